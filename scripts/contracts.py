@@ -48,8 +48,8 @@ def input_schema() -> Schema:
             f"more than {events.MAX_ARTICLE_SENTENCES} sentences, or into one over "
             f"{events.MAX_SENTENCE_CHARACTERS} characters; `meta` over {events.MAX_META_BYTES} bytes or "
             f"{events.MAX_META_DEPTH} levels; a number in `meta` or `time` that 64 bits cannot echo exactly; "
-            "a count in a string that is over the maximum; an identifier written as a decimal, such as 1.0; "
-            "and an event with neither `topic` nor a record key."
+            "a count in a string that is over the maximum; an identifier of 2^53 or more in size that "
+            "is written as a float, such as 1e16; and an event with neither `topic` nor a record key."
         ),
         "type": "object",
         "properties": {

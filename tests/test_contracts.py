@@ -18,7 +18,20 @@ from tests.rig.streams import mixed_stream
 GOOD = {"topic": "ferry", "text": "Twelve people died."}
 VALUES = [
     *(None, True, False, [], ["score"], {}, {"a": [1, {"b": None}]}),
-    *(0, 7, -1, 2.5, events.MAX_COUNT, events.MAX_COUNT + 1, -(2**63), -(2**64), 2**64 - 1, 2**64, 1e300),
+    *(
+        0,
+        7,
+        -1,
+        2.5,
+        7.0,
+        events.MAX_COUNT,
+        events.MAX_COUNT + 1,
+        -(2**63),
+        -(2**64),
+        2**64 - 1,
+        2**64,
+        1e300,
+    ),
     *("", " ", "7", " 7 ", "7.0", "7.5", "-7", "٧", "en", "pt-BR", "zh_Hant", "english", "en\nx", "SCORE"),
     *events.OPS,
     *(
@@ -135,7 +148,7 @@ def test_the_schema_and_the_parser_agree_on_which_fields_go_together():
         {"meta": {"x": 2**64}},
         {"time": 1e19},
         {"index": str(events.MAX_COUNT + 1)},
-        {"id": 1.0},
+        {"id": 1e16},
     ],
 )
 def test_the_rules_that_the_schema_only_describes_are_enforced(fields):

@@ -24,6 +24,11 @@ def nested(depth):
         ({"topic": ""}, "invalid-event", "no `topic`"),
         ({"id": True}, "invalid-event", "not a boolean"),
         ({"id": 1.5}, "invalid-event", "`id`"),
+        ({"id": float("nan")}, "invalid-event", "`id`"),
+        ({"id": float("inf")}, "invalid-event", "`id`"),
+        ({"doc_id": 2.0**53}, "invalid-event", "as a string"),
+        ({"topic": -(2.0**53)}, "invalid-event", "as a string"),
+        ({"id": np.float32(2**24)}, "invalid-event", "as a string"),
         ({"index": -1}, "invalid-event", "`index`"),
         ({"index": True}, "invalid-event", "`index`"),
         ({"index": np.float32(1.5)}, "invalid-event", "`index`"),
@@ -62,6 +67,15 @@ def test_loose_values_are_read_as_meant():
     event = parse_event(fields, "pt", b"from-key")
     assert (event.topic, event.id, event.index, event.doc_length) == ("from-key", "17", 2, 3)
     assert (event.doc_id, event.op, event.lang) == (str(2**64 - 1), "score", "pt")
+
+
+@pytest.mark.parametrize(
+    ("value", "read"),
+    [(101.0, "101"), (-0.0, "0"), (2.0**53 - 1, str(2**53 - 1)), (np.float32(2**24 - 1), str(2**24 - 1))],
+)
+def test_a_whole_number_written_as_a_float_is_an_identifier(value, read):
+    event = parse_event({"topic": value, "id": value, "doc_id": value, "text": "One."})
+    assert (event.topic, event.id, event.doc_id) == (read, read, read)
 
 
 @pytest.mark.parametrize("number", [np.int64, np.uint8, np.float64, np.float32])

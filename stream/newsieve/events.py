@@ -146,12 +146,22 @@ def _identifier(name: str, value: object) -> str | None:
     if value is None:
         return None
     if not isinstance(value, str):
+        if isinstance(value, float | np.floating):
+            return _float_identifier(name, value)
         value = _plain(value)
         if isinstance(value, int) and not isinstance(value, bool) and abs(value) < 2**64:
             return str(int(value))
-        given = f"the decimal {value}" if isinstance(value, float) else _kind(value)
-        raise EventError(f"`{name}` must be a string or an integer within 64 bits, not {given}")
+        raise EventError(f"`{name}` must be a string or an integer within 64 bits, not {_kind(value)}")
     return _text(name, value, MAX_NAME_CHARACTERS) or None
+
+
+def _float_identifier(name: str, value: float | np.floating[Any]) -> str:
+    """A data frame with one empty cell turns a column of integers into floats."""
+    if not float(value).is_integer():
+        raise EventError(f"`{name}` must be a string or a whole number, not the decimal {value}")
+    if abs(value) >= 2 ** (np.finfo(type(value)).nmant + 1):  # from here on, neighbours share a float
+        raise EventError(f"`{name}` is too large to be exact as a float; send it as a string")
+    return str(int(value))
 
 
 def _count(name: str, value: object) -> int | None:
