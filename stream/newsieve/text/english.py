@@ -26,13 +26,15 @@ _BALKS = "decline declined declines declining fail failed failing fails yet"
 _PASSES = "able evidence expected going indication intention likely proof sign signs true"
 
 DENOMINATORS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+# Scales only after a number, since "Cr" is a councillor too. "L" needs rupees as well.
+SHORT_SCALES = {"cr": 10**7, "crs": 10**7, "l": 10**5, "lac": 10**5, "lacs": 10**5, "lk": 10**5}
 _PARTS = [*DENOMINATORS, *(f"{name}s" for name in DENOMINATORS), "half", "minus", "point", "am", "pm"]
 
 WORD_FLAGS = {
     **dict.fromkeys(_DENIALS.split(), DENIAL),
     **dict.fromkeys(_BALKS.split(), BALKS),
     **dict.fromkeys(_PASSES.split(), PASSES),
-    **dict.fromkeys(_PARTS, PART),
+    **dict.fromkeys([*_PARTS, *SHORT_SCALES], PART),
     **dict.fromkeys(["a", "and", "of", "to"], LINK),
 }
 NUMBERS = {"half": 0.5, "noon": 12, "midday": 12}
@@ -71,7 +73,7 @@ _FORMS = """
     sweep swept, take took taken, teach taught, tear tore torn, tell told, think thought, throw threw thrown,
     undergo underwent undergone, understand understood, uphold upheld, wake woke, wear wore worn, win won,
     withdraw withdrew withdrawn, withhold withheld, woman women, write wrote written,
-    dollar dlr dlrs usd, euro eur, pound gbp stg lb lbs, yen jpy, rupee inr rs, percent pct pc,
+    dollar dlr dlrs usd, euro eur, pound gbp stg lb lbs, yen jpy, percent pct pc,
     kilometre km kilometer kilometers, kilogram kg kilo kilos, metre meter meters, tonne ton tons,
     january jan, february feb, march mar, april apr, june jun, july jul, august aug, september sep sept,
     october oct, november nov, december dec, tuesday tue tues, thursday thu thurs, friday fri,
@@ -80,12 +82,21 @@ _FORMS = """
 """
 # Irregular forms and abbreviations, by the word whose stem they share.
 _BASE_FORMS = {form: group.split()[0] for group in _FORMS.split(",") for form in group.split()[1:]}
+PAST_FORMS = frozenset(
+    """
+    became began bought broke brought built came caught chose drew drove fell felt fled flew fought found
+    gave got grew heard held kept knew led left lost made meant met paid ran rose sank saw sent shook shot
+    shrank slid sold sought spent spoke stood struck swept thought threw told took went withdrew won wrote
+    """.split()
+)
 _BRITISH = re.compile(r"(?<=\w{2}[^aeiouf]o)u(?=r)|(?<=\w{4}i)s(?=(?:e|ed|es|ers?|ing|ations?)$)")
 
 SCALES = {
     "dozen": 12,
     "lakh": 10**5,
+    "lakhs": 10**5,
     "crore": 10**7,
+    "crores": 10**7,
     "mln": 10**6,
     "mn": 10**6,
     "bln": 10**9,

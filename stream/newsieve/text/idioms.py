@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from newsieve.text.english import DENOMINATORS
+from newsieve.text.english import DENOMINATORS, SHORT_SCALES
 from newsieve.text.tokens import NUMBER, PART, SCALE, SPELLED, Token
 from newsieve.text.words import fraction, label, number
 
@@ -16,12 +16,22 @@ _Reading = tuple[Token, int] | None  # the number, and how many tokens it stands
 
 
 def read_idioms(tokens: list[Token]) -> Iterator[Token]:
-    padded, position = [*tokens, *[_NOTHING] * _LONGEST], 0
+    padded, position = [*_with_scales(tokens), *[_NOTHING] * _LONGEST], 0
     while position < len(tokens):
         ahead = padded[position : position + _LONGEST]
         token, size = _time(ahead) or _mixed(ahead) or _share(ahead) or _spoken(ahead) or (ahead[0], 1)
         yield token.but(" ".join(part.written for part in ahead[:size]))
         position += size
+
+
+def _with_scales(tokens: list[Token]) -> Iterator[Token]:
+    """As in "500 cr" or "₹5L"."""
+    has_rupees = any(token.word == "rupee" for token in tokens)
+    for before, token in zip([_NOTHING, *tokens], tokens, strict=False):
+        if token.word in SHORT_SCALES and before.value > 0 and (has_rupees or token.word != "l"):
+            yield number(Decimal(SHORT_SCALES[token.word]), token.written, SPELLED | SCALE)
+        else:
+            yield token
 
 
 def _time(ahead: list[Token]) -> _Reading:

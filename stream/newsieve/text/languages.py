@@ -91,10 +91,14 @@ def language_code(tag: str) -> str:
     return code if code in _KNOWN else ""
 
 
+def negations(code: str) -> frozenset[str]:
+    return frozenset(_LANGUAGES.get(code, (None, ""))[1].casefold().split())
+
+
 @cache
 def load_language(code: str) -> Language:
-    algorithm, denials = _LANGUAGES.get(code, (None, ""))
-    negations = frozenset(denials.casefold().split())
+    algorithm, _ = _LANGUAGES.get(code, (None, ""))
+    denials = negations(code)
     numbers, scales = _number_words(code)
     word_flags = dict.fromkeys(AND, LINK)
     if code == "en":
@@ -109,8 +113,8 @@ def load_language(code: str) -> Language:
     return Language(
         code=code,
         stem=Stemmer.Stemmer(algorithm, 0).stemWord if algorithm else str,
-        stop_words=stop_words - negations - numbers.keys() - scales.keys(),
-        negations=negations,
+        stop_words=stop_words - denials - numbers.keys() - scales.keys(),
+        negations=denials,
         numbers=numbers,
         scales=scales,
         decimal_mark="." if code in _DECIMAL_POINT else ",",
@@ -135,7 +139,7 @@ def _number_words(code: str) -> tuple[dict[str, float], dict[str, int]]:
     scales: dict[str, int] = {}
     for value in (*range(100), *range(100, 1000, 100), 2000):
         numbers |= {words[0]: value for words in spellings(value) if len(words) == 1}
-    for value in (base * 10**power for power in (2, 3, 6, 9, 12) for base in (1, 2, 5)):
+    for value in (base * 10**power for power in (2, 3, 6, 9, 12, 7) for base in (1, 2, 5)):
         for words in spellings(value):
             if len(words) == 2 and numbers.get(words[0]) and words[1] not in numbers:
                 scales.setdefault(words[1], value // numbers[words[0]])

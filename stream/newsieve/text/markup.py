@@ -1,56 +1,88 @@
-"""Text that may or may not be HTML.
-
-An HTML parser would swallow what plain news puts in angle brackets (`Acme <ACM.N> rose`,
-`x<y`), so only known elements count as markup. Every pattern runs in linear time.
-"""
+"""The text that a reader sees, in what may or may not be HTML."""
 
 import html
 import re
 
-_BLOCKS = (
-    "address|article|aside|blockquote|body|caption|center|dd|details|div|dl|dt|figcaption|figure|footer|"
-    "form|h[1-6]|head|header|hr|html|li|main|nav|ol|p|pre|section|summary|table|tbody|tfoot|thead|title|tr|ul"
-)
-_GAPS = "audio|br|button|col|colgroup|embed|img|input|link|meta|option|picture|select|source|td|th|video"
-_INLINE = (
-    "a|abbr|b|bdi|big|cite|code|del|em|font|i|ins|label|mark|q|s|small|span|strike|strong|sub|sup|time|"
-    "tt|u|wbr|[a-z]+[-:][a-z-]+"
-)
-_HIDDEN = "head|iframe|noscript|script|style|svg|template"
-_ATTRIBUTES = r"""(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?/?>"""
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-_COMMENT_OR_HIDDEN = re.compile(rf"<!--|<({_HIDDEN}){_ATTRIBUTES}", re.IGNORECASE)
-_DECLARATION = re.compile(r"<!\[CDATA\[|\]\]>|<[!?](?:doctype|xml)[^<>]*+>", re.IGNORECASE)
-_TAG = re.compile(rf"</?(?:({_BLOCKS})|({_GAPS})|{_INLINE}){_ATTRIBUTES}", re.IGNORECASE)
+from newsieve.text.tags import BLOCKS, plain_html
+
+_LINE_BREAK = "\u2028"
+_GAPS = frozenset("audio button embed iframe img input picture select svg td th video".split())
 # html.unescape also expands names without a semicolon ("R&notes"), and chokes on endless digits.
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
-_BREAKS = re.compile(r"<br ?/?>\s*+(?:<br ?/?>\s*+)+", re.IGNORECASE)
+_ESCAPED_TAG = re.compile(
+    r"&(?:amp;)?(?:lt|#0?60|#x3c);(?:/[a-z]|(?:br|p)[ /]*+&|(?:br|p|img) )", re.IGNORECASE
+)
+_LINE_BREAKS = re.compile(rf"{_LINE_BREAK}[^\S{_LINE_BREAK}]*+{_LINE_BREAK}")
+_NOTE_MARK = re.compile(
+    r"\[[^\[\]]{1,20}\](?: ?\[[^\[\]]{1,20}\])*|\(\w{1,3}\)|[*†‡§]+|\d{1,3}(?:[,–-] ?\d{1,3})*"
+)
+_UNIT = re.compile(r"(?<![^\W\d])(?:[kcdm]?m|[кс]?м|ft|yd|mi|mc|CO|[a-z])$")
+_TEN = re.compile(r"(?<![\d.,])10$")
 
 
 def strip_markup(text: str) -> str:
     """The visible text, with a blank line wherever a block element starts or ends."""
     if "<" in text:
-        text = _BREAKS.sub("\n\n", _DECLARATION.sub("", _without_hidden(text)))
-        text = _TAG.sub(lambda tag: "\n\n" if tag[1] else " " if tag[2] else "", text)
-    if "&" in text:
+        text = _visible(text)
+    if "&" in text and ";" in text:
+        is_escaped = _ESCAPED_TAG.search(text)
         for _ in range(2):  # feeds often escape text that was already escaped
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        if is_escaped:
+            text = _visible(text)
     return text
 
 
-def _without_hidden(text: str) -> str:
-    """Drop comments, scripts and the like. One that is never closed loses only its opening tag."""
-    kept = []
-    position = 0
-    unclosed = set()
-    while opening := _COMMENT_OR_HIDDEN.search(text, position):
-        kept.append(text[position : opening.start()])
-        kept.append(" " if opening[1] else "")
-        position = opening.end()
-        closer = rf"</{opening[1].lower()}\s*>" if opening[1] else "-->"
-        if closer not in unclosed:
-            if closing := re.compile(closer, re.IGNORECASE).search(text, position):
-                position = closing.end()
-            else:
-                unclosed.add(closer)
-    return "".join([*kept, text[position:]])
+def _visible(text: str) -> str:
+    if not (documents := plain_html(text)):
+        return text
+    pieces = [""]
+    for document in documents:
+        if body := LexborHTMLParser(
+            f"<!doctype html><body>{document}", options=LexborDocumentOptions.WO_EVENTS
+        ).body:
+            _read(body, pieces, "<body" in document)
+    return _LINE_BREAKS.sub("\n\n", "".join(pieces))
+
+
+def _read(body: LexborNode, pieces: list[str], folds: bool) -> None:
+    """Append the text in `body`. Inside a block, a line break in the source is only a space."""
+    node = body.first_child
+    parents: list[tuple[LexborNode, str, bool]] = []
+    while node is not None or parents:
+        if node is None:
+            node, edge, folds = parents.pop()
+        elif (name := node.tag) == "-text":
+            edge = node.text_content or ""
+            edge = edge.replace("\n", " ") if folds else edge
+        else:
+            edge = "\n\n" if name in BLOCKS else " " if name in _GAPS else _LINE_BREAK if name == "br" else ""
+            if name == "sup" and not node.attributes:
+                edge = _superscript(node, pieces[-1][-8:])
+            elif (child := node.first_child) is not None and not node.attributes:
+                parents.append((node, edge, folds))
+                folds = name != "pre" and (folds or name in BLOCKS)
+                if edge:
+                    pieces.append(edge)
+                node = child
+                continue
+        if edge:
+            pieces.append(edge)
+        node = node.next
+
+
+def _superscript(node: LexborNode, before: str) -> str:
+    """Nothing for a footnote mark, but the power in "m²" and the ending of "21st"."""
+    text = " ".join(node.text().split())
+    if len(text) <= 20 and node.css_first("a") is not None:
+        return ""
+    if text.lstrip("-−").isdecimal():
+        if _TEN.search(before):
+            return f"^{text}"
+        if _UNIT.search(before):
+            return text
+        if node.next is not None and (node.next.text_content or "").startswith(("/", "⁄")):
+            return f" {text}"
+    return "" if _NOTE_MARK.fullmatch(text) else text

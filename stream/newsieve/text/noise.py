@@ -1,30 +1,32 @@
-"""What publishers wrap around a sentence: links, slugs, datelines, credits and outlet tags."""
+"""What publishers wrap around a sentence: links, slugs, datelines, time stamps, credits and outlet tags."""
 
 import re
 
 from newsieve.text.markup import strip_markup
+from newsieve.text.outlets import closing_outlet
+from newsieve.text.places import CARRIES_NEWS, is_place
+from newsieve.text.stamps import (
+    MAY_OPEN_WITH_STAMP,
+    MONTH,
+    STAMP_ENDS,
+    STOPPED_STAMP_ENDS,
+    closing_stamp,
+    opening_stamp,
+)
 
 _DASH = r"(?:--?|[–—―])"
 _NAME = r"(?:[A-ZÀ-ÞА-Я][\w.'’&!-]{0,30}+|\w{2,30}\.(?:com|org|net|co\.uk))"
 _NAMES = rf"{_NAME}(?: (?:{_NAME}|of|de|la|and|the|&)){{0,5}}"
 _SHOUTED = r"[A-ZÀ-Þ][A-ZÀ-Þ.'’]{1,30}+(?:[ /-][A-ZÀ-Þ][A-ZÀ-Þ.'’]{0,30}+){0,4}"
-_NOT_A_PLACE = r"(?<!ED)(?<!DEAD|FAKE|HOAX|HURT|TRUE)(?<!FALSE|WRONG)"  # "CANCELLED:", "TWO DEAD:"
 _WHERE_AND_WHEN = rf"(?:, ?(?:{_NAMES}(?: \d{{1,2}})?|\d{{1,2}} {_NAME}|\d{{4}})){{0,4}}"
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _AGENCY = r"(?:[(\[][A-Z][^()\[\]\d]{0,40}[)\]]|/[A-Z][\w -]{1,40}/)"
 _SLUGS = (
+    "IN (?:PHOTOS|PICTURES)|COMMENT|GALLERY|IMAGES|OPINION|PICTURES|RAW VIDEO|SLIDESHOW|TIMELINE|"
     "ADVISORY|ALERT|ANALYSIS|BREAKING|BRIEF|BULLETIN|CORRECTED|CORRECTION|DEVELOPING|EXCLUSIVE|EXPLAINER|"
     "FACTBOX|FLASH|ICYMI|INSIGHT|JUST IN|LATEST|LIVE|NEW|NEWS|NEWSFLASH|OFFICIAL|PHOTOS?|READ|REFILE|REPEAT|"
-    "REPORT|RPT|THE LATEST|TOP|UPDATED?|URGENT|VIDEO|WATCH|WRAPUP"
+    "REPORT|RPT|THE LATEST|TOP|UPDATE[DS]?|URGENT|VIDEO|WATCH|WRAPUP"
 )
 _SLUG = rf"(?:{_SLUGS})(?: (?:{_SLUGS}|STORY))?(?: \d{{1,2}})?"
-_OUTLET_WORDS = re.compile(
-    r"\b(?:ABC|AFP|AP|Axios|BBC|Bloomberg|Bulletin|CBC|CBS|Channel|Chronicle|CNBC|CNN|Courier|Daily|Dispatch|"
-    r"DW|Euronews|Examiner|Express|Forbes|Gazette|Globe|Guardian|Herald|Independent|Inquirer|Insider|Jazeera|"
-    r"Journal|Ledger|Magazine|Mail|Media|Mirror|Monitor|MSN|NBC|News\w*|NPR|Observer|Online|Politico|Post|"
-    r"Press|Radio|Reuters|Sentinel|Standard|Star|Sun|Telegraph|Times|Today|Tribune|TV|UPI|Weekly|Wire|WSJ|"
-    r"Xinhua|Yahoo)\d{0,2}\b|\.(?:com|org|net|co\.uk)$"
-)
 
 _LINK = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/|\b(?:bit\.ly|t\.co)/)\S*", re.IGNORECASE)
 _MARKDOWN_TARGET = re.compile(r"\]\((?:https?:)?/[^\s()]{0,500}\)")
@@ -34,51 +36,57 @@ _OPENING = re.compile(
         [
             r"(?:RT|MT) @\w{1,30}:?",
             rf"(?i:{_SLUG}) ?(?:[:|]|{_DASH} )|{_SLUG} ?(?:{_DASH}|!)|[(\[](?i:{_SLUG})[)\]]:?",
-            r"\d{1,2}(?:[/.)]|:\d\d(?: [A-Z]{3})?:?) (?=[A-Z][a-z])",  # a list, a thread, a live blog
+            r"\d{1,2}[/.)] (?=[A-Z][a-z])",  # a list or a thread
             r"(?:AP|BC)-[A-Z]{2,3}-{1,2}[^:]{1,60}:",
-            rf"(?:{_MONTH} \d{{1,2}}|\d{{1,2}} {_MONTH}|{_NAMES}){_WHERE_AND_WHEN},? "
+            rf"(?:{MONTH} \d{{1,2}}|\d{{1,2}} {MONTH}|(?P<name>{_NAMES})){_WHERE_AND_WHEN},? "
             rf"{_AGENCY} ?(?:{_DASH}|:)",
-            rf"{_SHOUTED}{_NOT_A_PLACE}{_WHERE_AND_WHEN}"
-            rf"(?: {_DASH} | ?(?:--|[–—])|(?<=[A-Z]{{5}}): )(?=.*[a-z])",
-            rf"{_AGENCY} ?(?:{_DASH}|:)|\[[A-Z]{{2,12}}\]|\((?:AFP|AP|Bloomberg|CNN|Reuters)\)",
+            rf"(?P<place>{_SHOUTED}){_WHERE_AND_WHEN}"
+            rf"(?: {_DASH} | ?(?:--|[–—])|(?:(?<=[A-Z]{{5}})|(?<= [A-Z]{{4}})): )(?=.*[a-z])",
+            r"\((?:AFP|AP|Bloomberg|CNN|Reuters)\)" rf"(?: ?(?:{_DASH}|:))?",
+            rf"(?P<source>{_AGENCY} ?(?:{_DASH}|:)|\[[A-Z]{{2,12}}\])",
         ]
     )
     + r")\s*"
 )
+# With a state, or a region and an agency, everyday words are a place too: "HOT SPRINGS, Ark. -".
+_WITH_REGION = re.compile(r", (?:(?:[A-Z][A-Za-z]{0,4}\.)+ ?[-–—―]|[A-Z][\w. ]+ \([A-Z])")
 _CREDIT = re.compile(
     r"[(\[](?:(?:additional )?reporting|editing|writing|photos?|sources?|via)\b[^()\[\]]{0,200}[)\]]\W{0,3}$"
     r"|\b(?:read more|full story|continue reading|more at|more here|details)(?: here| at)?\W{0,5}$"
     r"|\[(?:\d{1,3}|\+\d{1,7} chars)\]\W{0,3}$|\(\d{1,2}/\d{1,2}\)$"  # a footnote, a cut, a thread
-    r"|\bThe post .{1,200} appeared first on .{1,60}$"
     r"|\bvia @\w{1,30}\W{0,3}$",
     re.IGNORECASE,
 )
-_OUTLET = re.compile(
-    rf"(?:(\| ?)|(?<= ){_DASH} ?|[(\[]|\bvia |\bSource: )"
-    rf"({_NAMES}(?: \d{{1,2}} (?:News|TV))?)[)\]]?[\s.]{{0,3}}$"
+_SYNDICATED = re.compile(r"The post .{1,200} appeared first on .{1,60}$")
+_TAIL, _SHORT_TAIL = 280, 40
+_TRIES = range(4)
+# Cheap tests that most sentences fail, which spares them the patterns above. Before an opening's
+# punctuation, only the last word, a particle or a domain is in small letters.
+_MAY_OPEN = re.compile(
+    r"\d|[RM]T |[^ :|(\[!–—―-]*+(?: (?:(?![a-z])|(?=(?:of|de|la|and|the) [A-Zot]"
+    r"|[a-z]++(?: \d++)? ?[-:|–—)\]]|[a-z]++\.[a-z]))"
+    r"[^ :|(\[!–—―-]*+){0,16}+(?:[:|(\[!–—―]|-(?<![a-z]-)|-[A-Z])"
 )
-_HEAD, _TAIL = 120, 240
-# Cheap tests that most sentences fail, which spares them the patterns above.
-_MAY_OPEN = re.compile(r"[:|(\[!–—―-](?<![a-z]-)")
-_OPENERS = ("RT ", "MT ", *"0123456789")
-_MAY_CREDIT = ("more", "story", "reading", "details", "here", " at", ")", "]")
-_MAY_TAG = re.compile(r"[|(\[:–—―@-](?<!\w-)")
+_CREDIT_ENDS = frozenset(["more", "tory", "ding", "ails", "here", "e at", "y at", "g at", "s at"])
 
 
 def strip_noise(text: str) -> str:
-    """The sentence without whatever says where it was published rather than what happened."""
-    text = strip_markup(text)
+    """The sentence without whatever says where or when it was published rather than what happened."""
+    if "<" in text or "&" in text:
+        text = strip_markup(text)
     if "/" in text or "www." in text:
         text = _LINK.sub(" ", _MARKDOWN_TARGET.sub("]", text))
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
     text = text.strip()
-    for _ in range(4 if _MAY_OPEN.search(text, 0, _HEAD) or text.startswith(_OPENERS) else 0):
-        opening = _OPENING.match(text)
-        if not opening or opening.end() == len(text):
+    for _ in _TRIES:
+        end = (MAY_OPEN_WITH_STAMP.match(text) and opening_stamp(text)) or (
+            _MAY_OPEN.match(text) and _opening(text)
+        )
+        if not end or end == len(text):
             break
-        text = text[opening.end() :]
-    for _ in range(3):
+        text = text[end:]
+    for _ in _TRIES:
         end = _closing(text)
         if not end:
             break
@@ -86,19 +94,32 @@ def strip_noise(text: str) -> str:
     return text
 
 
+def _opening(text: str) -> int:
+    """Where an opening slug or dateline ends, or 0."""
+    opening = _OPENING.match(text)
+    if not opening:
+        return 0
+    if _WITH_REGION.search(opening[0]):
+        return opening.end()
+    if opening["place"] and not is_place(opening["place"], opening[0].endswith(": ")):
+        return 0
+    name = opening["source"] or opening["name"]
+    return 0 if name and name.isupper() and CARRIES_NEWS[name] else opening.end()
+
+
 def _closing(text: str) -> int:
-    """Where a closing credit or outlet tag starts, or 0."""
-    if text.rstrip(" .:…>»→-")[-8:].lower().endswith(_MAY_CREDIT) or "ia @" in text or "e post " in text:
-        credit = _CREDIT.search(text, max(0, len(text) - _TAIL))
+    """Where a closing credit, stamp or outlet tag starts, or 0."""
+    ending = text.rstrip(" .:…>»→-")[-4:].lower()
+    is_bracket = ending[-1:] in ")]"
+    if "e post " in text and (syndicated := _SYNDICATED.search(text, len(text) - _TAIL)):
+        return syndicated.start()
+    if is_bracket or ending in _CREDIT_ENDS or "@" in text:
+        start = max(text.rfind("("), text.rfind("[")) if is_bracket else -1
+        credit = _CREDIT.search(text, start if start >= 0 else len(text) - _SHORT_TAIL)
         if credit and (credit[0][0] in "([v" or credit[0][0].isupper()):
             return credit.start()
-    start = max(0, len(text) - 80)
-    if "via " not in text:
-        if not (hint := _MAY_TAG.search(text, start)):
-            return 0
-        start = max(start, hint.start() - len("Source"))
-    tag = _OUTLET.search(text, start)
-    if not tag:
-        return 0
-    after_full_stop = text[: tag.start()].rstrip().endswith(".")
-    return tag.start() if tag[1] or after_full_stop or _OUTLET_WORDS.search(tag[2]) else 0
+    if text[-1:] == ".":
+        may_stamp = is_bracket or ending[-3:] in STOPPED_STAMP_ENDS
+    else:
+        may_stamp = is_bracket or ending[-3:] in STAMP_ENDS or ending[-1] in "0123456789前전"
+    return (may_stamp and closing_stamp(text)) or closing_outlet(text)

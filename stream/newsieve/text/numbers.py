@@ -6,11 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from newsieve.compiled import entry_point, long
+from newsieve.text.cjk import UNITS
 from newsieve.text.idioms import read_idioms
 from newsieve.text.languages import AND
 from newsieve.text.memo import Memo
 from newsieve.text.tokens import (
     ALL_FLAGS,
+    BREAK,
     CURRENCY,
     LINK,
     NUMBER,
@@ -45,7 +47,8 @@ def _next_run(packed: bytes, first_byte: int) -> tuple[int, int]:
     while at < len(fields):
         first = at
         start = end = members = seen = last = long(0)
-        while at < len(fields) and fields[at + ALL_FLAGS] & (_MEMBER | LINK):
+        # The dot of "Rs. 500" is read as a pause.
+        while at < len(fields) and fields[at + ALL_FLAGS] & (_MEMBER | LINK | BREAK * (seen == CURRENCY)):
             flags = long(fields[at + ALL_FLAGS])
             if flags & _MEMBER:
                 if last & LINK and seen & SCALE and not flags & (SPELLED | PART):
@@ -65,6 +68,11 @@ def _next_run(packed: bytes, first_byte: int) -> tuple[int, int]:
 
 def _join_run(run: bytes) -> bytes:
     tokens = list(map(Token.unpack, each_token(run)))
+    if len(tokens) == 2 and tokens[1].flags & SCALE and 0 < tokens[0].value < tokens[1].value:
+        count, scale = tokens  # most runs are like "4.2 billion"
+        return number(count.value * scale.value, f"{count.written} {scale.written}").pack()
+    if tokens[0].word == "rupee" and tokens[1].flags & BREAK:
+        del tokens[1]
     if any(token.flags & PART for token in tokens):
         tokens = list(read_idioms(tokens))
     joined = []
@@ -114,6 +122,8 @@ def _quantity(tokens: list[Token], start: int) -> tuple[Token, int]:
             break
         elif token.flags & last.flags & SPELLED and _fits_after(parts[-1], token.value):
             parts.append(token.value)
+        elif last.written[-1] in UNITS and token.flags & NUMBER and _fits_after(parts[-1], token.value):
+            parts.append(token.value)  # "3억 5000만"
         elif _is_group(token, 3) and _is_group(last, 1):
             parts[-1] = parts[-1] * 1000 + token.value
         else:

@@ -10,6 +10,7 @@ from itertools import pairwise
 import regex
 
 from newsieve.text import english
+from newsieve.text.cjk import numerals
 from newsieve.text.languages import Language
 from newsieve.text.tokens import (
     BREAK,
@@ -36,7 +37,7 @@ _PIECE = regex.compile(
     rf"""(?P<fraction>(?<![\w/.-])(?:(?P<whole>[0-9]{{1,6}})-)?
            (?P<over>1(?=[/⁄]2)|[12](?=[/⁄]3)|[13](?=[/⁄]4)|[1357](?=[/⁄]8))[/⁄](?P<under>\d)(?![\d/]))
        |(?P<number>(?:^[-−])?(?:\d++(?:[.,:'’]\d++)*+|(?<![\w.])\.\d++))
-           (?P<suffix>(?i:bn|bln|mn|mln|tn|trn|trln|st|nd|rd|th|[kmb])(?!{_LETTER})|[万萬亿億]|[만억])?
+           (?P<suffix>(?i:bn|bln|mn|mln|tn|trn|trln|st|nd|rd|th|[kmb])(?!{_LETTER}))?
        |(?P<initials>(?:\p{{L}}\.){{2,}}+|\p{{Lu}}\.\p{{Lu}}\b|[ap]\.m\b)
        |(?P<tag>[#@]\w++)
        |(?P<word>{_LETTER}++(?:['’]{_LETTER}++)*+)
@@ -45,12 +46,25 @@ _PIECE = regex.compile(
        |(?P<pause>[,;:.!?()\[\]|–—、。؟،।]++|^-++$)""",
     regex.VERBOSE | regex.V1,
 )
-_PLAIN_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+# The commonest shapes, which are read as _PIECE would read them, but sooner.
+_SIMPLE = re.compile(
+    r"(?:(\d++(?:[.,]\d++)*+)|([A-Za-z]++(?:['-][A-Za-z]++)*+)(?<![-'][A-Za-z](?=\.)))([,.;:])?"
+)
+_MARKS = re.compile("[.,]")
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+")
 _BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")  # or normalising would make 8½ into 81/2
+_CJK = re.compile("[〇-鿿가-힣]")
 _INVISIBLE = regex.compile(r"[\p{Cf}\ufe0f]")
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _TAG_WORD = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\d_]+|\d+")
-_GRAMMAR = r"(?P<negation>ませんでした|ません|なかった|ない|않|없|못|ไม่{})|(?P<particle>\p{{Hiragana}}{})|\X"
+# Korean's short negation is a word of its own, though it is often run into the commonest verbs.
+_KOREAN = (
+    "않|없|(?<![잘연])못|^안(?:$|(?=[되돼됐된될됩했한할함합해갔왔]|하[고는다며면지]))|"
+    "^아[닌닙닐]|^아니(?![라면])"
+)
+_GRAMMAR = (
+    rf"(?P<negation>ませんでした|ません|なかった|ない|{_KOREAN}|ไม่" r"{})|(?P<particle>\p{{Hiragana}}{})|\X"
+)
 # Japanese has Chinese's grammar characters in ordinary words, and so has Chinese in these few.
 _JAPANESE = regex.compile(_GRAMMAR.format("", ""))
 _CHINESE = regex.compile(
@@ -58,30 +72,43 @@ _CHINESE = regex.compile(
 )
 _SYMBOLS = {"%": "percent", "¢": "cent", "$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee"}
 _SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9, **english.SCALES}
-_SUFFIXES |= dict.fromkeys("万萬만", 10**4) | dict.fromkeys("亿億억", 10**8)
+_RUPEES = frozenset(["rs", "inr"])
 _CLITICS = frozenset(["s", "re", "ve", "ll", "d", "m"])
 _LONGEST_NUMBER = 24
 
 
 def tokenise(chunk: str, language: Language) -> tuple[Token, ...]:
+    tokens: list[Token] = []
+    done = 0
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKC", _BEFORE_FRACTION.sub("-", _INVISIBLE.sub("", chunk)))
+        for start, end, value, is_percent in numerals(chunk, language.code) if _CJK.search(chunk) else ():
+            _add_pieces(tokens, chunk[done:start], language)
+            _add_number(tokens, number(value, chunk[start:end]))
+            if is_percent:
+                tokens.append(_symbol("%", language))
+            done = end
     elif chunk.isalpha():
         return (_word(chunk, language),)
-    elif _PLAIN_NUMBER.fullmatch(chunk):
-        return (_digits(chunk, "", language),)
-    tokens: list[Token] = []
+    elif simple := _SIMPLE.fullmatch(chunk):
+        digits, words, pause = simple.groups()
+        if digits:
+            tokens.append(_digits(digits, "", language))
+        else:
+            for word in words.split("-"):
+                tokens += _apostrophised(word, language) if "'" in word else (_word(word, language),)
+        return (*tokens, _CLAUSE_BREAK) if pause else tuple(tokens)
+    _add_pieces(tokens, chunk[done:], language)
+    return tuple(tokens)
+
+
+def _add_pieces(tokens: list[Token], chunk: str, language: Language) -> None:
     for piece in _PIECE.finditer(chunk):
         written, kind = piece[0], piece.lastgroup
         if kind == "word":
             tokens += _apostrophised(written, language)
         elif kind in ("number", "suffix"):
-            token = _digits(piece["number"], piece["suffix"] or "", language)
-            if tokens and tokens[-1].flags & NUMBER:  # "10-109" is not ten thousand
-                if token == tokens[-1]:  # nor is "1-1" a part of "1-0"
-                    token = label(f"{written}-{written}", written)
-                tokens.append(_BETWEEN_NUMBERS)
-            tokens.append(token)
+            _add_number(tokens, _digits(piece["number"], piece["suffix"] or "", language))
         elif kind == "fraction":
             value = int(piece["whole"] or 0) + fraction(int(piece["over"]), int(piece["under"]))
             tokens.append(number(value, written, 0 if piece["whole"] else PART))
@@ -93,11 +120,22 @@ def tokenise(chunk: str, language: Language) -> tuple[Token, ...]:
         elif kind == "unspaced":
             tokens += _character_pairs(written, _JAPANESE if language.code == "ja" else _CHINESE)
         elif kind == "symbol":
-            name = _SYMBOLS[written]
-            tokens.append(Token(language.stem(name), name, written, 0 if written in "%¢" else CURRENCY))
+            tokens.append(_symbol(written, language))
         else:
             tokens.append(_CLAUSE_BREAK)
-    return tuple(tokens)
+
+
+def _add_number(tokens: list[Token], token: Token) -> None:
+    if tokens and tokens[-1].flags & NUMBER:  # "10-109" is not ten thousand
+        if token == tokens[-1]:  # nor is "1-1" a part of "1-0"
+            token = label(f"{token.written}-{token.written}", token.written)
+        tokens.append(_BETWEEN_NUMBERS)
+    tokens.append(token)
+
+
+def _symbol(written: str, language: Language) -> Token:
+    name = _SYMBOLS[written]
+    return Token(language.stem(name), name, written, 0 if written in "%¢" else CURRENCY)
 
 
 def number(value: Decimal, written: str, flags: int = 0) -> Token:
@@ -117,8 +155,14 @@ def fraction(over: int, under: int) -> Decimal:
 
 
 def _digits(digits: str, suffix: str, language: Language) -> Token:
+    if not suffix and len(digits) <= _LONGEST_NUMBER and digits.isascii():
+        whole = (
+            digits.replace(",", "") if language.decimal_mark == "." and _GROUPED.fullmatch(digits) else digits
+        )
+        if whole.isdecimal() and whole[0] != "0":
+            return Token(whole, whole, digits, NUMBER, Decimal(whole))
     plain = digits.replace("'", "").replace("’", "").replace("−", "-")
-    marks = [character for character in plain if character in ".,"]
+    marks = _MARKS.findall(plain)
     if marks:
         whole, _, last = plain.rpartition(marks[-1])
         grouped = len(last) == 3 and whole.strip("-0") and len(set(marks)) == 1
@@ -146,8 +190,14 @@ def _apostrophised(written: str, language: Language) -> list[Token]:
     return [_word("".join(parts), language).but(written[: len("'".join(parts))])]
 
 
-def _word(written: str, language: Language) -> Token:
-    word = written.casefold().replace("i\u0307", "i")
+def _word(written: str, language: Language, word: str = "") -> Token:
+    """`word` is the case-folded form, for a caller that has it."""
+    if not word:
+        if language.code == "tr" or not written.isascii():
+            return _word_with_one_i(written, language)
+        word = written.lower()
+    if word in _RUPEES and (language.code == "en" or written != "RS"):  # elsewhere, a state or a party
+        return _symbol("₹", language).but(written)
     if word in language.negations:
         return Token("not", word, written, NEGATION)
     if word in language.scales:
@@ -166,6 +216,14 @@ def _word(written: str, language: Language) -> Token:
     if not stem.isascii():
         stem = _ACCENT.sub("", unicodedata.normalize("NFD", stem))
     return Token(stem, word, written, flags)
+
+
+def _word_with_one_i(written: str, language: Language) -> Token:
+    """Capitals hide which I is meant ("İZMİR", "IMF", "KAPATILDI"), so once stemmed they are one letter."""
+    spelled = written.replace("I", "ı") if language.code == "tr" else written
+    token = _word(written, language, spelled.casefold().replace("i\u0307", "i"))
+    token.stem, token.word = token.stem.replace("ı", "i"), token.word.replace("ı", "i")
+    return token
 
 
 @cache

@@ -1,0 +1,42 @@
+"""Faults seen on real news, as the whole scorer meets them."""
+
+import pytest
+
+from newsieve import Scorer
+from newsieve.events import parse_event
+from newsieve.text.terms import read_sentence
+from tests.rig.basics import ROOT, json_lines
+
+CASES = json_lines((ROOT / "tests/cases/real-text.jsonl").read_text())
+NEED_THE_MODEL = {
+    "a new figure in words that the story has spread over several sentences",
+    "a figure that the story already gave",
+    "page furniture",
+}
+# The prefix is among the terms, and the model must then find that enough.
+WEIGHED_BY_THE_MODEL = {"a shouted prefix that carries news is stripped as a dateline"}
+PAIRS = [case for case in CASES if "last_novel" in case["want"] and case["kind"] not in NEED_THE_MODEL]
+
+
+def named(cases, excused=()):
+    failing = pytest.mark.xfail(reason="the model decides this kind, not the text pipeline")
+    return [
+        pytest.param(case, id=case["kind"], marks=[failing] * (case["kind"] in excused)) for case in cases
+    ]
+
+
+@pytest.mark.parametrize("case", named(CASES, NEED_THE_MODEL | WEIGHED_BY_THE_MODEL))
+def test_the_scorer_gives_what_is_wanted(case):
+    outputs = Scorer().score_many(case["events"])
+    got = {"sentences": [output.text for output in outputs], "last_novel": outputs[-1].novel}
+    assert {key: got[key] for key in case["want"]} == case["want"]
+
+
+@pytest.mark.parametrize("case", named(PAIRS))
+def test_a_repeat_has_the_same_terms_and_news_has_more(case):
+    first, last = (read_sentence(*event.sentences, event.lang) for event in map(parse_event, case["events"]))
+    old, new = ([term.stem for term in sentence.terms] for sentence in (first, last))
+    if case["want"]["last_novel"]:
+        assert set(new) - set(old)
+    else:
+        assert (new, last.signature) == (old, first.signature)
