@@ -9,14 +9,14 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import library, service
+from benchmarks import library, service, text
 from benchmarks.turns import Contestant, side_by_side
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.events import parse_event
 from tests.rig.kafka import Kafka
 
 Row = tuple[str, str, str, str, str]  # measure, newsieve, yardstick, ratio, target
-_PARTS = ("library", "depth", "worker", "state")
+_PARTS = ("library", "depth", "text", "worker", "state")
 _BACKLOG = 60_000
 
 
@@ -58,6 +58,19 @@ def against_peers(events: list[Event], repeats: int) -> Iterator[Row]:
 def by_depth(events: list[Event], repeats: int) -> Iterator[Row]:
     deep, shallow = median_rates(repeats, *(partial(library.one_topic, events, n) for n in (20_000, 500)))
     yield row("µs a sentence in a topic of 20,000, against 500", 1e6 / deep, 1e6 / shallow, "<= 1.5x")
+
+
+def on_hostile_text(_: list[Event], repeats: int) -> Iterator[Row]:
+    times = {
+        name: medians(repeats, *(partial(text.seconds_to_split, shape(size)) for size in (500_000, 50_000)))
+        for name, shape in text.SHAPES.items()
+    }
+    steepest = max(times, key=lambda name: times[name][0] / times[name][1])
+    for worst, name in (("steepest", steepest), ("slowest", max(times, key=times.__getitem__))):
+        large, small = (1000 * seconds for seconds in times[name])
+        yield row(
+            f"ms to split 500 kB, against 50 kB, {worst} shape: `{name}`", large, small, "<= 15x", ".1f"
+        )
 
 
 def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
@@ -127,7 +140,7 @@ def main(source: Path, only: tuple[str, ...], repeats: int) -> None:
         for cells in rows:
             click.echo(f"| {' | '.join(cells)} |")
 
-    for name, measure in (("library", against_peers), ("depth", by_depth)):
+    for name, measure in (("library", against_peers), ("depth", by_depth), ("text", on_hostile_text)):
         if name in parts:
             show(measure(events, repeats))
     if {"worker", "state"}.intersection(parts):
