@@ -54,6 +54,7 @@ en He won (again!) on Monday. ¦Yahoo! Finance said so. ¦Really? ¦Yes! ¦eBay 
 en It held.[1] ¦Crews left (it was late. Very late) at six. ¦He waited... and waited... ¦Then he left.
 en It held.¦"We won," she said. ¦"It is over."¦Fans left. ¦Write to Ann.Roy@example.com or Example.Com now.
 en the dam held. ¦crews left at 6 p.m. on monday.
+en The 2 p.m. Mass was held.
 en Man Flees U.S. After Trial
 en 2.1. Leave now. ¦IV. Take water.
 de »Sie bleibt zu. ¦Wir warten«, sagte er. ¦„Wer zahlt?“, fragte sie. ¦„Niemand.“ ¦Dann ging er.

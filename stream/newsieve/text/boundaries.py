@@ -28,13 +28,13 @@ _GREEK_STOP = re.compile(_ENDING.replace("STOPS", _MARKS + ";\u037e"))
 _BEFORE_WORD = re.compile(r".*(?:[-–—/(\[\"'“”‘’„«»,;:!?。、，]|\d(?=[ap]\.m$))")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
 _ROMAN = re.compile(r"[IVX]{1,6}")
-_LIST_LABEL = re.compile(r"\W{0,3}(?:\d{1,3}(?:\.\d{1,2}){0,3}|[IVX]{1,6}|[ivx]{1,4}|[^\W\d_])|.*: 1")
+_LIST_LABEL = re.compile(r"\W{0,3}(?:\d{1,4}(?:\.\d{1,2}){0,3}|[IVX]{1,6}|[ivx]{1,4}|[^\W\d_])|.*: 1")
 _SMALL_NAME = re.compile(r"[a-z]{1,3}-?[A-Z]|(?<=['’])[st] [A-Z]")  # eBay, al-Shabab, 's Avonds
 _GLUED_START = re.compile(r"(?!(?:Com|Net|Org|Gov|Edu|Js)\b)(?:[^\W\d_]{2,}+(?![.@/]\w|[@/_\d])|[AI][ '’])")
 _ADDRESS = re.compile(r"[/@_=]|www\.")
 _SMALL_WORD = re.compile(r"\b[a-z]{3}")
 _TIME_FIRST = re.compile(  # the sentence so far only says when
-    r"\W?(?:At|About|Around|By|After|Before|From|Just|On|Shortly|Until)"
+    r"\W?(?:A|At|About|Around|By|After|Before|From|Just|On|Shortly|The|Until)"
     r"(?: (?:[A-Z\d]\S*+|a(?:bout|fter|pproximately|round|t)|before|[ap]\.m))+"
 )
 _SHOUTING_NAMES = ("Yahoo", "Jeopardy", "Wham", "Yum", "Panic", " E", " OK", " Hello")

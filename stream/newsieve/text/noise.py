@@ -6,9 +6,9 @@ from newsieve.text.markup import strip_markup
 from newsieve.text.outlets import closing_outlet
 from newsieve.text.places import CARRIES_NEWS, is_place
 from newsieve.text.stamps import (
-    MAY_OPEN_WITH_STAMP,
     MONTH,
     STAMP_ENDS,
+    STAMP_START,
     STOPPED_STAMP_ENDS,
     closing_stamp,
     opening_stamp,
@@ -59,14 +59,15 @@ _CREDIT = re.compile(
 )
 _SYNDICATED = re.compile(r"The post .{1,200} appeared first on .{1,60}$")
 _TAIL, _SHORT_TAIL = 280, 40
-_TRIES = range(4)
+_TRIES = 4
 # Cheap tests that most sentences fail, which spares them the patterns above. Before an opening's
 # punctuation, only the last word, a particle or a domain is in small letters.
-_MAY_OPEN = re.compile(
-    r"\d|[RM]T |[^ :|(\[!–—―-]*+(?: (?:(?![a-z])|(?=(?:of|de|la|and|the) [A-Zot]"
+_MAY_BE_HEADED = re.compile(
+    r"\d\d?[/.)] |[RM]T |[^ :|(\[!–—―-]*+(?: (?:(?![a-z])|(?=(?:of|de|la|and|the) [A-Zot]"
     r"|[a-z]++(?: \d++)? ?[-:|–—)\]]|[a-z]++\.[a-z]))"
     r"[^ :|(\[!–—―-]*+){0,16}+(?:[:|(\[!–—―]|-(?<![a-z]-)|-[A-Z])"
 )
+_MAY_OPEN = re.compile(f"{STAMP_START.pattern}|{_MAY_BE_HEADED.pattern}")
 _CREDIT_ENDS = frozenset(["more", "tory", "ding", "ails", "here", "e at", "y at", "g at", "s at"])
 
 
@@ -79,24 +80,18 @@ def strip_noise(text: str) -> str:
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
     text = text.strip()
-    for _ in _TRIES:
-        end = (MAY_OPEN_WITH_STAMP.match(text) and opening_stamp(text)) or (
-            _MAY_OPEN.match(text) and _opening(text)
-        )
-        if not end or end == len(text):
-            break
-        text = text[end:]
-    for _ in _TRIES:
-        end = _closing(text)
-        if not end:
-            break
-        text = text[:end].rstrip()
+    tries = _TRIES
+    while tries and _MAY_OPEN.match(text) and 0 < (end := opening_stamp(text) or _opening(text)) < len(text):
+        text, tries = text[end:], tries - 1
+    tries = _TRIES
+    while tries and (end := _closing(text)):
+        text, tries = text[:end].rstrip(), tries - 1
     return text
 
 
 def _opening(text: str) -> int:
     """Where an opening slug or dateline ends, or 0."""
-    opening = _OPENING.match(text)
+    opening = _MAY_BE_HEADED.match(text) and _OPENING.match(text)
     if not opening:
         return 0
     if _WITH_REGION.search(opening[0]):
@@ -111,7 +106,7 @@ def _closing(text: str) -> int:
     """Where a closing credit, stamp or outlet tag starts, or 0."""
     ending = text.rstrip(" .:…>»→-")[-4:].lower()
     is_bracket = ending[-1:] in ")]"
-    if "e post " in text and (syndicated := _SYNDICATED.search(text, len(text) - _TAIL)):
+    if "appeared" in text and (syndicated := _SYNDICATED.search(text, len(text) - _TAIL)):
         return syndicated.start()
     if is_bracket or ending in _CREDIT_ENDS or "@" in text:
         start = max(text.rfind("("), text.rfind("[")) if is_bracket else -1

@@ -61,7 +61,7 @@ _LONGEST = 80
 def closing_outlet(text: str) -> int:
     """Where an outlet's tag starts, or 0."""
     start = len(text) - _LONGEST
-    tag = _TAG.search(text, start) or ("via " in text and _VIA.search(text, start))
+    tag = _TAG.search(text, start) or ("via" in text and _VIA.search(text, start))
     if not tag:
         return 0
     start = tag.start() - len("Source") * (tag[0][0] == ":")

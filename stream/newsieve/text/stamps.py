@@ -51,7 +51,7 @@ _CLOSING = re.compile(
     rf"| (?P<bare>(?=\d){_RECENTLY})$)\.?$"
 )
 # Cheap tests that most sentences fail, which spares them the patterns above.
-MAY_OPEN_WITH_STAMP = re.compile(
+STAMP_START = re.compile(
     r"[(\[]?(?:\d|Last |First |Orig|Upd|Post|Publi|Modif|LAST|UPD|POST|PUBL|Aktu|Stand|Mis |Actu|Atu|"
     r"Agg|Bij|Обн|更新|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Tod|Yes|Jan|Feb|Ma[ry]|Apr|Ju[nls]|"
     r"Aug|Sep|Oct|Nov|Dec|An? [hm]|[Vv]or |[Ii]l y|[Hh]ace |[Hh]á )"
@@ -78,7 +78,7 @@ _LONGEST = 70
 
 def opening_stamp(text: str) -> int:
     """Where an opening stamp ends, or 0."""
-    stamp = _OPENING.match(text)
+    stamp = STAMP_START.match(text) and _OPENING.match(text)
     return stamp.end() if stamp else 0
 
 

@@ -48,7 +48,8 @@ _PIECE = regex.compile(
 )
 # The commonest shapes, which are read as _PIECE would read them, but sooner.
 _SIMPLE = re.compile(
-    r"(?:(\d++(?:[.,]\d++)*+)|([A-Za-z]++(?:['-][A-Za-z]++)*+)(?<![-'][A-Za-z](?=\.)))([,.;:])?"
+    r"(\$?)(\d++(?:[.,]\d++)*+)?(%?)"
+    r"(?:(?:^|(?<=\d)-)([A-Za-z]++(?:['-][A-Za-z]++)*+)(?<![-'][A-Za-z](?=\.)))?([,.;:]?)"
 )
 _MARKS = re.compile("[.,]")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+")
@@ -91,15 +92,21 @@ def tokenise(chunk: str, language: Language) -> tuple[Token, ...]:
     elif chunk.isalpha():
         return (_word(chunk, language),)
     elif simple := _SIMPLE.fullmatch(chunk):
-        digits, words, pause = simple.groups()
-        if digits:
-            tokens.append(_digits(digits, "", language))
-        else:
-            for word in words.split("-"):
-                tokens += _apostrophised(word, language) if "'" in word else (_word(word, language),)
-        return (*tokens, _CLAUSE_BREAK) if pause else tuple(tokens)
+        return _simple(simple, language)
     _add_pieces(tokens, chunk[done:], language)
     return tuple(tokens)
+
+
+def _simple(found: re.Match[str], language: Language) -> tuple[Token, ...]:
+    dollar, digits, percent, words, pause = found.groups()
+    tokens = [_symbol(dollar, language)] if dollar else []
+    if digits:
+        tokens.append(_digits(digits, "", language))
+    if percent:
+        tokens.append(_symbol(percent, language))
+    for word in words.split("-") if words else ():
+        tokens += _apostrophised(word, language) if "'" in word else (_word(word, language),)
+    return (*tokens, _CLAUSE_BREAK) if pause else tuple(tokens)
 
 
 def _add_pieces(tokens: list[Token], chunk: str, language: Language) -> None:
@@ -161,6 +168,8 @@ def _digits(digits: str, suffix: str, language: Language) -> Token:
         )
         if whole.isdecimal() and whole[0] != "0":
             return Token(whole, whole, digits, NUMBER, Decimal(whole))
+        if language.decimal_mark == "." and whole.replace(".", "", 1).isdecimal():
+            return number(Decimal(whole), digits)
     plain = digits.replace("'", "").replace("’", "").replace("−", "-")
     marks = _MARKS.findall(plain)
     if marks:
