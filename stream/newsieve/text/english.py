@@ -2,7 +2,11 @@
 
 import re
 
+import Stemmer
+
 from newsieve.text.tokens import BALKS, DENIAL, LINK, PART, PASSES
+
+stem = Stemmer.Stemmer("english", 0).stemWord
 
 STOP_WORDS = frozenset(
     """
@@ -89,6 +93,7 @@ PAST_FORMS = frozenset(
     shrank slid sold sought spent spoke stood struck swept thought threw told took went withdrew won wrote
     """.split()
 )
+_ISE = re.compile("is(?:e|ing|ation)")
 _BRITISH = re.compile(r"(?<=\w{2}[^aeiouf]o)u(?=r)|(?<=\w{4}i)s(?=(?:e|ed|es|ers?|ing|ations?)$)")
 
 SCALES = {
@@ -109,6 +114,6 @@ SCALES = {
 
 def base_form(word: str) -> str:
     """What to stem in the word's place: "went" is "go", and "harbour" is "harbor"."""
-    if "our" in word or "is" in word:
+    if ("our" in word and "our" in word[3:]) or ("is" in word and _ISE.search(word, 4)):
         word = _BRITISH.sub(lambda letter: "z" * (letter[0] == "s"), word)
     return _BASE_FORMS.get(word, word)

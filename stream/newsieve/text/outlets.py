@@ -55,7 +55,7 @@ _TAG = re.compile(
     rf"|(?<=[\u3040-\u9fff][-_－—])[-—]?){_NAME}"
 )
 _VIA = re.compile(rf"via (?<!\wvia ){_NAME}")
-_LONGEST = 80
+_LONGEST = 60
 
 
 def closing_outlet(text: str) -> int:

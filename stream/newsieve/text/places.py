@@ -5,8 +5,6 @@ No list holds every place, so the test runs the other way: one everyday word, an
 
 import re
 
-import Stemmer
-
 from newsieve.text import english
 from newsieve.text.languages import negations
 from newsieve.text.memo import Memo
@@ -106,15 +104,16 @@ _ENDING = re.compile(  # Chinese cities end in "-jing" and "-qing"
 )
 _PREFIX = re.compile(r"^(?:un|in|im|dis|mis|non|re|over)(?=....)")
 _WORD = re.compile(r"[^\W\d_]+")
-_stem = Stemmer.Stemmer("english", 0).stemWord
-_STEMS = frozenset(map(_stem, [*_EVERYDAY.split(), *english.RISING, *english.FALLING, *english.WORD_FLAGS]))
+_STEMS = frozenset(
+    map(english.stem, [*_EVERYDAY.split(), *english.RISING, *english.FALLING, *english.WORD_FLAGS])
+)
 _WORDS = english.STOP_WORDS.union(_FOREIGN.split(), *map(negations, "de en es fr it nl pt".split()))
 
 
 def _is_everyday(word: str) -> bool:
     if word in _IN_PLACES or len(word) == 1:
         return False
-    stems = (_stem(english.base_form(form)) for form in (word, _PREFIX.sub("", word)))
+    stems = (english.stem(english.base_form(form)) for form in (word, _PREFIX.sub("", word)))
     return word in _WORDS or bool(_ENDING.search(word)) or not _STEMS.isdisjoint(stems)
 
 

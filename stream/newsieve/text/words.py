@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
 from itertools import pairwise
 
 import regex
@@ -48,8 +47,8 @@ _PIECE = regex.compile(
 )
 # The commonest shapes, which are read as _PIECE would read them, but sooner.
 _SIMPLE = re.compile(
-    r"(\$?)(\d++(?:[.,]\d++)*+)?(%?)"
-    r"(?:(?:^|(?<=\d)-)([A-Za-z]++(?:['-][A-Za-z]++)*+)(?<![-'][A-Za-z](?=\.)))?([,.;:]?)"
+    r"[\"']?+(\$?)(\d++(?:[.,]\d++)*+)?(%?)"
+    r"(?:(?:(?<![\d%$])|(?<=\d)-)([A-Za-z]++(?:['-][A-Za-z]++)*+)(?<![-'][A-Za-z](?=\.)))?([,.;:]?)[\"']?"
 )
 _MARKS = re.compile("[.,]")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+")
@@ -74,14 +73,24 @@ _CHINESE = regex.compile(
 _SYMBOLS = {"%": "percent", "¢": "cent", "$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee"}
 _SUFFIXES = {"k": 10**3, "m": 10**6, "b": 10**9, **english.SCALES}
 _RUPEES = frozenset(["rs", "inr"])
+_DIRECTIONS = {
+    english.stem(word): flag
+    for flag, words in ((RISING, english.RISING), (FALLING, english.FALLING))
+    for word in words
+}
 _CLITICS = frozenset(["s", "re", "ve", "ll", "d", "m"])
 _LONGEST_NUMBER = 24
 
 
 def tokenise(chunk: str, language: Language) -> tuple[Token, ...]:
+    is_ascii = chunk.isascii()
+    if is_ascii and chunk.isalpha():
+        return (_word(chunk, language),)
+    if is_ascii and (simple := _SIMPLE.fullmatch(chunk)):
+        return _simple(simple, language)
     tokens: list[Token] = []
     done = 0
-    if not chunk.isascii():
+    if not is_ascii:
         chunk = unicodedata.normalize("NFKC", _BEFORE_FRACTION.sub("-", _INVISIBLE.sub("", chunk)))
         for start, end, value, is_percent in numerals(chunk, language.code) if _CJK.search(chunk) else ():
             _add_pieces(tokens, chunk[done:start], language)
@@ -89,10 +98,6 @@ def tokenise(chunk: str, language: Language) -> tuple[Token, ...]:
             if is_percent:
                 tokens.append(_symbol("%", language))
             done = end
-    elif chunk.isalpha():
-        return (_word(chunk, language),)
-    elif simple := _SIMPLE.fullmatch(chunk):
-        return _simple(simple, language)
     _add_pieces(tokens, chunk[done:], language)
     return tuple(tokens)
 
@@ -219,7 +224,7 @@ def _word(written: str, language: Language, word: str = "") -> Token:
     flags |= CAPITALISED if written[0].isupper() and language.code != "de" else 0  # there, every noun is
     if language.code == "en":
         stem = language.stem(english.base_form(word))
-        flags |= _directions(language.stem).get(stem, 0)
+        flags |= _DIRECTIONS.get(stem, 0)
     else:
         stem = language.stem(word) or word
     if not stem.isascii():
@@ -233,11 +238,6 @@ def _word_with_one_i(written: str, language: Language) -> Token:
     token = _word(written, language, spelled.casefold().replace("i\u0307", "i"))
     token.stem, token.word = token.stem.replace("ı", "i"), token.word.replace("ı", "i")
     return token
-
-
-@cache
-def _directions(stem: Callable[[str], str]) -> dict[str, int]:
-    return {stem(word): RISING for word in english.RISING} | {stem(word): FALLING for word in english.FALLING}
 
 
 def _character_pairs(run: str, grammar: regex.Pattern[str]) -> Iterator[Token]:
