@@ -26,6 +26,8 @@ def _cache_folder() -> str:
     package = Path(__file__).parent
     sources = sorted([*package.glob("features/**/*.py"), *package.glob("text/*.py"), Path(__file__)])
     version = blake2b(b"".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
+    if numba.config.BOUNDSCHECK:  # which Numba's cache would not tell apart either
+        version += "-checked"
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return os.path.join(numba.config.CACHE_DIR or home, "newsieve", version)
 

@@ -7,13 +7,13 @@ from math import log, log1p
 
 import pytest
 
-from newsieve.features.news.comparison import DEPTH, FAMILIAR
-from newsieve.features.recipe import NEWS, Recipe
+from newsieve.features.comparison import DEPTH, FAMILIAR
+from newsieve.features.recipe import BUNDLES, Recipe
 from newsieve.scoring.context import Context
 from newsieve.scoring.model import load_model
 from newsieve.text.terms import read_sentence
 
-RECIPE = Recipe((NEWS,))
+RECIPE = Recipe(BUNDLES["news@1"])
 
 
 def plain_features(query, earlier):

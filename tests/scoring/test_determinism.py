@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 from newsieve import Scorer
-from newsieve.features.recipe import FAMILIES, NEWS, Recipe
+from newsieve.features.recipe import FAMILIES, INDEX_FAMILIES, Recipe
 from newsieve.scoring.context import Context
 from newsieve.scoring.model import SHIPPED, load_model
 from newsieve.text.terms import read_sentence
 from tests.rig.streams import mixed_stream, sentence
 
 
-@pytest.mark.parametrize(("family", "count"), [(NEWS, 1500), *((family, 60) for family in FAMILIES)])
+@pytest.mark.parametrize(
+    ("family", "count"), [(name, 1500 if name in INDEX_FAMILIES else 60) for name in FAMILIES]
+)
 def test_a_context_equals_a_fresh_fold_of_what_it_retains(family, count):
     rng = random.Random(1)
     recipe = Recipe((family,), averaging=0.5, vectors=load_model("default").recipe.vectors)

@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 
 from newsieve import Scorer
-from newsieve.features.recipe import FAMILIES, NEWS, Recipe
+from newsieve.features.recipe import FAMILIES, Recipe
 from newsieve.features.vectors import Vectors
 from newsieve.scoring import model
 from newsieve.scoring.context import Context
@@ -89,7 +89,7 @@ def record_model(folder):
     ]
     shipped = model.load_model("default").recipe.vectors
     vectors = Vectors(shipped.words[:1500], np.ascontiguousarray(shipped.table[:1500, :12]), shipped.scale)
-    recipe = Recipe((NEWS, *FAMILIES), {}, 0.5, vectors)
+    recipe = Recipe(tuple(FAMILIES), {}, 0.5, vectors)
     judged = judge_all(recipe, events)
     rows = Rows.of([(one, bool(one.new_terms), 0, 0) for one in judged], len(recipe.columns))
 

@@ -1,10 +1,14 @@
 """Which features a model reads, by name and version. A released version never changes its meaning."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
-from newsieve.features.family import Family
+import numpy as np
+
+from newsieve.compiled import Ints
+from newsieve.features.family import Family, IndexFamily, StatefulFamily
 from newsieve.features.gamon.divergence import AddOneDivergence
 from newsieve.features.gamon.simple import SimpleGraph
 from newsieve.features.gamon.textrank import TextRank
@@ -12,12 +16,21 @@ from newsieve.features.lee.divergence import Divergence
 from newsieve.features.lee.position import Position
 from newsieve.features.lee.similarity import VectorSimilarity
 from newsieve.features.lee.unseen import UnseenCount
-from newsieve.features.news import measure
+from newsieve.features.news.changes import Changes
+from newsieve.features.news.coverage import Coverage
+from newsieve.features.news.links import Links
+from newsieve.features.news.setting import Setting
+from newsieve.features.news.swaps import Swaps
+from newsieve.features.news.unseen import Unseen
 from newsieve.features.vectors import NO_VECTORS, Vectors
 
-# Computed from the index that every context has, and so not a `Family`. Its columns come first.
-NEWS = "news@1"
 FAMILIES: dict[str, type[Family]] = {
+    "news-unseen@1": Unseen,
+    "news-links@1": Links,
+    "news-coverage@1": Coverage,
+    "news-changes@1": Changes,
+    "news-swaps@1": Swaps,
+    "news-setting@1": Setting,
     "lee-kl@1": Divergence,
     "lee-unseen@1": UnseenCount,
     "lee-position@1": Position,
@@ -26,19 +39,21 @@ FAMILIES: dict[str, type[Family]] = {
     "gamon-graph@1": SimpleGraph,
     "gamon-textrank@1": TextRank,
 }
-
-
-def columns_of(family: str) -> tuple[str, ...]:
-    return measure.COLUMNS if family == NEWS else FAMILIES[family].columns
-
-
-def needs_vectors(family: str) -> bool:
-    return family == NEWS or FAMILIES[family].needs_vectors
+# Names under which released manifests list several families at once.
+BUNDLES = {
+    "news@1": tuple(
+        f"news-{part}@1" for part in ("unseen", "links", "coverage", "changes", "swaps", "setting")
+    )
+}
+INDEX_FAMILIES = {name: family for name, family in FAMILIES.items() if issubclass(family, IndexFamily)}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`averaging` is Lee's eta: above 0, each row ends with a running average of the `Family` columns."""
+    """A row holds the index families' columns, then the stateful ones'.
+
+    `averaging` is Lee's eta: above 0, each row ends with a running average of the stateful columns.
+    """
 
     families: tuple[str, ...]
     constants: Mapping[str, float] = field(default_factory=dict)
@@ -47,9 +62,29 @@ class Recipe:
 
     @cached_property
     def columns(self) -> list[str]:
-        own = [column for name in self.families if name != NEWS for column in columns_of(name)]
-        averaged = [f"previous_{column}" for column in own] if self.averaging else []
-        return [*(measure.COLUMNS if NEWS in self.families else ()), *own, *averaged]
+        indexed = [column for name in self._indexed for column in FAMILIES[name].columns]
+        stateful = [column for family in self._stateful for column in family.columns]
+        averaged = [f"previous_{column}" for column in stateful] if self.averaging else []
+        return [*indexed, *stateful, *averaged]
 
-    def new_families(self) -> list[Family]:
-        return [FAMILIES[name](self.constants, self.vectors) for name in self.families if name != NEWS]
+    @cached_property
+    def starts(self) -> Ints:
+        """For each of `INDEX_FAMILIES`, its first column in a row, or -1 if it is left out."""
+        widths = (len(FAMILIES[name].columns) for name in self._indexed)
+        start_of = dict(zip(self._indexed, accumulate(widths, initial=0), strict=False))
+        return np.array([start_of.get(name, -1) for name in INDEX_FAMILIES], np.int32)
+
+    def new_families(self) -> list[StatefulFamily]:
+        return [family(self.constants, self.vectors) for family in self._stateful]
+
+    @cached_property
+    def _indexed(self) -> list[str]:
+        return [name for name in self.families if name in INDEX_FAMILIES]
+
+    @cached_property
+    def _stateful(self) -> list[type[StatefulFamily]]:
+        return [family for name in self.families if issubclass(family := FAMILIES[name], StatefulFamily)]
+
+
+def needs_vectors(families: Iterable[str]) -> bool:
+    return any(FAMILIES[name].needs_vectors for name in families)

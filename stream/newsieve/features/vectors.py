@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Ints
+from newsieve.compiled import Floats, Ints, inner
 from newsieve.features.table import copy_shifted
 from newsieve.text.tokens import key_of
 
@@ -38,6 +38,14 @@ class Vectors:
     def inverse_lengths(self) -> NDArray[np.float64]:
         squares = np.einsum("ij,ij->i", self.table, self.table, dtype=np.int64)
         return np.asarray(1 / np.sqrt(np.maximum(squares, 1)))
+
+
+@inner
+def cosine_of(table: NDArray[np.int8], inverse_lengths: Floats, row: int, other: int) -> float:
+    dot = np.int32(0)
+    for k in range(table.shape[1]):
+        dot = np.int32(dot + np.int32(table[row, k]) * np.int32(table[other, k]))
+    return float(dot * inverse_lengths[row] * inverse_lengths[other])
 
 
 NO_VECTORS = Vectors([], np.zeros((0, 1), np.int8), 1.0)

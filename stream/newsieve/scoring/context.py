@@ -6,8 +6,8 @@ import numpy as np
 
 from newsieve.compiled import Floats
 from newsieve.features.index import Index
-from newsieve.features.news.measure import COLUMNS, measure
-from newsieve.features.recipe import NEWS, Recipe
+from newsieve.features.kernel import measure
+from newsieve.features.recipe import Recipe
 from newsieve.text.terms import Sentence
 
 
@@ -22,12 +22,11 @@ class Judgement(NamedTuple):
 class Context:
     """Always equal, bit for bit, to a fresh one that was given only the retained sentences."""
 
-    __slots__ = ("_average", "_families", "_index", "_reads_news", "_recipe", "_retained", "floor")
+    __slots__ = ("_average", "_families", "_index", "_recipe", "_retained", "floor")
 
     def __init__(self, recipe: Recipe, floor: int = 0) -> None:
         self.floor = floor  # the seq of the oldest retained sentence
         self._recipe = recipe
-        self._reads_news = NEWS in recipe.families
         self._index = Index()
         self._reset_families()
 
@@ -50,7 +49,7 @@ class Context:
         index, vectors = self._index, self._recipe.vectors
         values = None
         if len(sentence.rows):
-            features = np.empty(len(COLUMNS))
+            features = np.empty(len(self._recipe.columns))
             new = bytearray(len(sentence.packed))
             closest, similarity, is_repeat, size = measure(
                 index.terms,
@@ -64,12 +63,13 @@ class Context:
                 vectors.rows_by_key,
                 vectors.table,
                 vectors.inverse_lengths,
+                self._recipe.starts,
                 features,
                 new,
             )
             if self._families:
                 values = self._measure_families(sentence)
-                features = np.array([*(features if self._reads_news else ()), *values, *self._average], float)
+                features[-len(values) - len(self._average) :] = values + self._average
             judgement = Judgement(
                 features,
                 0.0 if is_repeat else None if index.length else 1.0,

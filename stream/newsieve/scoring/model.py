@@ -10,7 +10,7 @@ import orjson
 
 from newsieve.compiled import Floats
 from newsieve.errors import ModelError
-from newsieve.features.recipe import FAMILIES, NEWS, Recipe, columns_of, needs_vectors
+from newsieve.features.recipe import BUNDLES, FAMILIES, Recipe, needs_vectors
 from newsieve.features.vectors import NO_VECTORS, Vectors
 from newsieve.scoring.runtime import open_session
 from newsieve.text.terms import PIPELINE
@@ -72,15 +72,13 @@ def load_model(name_or_folder: str | os.PathLike[str]) -> Model:
 
 def describe(name: str, version: int, recipe: Recipe) -> dict[str, Any]:
     """The manifest of a model with this recipe."""
-    defaults = {
-        k: v for family in recipe.families if family != NEWS for k, v in FAMILIES[family].defaults.items()
-    }
+    defaults = {k: v for family in recipe.families for k, v in FAMILIES[family].defaults.items()}
     return {
         "format": FORMAT,
         "name": name,
         "version": version,
         "text_pipeline": PIPELINE,
-        "features": {family: list(columns_of(family)) for family in recipe.families},
+        "features": {family: list(FAMILIES[family].columns) for family in recipe.families},
         "constants": {**defaults, **recipe.constants},
         "averaging": recipe.averaging,
     }
@@ -91,12 +89,14 @@ def _recipe(manifest: dict[str, Any], folder: Path) -> Recipe:
         raise ModelError(f"its manifest has format {manifest['format']!r}, not {FORMAT}")
     if manifest["text_pipeline"] != PIPELINE:
         raise ModelError(f"it needs the text pipeline {manifest['text_pipeline']!r}, not {PIPELINE!r}")
-    for family, columns in manifest["features"].items():
-        if family != NEWS and family not in FAMILIES:
-            raise ModelError(f"it needs the unknown features {family!r}")
-        if tuple(columns) != columns_of(family):
-            raise ModelError(f"it lists other columns for the features {family!r}")
-    families = tuple(manifest["features"])
+    families: tuple[str, ...] = ()
+    for listed, columns in manifest["features"].items():
+        members = BUNDLES.get(listed, (listed,))
+        if not FAMILIES.keys() >= set(members):
+            raise ModelError(f"it needs the unknown features {listed!r}")
+        if list(columns) != [column for member in members for column in FAMILIES[member].columns]:
+            raise ModelError(f"it lists other columns for the features {listed!r}")
+        families += members
     for name, value in manifest["constants"].items():
         if not isinstance(value, int | float) or not (0 < value <= 1000 or (name, value) == ("beta", 0)):
             raise ModelError(f"its constant {name!r} is not a number between 0 and 1000")
@@ -104,7 +104,7 @@ def _recipe(manifest: dict[str, Any], folder: Path) -> Recipe:
         families,
         {name: float(value) for name, value in manifest["constants"].items()},
         float(manifest["averaging"]),
-        load_vectors(folder / VECTORS) if any(map(needs_vectors, families)) else NO_VECTORS,
+        load_vectors(folder / VECTORS) if needs_vectors(families) else NO_VECTORS,
     )
 
 

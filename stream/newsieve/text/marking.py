@@ -10,6 +10,7 @@ from newsieve.text.tokens import (
     CUT,
     DENIAL,
     HEAD_BYTES,
+    LEAVES,
     NEGATED,
     NEGATION,
     NUMBER,
@@ -37,7 +38,7 @@ def mark_terms(packed: bytes, is_cut: bool, terms: Ints) -> tuple[int, int, int]
     has_balked = False
     while following < len(fields):
         at, following = following, following + fields[following + SIZE]
-        flags, leaves = long(fields[at + ALL_FLAGS] & 0xFFFF), long(fields[at + ALL_FLAGS] >> 16)
+        flags, leaves = long(fields[at + ALL_FLAGS]), long(fields[at + LEAVES])
         if not flags & BREAK:
             words += 1
             signature = (signature ^ signature >> 29 ^ fields[at + WORD_KEY]) * 0x2545F4914F6CDD1D

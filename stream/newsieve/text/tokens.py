@@ -51,9 +51,9 @@ _LEAVES_MARK = {
 }
 KEY_BITS = 0x7FFFFFFC  # the two low bits are left for the index, to tell kinds of key apart
 # A packed token's head, in 32-bit fields. Its texts follow, padded to a whole field, which SIZE counts too.
-# ALL_FLAGS has the mark that the token leaves above bit 16, and VALUE is a float.
-SIZE, STEM_KEY, ALL_FLAGS, WORD_KEY, VALUE = range(5)
-_HEAD = Struct("=iiiif")
+# ALL_FLAGS has room for 31. LEAVES is the mark that the token leaves on the next term, and VALUE a float.
+SIZE, STEM_KEY, ALL_FLAGS, LEAVES, WORD_KEY, VALUE = range(6)
+_HEAD = Struct("=iiiiif")
 HEAD_BYTES = _HEAD.size
 SMALLEST = HEAD_BYTES + 8
 _ZERO = Decimal(0)
@@ -82,7 +82,8 @@ class Token:
         return _HEAD.pack(
             HEAD_BYTES // 4 + fields,
             key if stem == word else key_of(stem),
-            self.flags | _LEAVES_MARK.get(word, 0) << 16,
+            self.flags,
+            _LEAVES_MARK.get(word, 0),
             key,
             min(abs(float(self.value)), 1e38) if is_number else 0.0,
         ) + texts.ljust(4 * fields)
@@ -90,7 +91,7 @@ class Token:
     @classmethod
     def unpack(cls, packed: bytes) -> "Token":
         written, word, stem, value, _ = packed[HEAD_BYTES:].decode().split("\n")
-        return cls(stem, word, written, _HEAD.unpack_from(packed)[ALL_FLAGS] & 0xFFFF, Decimal(value))
+        return cls(stem, word, written, _HEAD.unpack_from(packed)[ALL_FLAGS], Decimal(value))
 
 
 def token_at(packed: bytes, start: int) -> bytes:

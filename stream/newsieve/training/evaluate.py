@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from newsieve.features.recipe import NEWS, Recipe
+from newsieve.features.recipe import Recipe
 from newsieve.scoring.model import Model
 from newsieve.training.baselines import score_baseline
 from newsieve.training.corpus import Story
@@ -62,7 +62,7 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate on `stories`, or train on them and judge on `test` if there is any."""
     everything = [*stories, *test]
-    labels = extract(everything, Recipe((NEWS,)))
+    labels = extract(everything, Recipe(()))
     if test:
         splits = [(labels.story < len(stories), labels.story >= len(stories))]
         protocol = f"trained on {', '.join(corpus_names(stories))}; tested on {', '.join(corpus_names(test))}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from newsieve.compiled import Floats
 from newsieve.errors import InputError
-from newsieve.features.recipe import NEWS, Recipe, needs_vectors
+from newsieve.features.recipe import BUNDLES, Recipe, needs_vectors
 from newsieve.features.vectors import NO_VECTORS, Vectors
 from newsieve.scoring.model import Model
 from newsieve.training.corpus import Story
@@ -64,12 +64,12 @@ _ETA = 0.5
 
 
 def _recipe(families: tuple[str, ...], vectors: Vectors, averaging: float = 0.0) -> Recipe:
-    return Recipe(families, {}, averaging, vectors if any(map(needs_vectors, families)) else NO_VECTORS)
+    return Recipe(families, {}, averaging, vectors if needs_vectors(families) else NO_VECTORS)
 
 
 def shipped_method(name: str, vectors: Vectors) -> Method:
     return {
-        "default": Method("default", _recipe((NEWS,), vectors), fit_default),
+        "default": Method("default", _recipe(BUNDLES["news@1"], vectors), fit_default),
         "lee": Method("lee", _recipe(_LEE, vectors, _ETA), _BOTTLENECK),
         "gamon": Method("gamon", _recipe((_GAMON["KL"], _GAMON["SG"]), vectors), _svm),
     }[name]

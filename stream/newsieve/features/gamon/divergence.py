@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from math import log
 
-from newsieve.features.family import Family
+from newsieve.features.family import StatefulFamily
 from newsieve.features.vectors import Vectors
 from newsieve.text.terms import Sentence
 
 
-class AddOneDivergence(Family):
+class AddOneDivergence(StatefulFamily):
     """The sum runs over the sentence's words. Both distributions are smoothed over all words so far."""
 
     columns = ("add_one_kl",)

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from math import log2
 
-from newsieve.features.family import Family
+from newsieve.features.family import StatefulFamily
 from newsieve.features.vectors import Vectors
 from newsieve.text.terms import Sentence
 
 Edge = tuple[str, str]  # in alphabetical order
 
 
-class GraphFamily(Family):
+class GraphFamily(StatefulFamily):
     """Words at distance d <= `window` share an edge of weight (1 + max(PMI, 0)) / d²; weights add up."""
 
     defaults = {"window": 6.0}  # noqa: RUF012

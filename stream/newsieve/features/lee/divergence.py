@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from math import log
 
-from newsieve.features.family import Family
+from newsieve.features.family import StatefulFamily
 from newsieve.features.lee.stems import stems
 from newsieve.features.vectors import Vectors
 from newsieve.text.terms import Sentence
 
 
-class Divergence(Family):
+class Divergence(StatefulFamily):
     """Both distributions range over the words of context and sentence together. Each count gets
     `seen` added if the context has the word, and `unseen` if it has not.
 

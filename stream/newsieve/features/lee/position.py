@@ -1,10 +1,10 @@
 """Where the sentence stands in its article."""
 
-from newsieve.features.family import Family
+from newsieve.features.family import StatefulFamily
 from newsieve.text.terms import Sentence
 
 
-class Position(Family):
+class Position(StatefulFamily):
     columns = ("relative_position",)
 
     def measure(self, sentence: Sentence) -> list[float]:

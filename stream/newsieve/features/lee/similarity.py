@@ -6,7 +6,7 @@ from math import sqrt, tanh
 
 import numpy as np
 
-from newsieve.features.family import Family, ratio
+from newsieve.features.family import StatefulFamily, ratio
 from newsieve.features.lee.stems import PORTER, stems
 from newsieve.features.vectors import Vectors
 from newsieve.text.terms import Sentence
@@ -18,7 +18,7 @@ def _rows_by_stem(vectors: Vectors) -> dict[str, int]:
     return {PORTER[word]: row for row, word in reversed(list(enumerate(vectors.words)))}
 
 
-class VectorSimilarity(Family):
+class VectorSimilarity(StatefulFamily):
     """Means are over distinct words. Words with no vector are left out."""
 
     columns = ("vector_cosine", "vector_dot_sigmoid")

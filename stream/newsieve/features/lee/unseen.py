@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from newsieve.features.family import Family
+from newsieve.features.family import StatefulFamily
 from newsieve.features.lee.stems import stems
 from newsieve.features.vectors import Vectors
 from newsieve.text.terms import Sentence
 
 
-class UnseenCount(Family):
+class UnseenCount(StatefulFamily):
     columns = ("transformed_unseen_count",)
     defaults = {"alpha": 0.5, "beta": 0.0, "gamma": 1.5}  # noqa: RUF012
 

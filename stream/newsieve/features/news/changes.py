@@ -1,9 +1,12 @@
 """Contradictions of an earlier sentence: a changed number, a denial, a turn from up to down."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from newsieve.compiled import Floats, inner, long
-from newsieve.features.news.comparison import END, FIRST, IS_NEW, SEEN, SHARED, Comparison
+from newsieve.compiled import inner, long
+from newsieve.features.comparison import END, FIRST, SEEN, SHARED, Comparison
+from newsieve.features.family import IndexFamily
 from newsieve.features.table import get
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (
@@ -20,30 +23,27 @@ from newsieve.text.tokens import (
     UNDER,
 )
 
-COLUMNS = ("number_changed", "polarity_changed")
+
+class Columns(NamedTuple):
+    number_changed: float
+    polarity_changed: float
 
 
 @inner
-def measure_changes(it: Comparison, out: Floats) -> None:
-    """Each change is measured by how well the rest matches, from 0 to 1. Changed terms count as new."""
-    for k in range(len(COLUMNS)):
-        out[k] = 0.0
-    if it.closest < 0 or it.is_repeat:
-        return
+def measure(it: Comparison) -> Columns:
+    """Each change is measured by how well the rest matches, from 0 to 1."""
+    changed = 0.0
     for i in range(len(it.query)):
         if it.query[i, FLAGS] & NUMBER:
-            changed = _number(it, i)
-            out[0] = max(out[0], changed)
-            it.query[i, IS_NEW] |= changed > 0.5
-    out[1] = _polarity(it)
-    for i in range(len(it.query)):
-        if it.query[i, FLAGS] & NEGATION:
-            it.query[i, IS_NEW] |= out[1] > 0.5
+            changed = max(changed, number_changed(it, i))
+    return Columns(number_changed=changed, polarity_changed=polarity_changed(it))
 
 
 @inner
-def _number(it: Comparison, i: int) -> float:
+def number_changed(it: Comparison, i: int) -> float:
     """How well a sentence with another number here matches, if it beats all that have this one."""
+    if it.closest < 0 or it.is_repeat:
+        return 0.0
     value = _value(it.query[i, PAYLOAD])
     # As in "a soldier died", then "two soldiers died".
     is_first_count = (
@@ -124,8 +124,10 @@ def _match_around(it: Comparison, c: int, centre: int) -> float:
 
 
 @inner
-def _polarity(it: Comparison) -> float:
+def polarity_changed(it: Comparison) -> float:
     """The match with the best sentence that says the opposite, if it beats all that say the same."""
+    if it.closest < 0 or it.is_repeat:
+        return 0.0
     words = 0
     for i in range(len(it.query)):
         denies = it.query[i, FLAGS] & (DENIAL | BALKS | PASSES) and it.held[it.closest, i] < 0
@@ -176,3 +178,8 @@ def _dropped(it: Comparison, c: int, kind: int) -> int:
     for at in range(it.candidates[c, FIRST], it.candidates[c, END]):
         dropped += it.terms[at, FLAGS] & kind != 0 and get(it.places, long(it.terms[at, KEY])) < 0
     return dropped
+
+
+class Changes(IndexFamily):
+    columns = Columns._fields
+    measure = staticmethod(measure)

@@ -1,41 +1,45 @@
 """What is left of a sentence after the one, two and three earlier sentences that cover most of it."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
-from newsieve.compiled import Floats, Ints, inner, long
-from newsieve.features.news.comparison import END, FIRST, SEEN, SHARED, Comparison, is_better
+import numpy as np
+
+from newsieve.compiled import Ints, allocating, inner, long
+from newsieve.features.comparison import END, FIRST, SEEN, SHARED, Comparison, is_better
+from newsieve.features.family import IndexFamily
 from newsieve.features.table import get
+from newsieve.features.vectors import cosine_of
 from newsieve.text.marking import FLAGS, KEY, PAYLOAD
 from newsieve.text.tokens import CAPITALISED, FALLING, NUMBER, RISING
 
-COLUMNS = (
-    "covered_share",
-    "covered_rare_share",
-    "closest_covered_share",
-    "closest_dropped",
-    "shared",
-    "near_copies",
-    "left",
-    "left_after_two",
-    "left_after_three",
-    "left_share_after_two",
-    "longest_stretch_left",
-    "names_left",
-    "numbers_left",
-    "unexplained",
-    "unexplained_share",
-    "reworded",
-    "least_explained",
-)
 # Between these cosines a word goes from unrelated to a rewording.
 UNRELATED, REWORDING = 0.2, 0.55
 
 
-@inner
-def measure_coverage(it: Comparison, vectors: NDArray[np.int8], inverse_lengths: Floats, out: Floats) -> None:
+class Columns(NamedTuple):
+    covered_share: float
+    covered_rare_share: float
+    closest_covered_share: float
+    closest_dropped: float  # the closest sentence's terms that this one lacks
+    shared: float
+    near_copies: float  # earlier sentences that hold over half of it
+    left: float
+    left_after_two: float
+    left_after_three: float
+    left_share_after_two: float
+    longest_stretch_left: float
+    names_left: float
+    numbers_left: float
+    unexplained: float  # what is left after two, less what rewords a dropped word
+    unexplained_share: float
+    reworded: float
+    least_explained: float
+
+
+@allocating
+def measure(it: Comparison) -> Columns:
     n = len(it.query)
-    left = it.scratch[0]  # how many of the three sentences fail to cover each term
+    left = np.empty(n, np.int32)  # how many of the three sentences fail to cover each term
     for i in range(n):
         left[i] = it.closest < 0 or it.held[it.closest, i] < 0
     second = _cover(it, left, long(1))
@@ -57,10 +61,7 @@ def measure_coverage(it: Comparison, vectors: NDArray[np.int8], inverse_lengths:
         if left[i] > 1:
             names += flags & CAPITALISED != 0
             numbers += flags & NUMBER != 0
-            cosine = max(
-                _nearest_word(it, i, it.closest, vectors, inverse_lengths),
-                _nearest_word(it, i, second, vectors, inverse_lengths),
-            )
+            cosine = max(_nearest_word(it, i, it.closest), _nearest_word(it, i, second))
             explained = min(1.0, max(0.0, (cosine - UNRELATED) / (REWORDING - UNRELATED)))
             unexplained += it.weights[i] * (1 - explained)
             reworded += explained
@@ -70,12 +71,25 @@ def measure_coverage(it: Comparison, vectors: NDArray[np.int8], inverse_lengths:
     for c in range(len(it.candidates)):
         near_copies += 2 * it.candidates[c, SHARED] > n
     length = it.candidates[it.closest, END] - it.candidates[it.closest, FIRST] if it.closest >= 0 else 0
-    out[0], out[1], out[2] = shared / n, covered_rarity / rarity, shared / max(length, 1)
-    out[3], out[4], out[5] = np.log1p(length - shared), np.log1p(shared), np.log1p(near_copies)
-    out[6], out[7], out[8] = np.log1p(n - shared), np.log1p(after_two), np.log1p(after_three)
-    out[9], out[10] = after_two / n, np.log1p(longest)
-    out[11], out[12] = np.log1p(names), np.log1p(numbers)
-    out[13], out[14], out[15], out[16] = np.log1p(unexplained), unexplained / n, np.log1p(reworded), least
+    return Columns(
+        covered_share=shared / n,
+        covered_rare_share=covered_rarity / rarity,
+        closest_covered_share=shared / max(length, 1),
+        closest_dropped=np.log1p(length - shared),
+        shared=np.log1p(shared),
+        near_copies=np.log1p(near_copies),
+        left=np.log1p(n - shared),
+        left_after_two=np.log1p(after_two),
+        left_after_three=np.log1p(after_three),
+        left_share_after_two=after_two / n,
+        longest_stretch_left=np.log1p(longest),
+        names_left=np.log1p(names),
+        numbers_left=np.log1p(numbers),
+        unexplained=np.log1p(unexplained),
+        unexplained_share=unexplained / n,
+        reworded=np.log1p(reworded),
+        least_explained=least,
+    )
 
 
 @inner
@@ -95,9 +109,7 @@ def _cover(it: Comparison, left: Ints, done: int) -> int:
 
 
 @inner
-def _nearest_word(
-    it: Comparison, i: int, candidate: int, vectors: NDArray[np.int8], inverse_lengths: Floats
-) -> float:
+def _nearest_word(it: Comparison, i: int, candidate: int) -> float:
     """The best cosine between query term i and a word that the query dropped from the candidate.
 
     Names, numbers and opposites have close vectors and different meanings, so they never match.
@@ -115,8 +127,10 @@ def _nearest_word(
             or get(it.places, long(it.terms[at, KEY])) >= 0
         ):
             continue
-        dot = np.int32(0)
-        for k in range(vectors.shape[1]):
-            dot = np.int32(dot + np.int32(vectors[row, k]) * np.int32(vectors[other, k]))
-        best = max(best, dot * inverse_lengths[row] * inverse_lengths[other])
+        best = max(best, cosine_of(it.vectors, it.inverse_lengths, long(row), long(other)))
     return best
+
+
+class Coverage(IndexFamily):
+    columns = Columns._fields
+    measure = staticmethod(measure)

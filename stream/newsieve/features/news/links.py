@@ -1,33 +1,33 @@
 """Pairs of terms that no earlier sentence held together: Gamon's new edges, without the graph."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from newsieve.compiled import Floats, inner
-from newsieve.features.news.comparison import SEEN, SHARED, Comparison
-from newsieve.features.news.unseen import COMPANY
+from newsieve.compiled import allocating, inner
+from newsieve.features.comparison import COMPANY, SEEN, SHARED, Comparison
+from newsieve.features.family import IndexFamily
 from newsieve.text.marking import FLAGS, MARKS
 from newsieve.text.tokens import CAPITALISED, CUT, NEW_CLAUSE
 
-COLUMNS = (
-    "new_links",
-    "new_link_share",
-    "known_term_link_share",
-    "new_neighbour_share",
-    "seams",
-    "new_name_links",
-    "name_relinked",
-)
 WINDOW = 6
 
 
-@inner
-def measure_links(it: Comparison, out: Floats) -> None:
-    """A seam is a new link between neighbours in one clause, both of them known terms."""
+class Columns(NamedTuple):
+    new_links: float
+    new_link_share: float
+    known_term_link_share: float
+    new_neighbour_share: float
+    seams: float  # new links between neighbours in one clause, both of them known terms
+    new_name_links: float
+    name_relinked: float
+
+
+@allocating
+def measure(it: Comparison) -> Columns:
     n = len(it.query)
     # Bit d of together[i]: terms i and i + d stood in one sentence. `related`: in one on the same matter.
-    together, related = it.scratch[0], it.scratch[1]
-    for i in range(n):
-        together[i] = related[i] = 0
+    together, related = np.zeros(n, np.int32), np.zeros(n, np.int32)
     for c in range(len(it.candidates)):
         if it.candidates[c, SHARED] > 1:
             following = 0
@@ -53,9 +53,15 @@ def measure_links(it: Comparison, out: Floats) -> None:
                     name_links += it.query[i, FLAGS] & it.query[j, FLAGS] & CAPITALISED != 0
                 seams += d == 1 and not related[i] >> 1 & 1 and not it.query[j, MARKS] & NEW_CLAUSE
 
-    out[0], out[1], out[2] = np.log1p(new), new / max(links, 1), known_new / max(known, 1)
-    out[3], out[4] = new_neighbours / max(n - 1, 1), np.log1p(seams)
-    out[5], out[6] = np.log1p(name_links), _relinked(it)
+    return Columns(
+        new_links=np.log1p(new),
+        new_link_share=new / max(links, 1),
+        known_term_link_share=known_new / max(known, 1),
+        new_neighbour_share=new_neighbours / max(n - 1, 1),
+        seams=np.log1p(seams),
+        new_name_links=np.log1p(name_links),
+        name_relinked=_relinked(it),
+    )
 
 
 @inner
@@ -81,3 +87,8 @@ def _relinked(it: Comparison) -> float:
                     is_anchored |= it.held[c, name] >= 0 and (is_beside or is_retold)
                 is_relinked |= not is_anchored and it.query[before, SEEN] + it.query[after, SEEN] > 0
     return known / n if is_relinked else 0.0
+
+
+class Links(IndexFamily):
+    columns = Columns._fields
+    measure = staticmethod(measure)

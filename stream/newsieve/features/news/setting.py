@@ -3,26 +3,29 @@
 None of these is the size of the context: sentences about other things leave the subject untrodden.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from newsieve.compiled import Floats, Ints, inner
-from newsieve.features.news.comparison import SEEN, SHARED, Comparison
+from newsieve.compiled import inner
+from newsieve.features.comparison import SEEN, SHARED, Comparison
+from newsieve.features.family import IndexFamily
 from newsieve.text.marking import MARKS
 from newsieve.text.tokens import CUT
 
-COLUMNS = (
-    "words",
-    "terms_per_word",
-    "cut_short",
-    "most_seen",
-    "second_most_seen",
-    "mean_seen",
-    "related_sentences",
-)
+
+class Columns(NamedTuple):
+    words: float
+    terms_per_word: float
+    cut_short: float
+    most_seen: float
+    second_most_seen: float
+    mean_seen: float
+    related_sentences: float
 
 
 @inner
-def measure_setting(it: Comparison, rows: Ints, words: int, out: Floats) -> None:
+def measure(it: Comparison) -> Columns:
     most = second = 0
     total = 0.0
     for i in range(len(it.query)):
@@ -33,6 +36,17 @@ def measure_setting(it: Comparison, rows: Ints, words: int, out: Floats) -> None
     for c in range(len(it.candidates)):
         related += it.candidates[c, SHARED] > 1
 
-    out[0], out[1], out[2] = np.log(words), len(rows) / words, rows[-1, MARKS] & CUT != 0
-    out[3], out[4], out[5] = np.log1p(most), np.log1p(second), total / len(it.query)
-    out[6] = np.log1p(related)
+    return Columns(
+        words=np.log(it.words),
+        terms_per_word=len(it.rows) / it.words,
+        cut_short=1.0 if it.rows[-1, MARKS] & CUT else 0.0,
+        most_seen=np.log1p(most),
+        second_most_seen=np.log1p(second),
+        mean_seen=total / len(it.query),
+        related_sentences=np.log1p(related),
+    )
+
+
+class Setting(IndexFamily):
+    columns = Columns._fields
+    measure = staticmethod(measure)

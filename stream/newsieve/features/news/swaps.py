@@ -1,8 +1,10 @@
 """Edits to the closest sentence that leave the rest in place: a swapped name or word, roles, a detail."""
 
-from newsieve.compiled import Floats, inner, long
-from newsieve.features.news.comparison import BEST_SHARED, END, FIRST, SHARED, Comparison
-from newsieve.features.news.unseen import COMPANY
+from typing import NamedTuple
+
+from newsieve.compiled import inner, long
+from newsieve.features.comparison import BEST_SHARED, COMPANY, END, FIRST, SHARED, Comparison
+from newsieve.features.family import IndexFamily
 from newsieve.features.table import get
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (
@@ -19,23 +21,33 @@ from newsieve.text.tokens import (
     TO,
 )
 
-COLUMNS = ("name_swapped", "word_swapped", "roles_reversed", "detail_added", "same_order")
 _ROLE = BY | FROM | TO
 _LONGEST_NAME = 4
 
 
+class Columns(NamedTuple):
+    name_swapped: float
+    word_swapped: float
+    roles_reversed: float
+    detail_added: float
+    same_order: float  # the share of neighbouring terms that are neighbours there too
+
+
 @inner
-def measure_swaps(it: Comparison, out: Floats) -> None:
-    for k in range(len(COLUMNS)):
-        out[k] = 0.0
+def measure(it: Comparison) -> Columns:
     if it.closest < 0 or it.is_repeat:
-        return
+        return Columns(0.0, 0.0, 0.0, 0.0, 0.0)
     n, held = len(it.query), it.held[it.closest]
     in_order = 0
     for i in range(1, n):
         in_order += held[i - 1] >= 0 and held[i] == held[i - 1] + 1
-    out[0], out[1], out[2], out[3] = _name(it), _word(it), _roles(it), _detail(it)
-    out[4] = in_order / max(n - 1, 1)
+    return Columns(
+        name_swapped=_name(it),
+        word_swapped=_word(it),
+        roles_reversed=_roles(it),
+        detail_added=_detail(it),
+        same_order=in_order / max(n - 1, 1),
+    )
 
 
 @inner
@@ -148,3 +160,8 @@ def _detail(it: Comparison) -> float:
         it.candidates[it.closest, END],
     )
     return shared / (end - first) if added >= 2 and shared >= 2 else 0.0
+
+
+class Swaps(IndexFamily):
+    columns = Columns._fields
+    measure = staticmethod(measure)

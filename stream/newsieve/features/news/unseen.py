@@ -1,36 +1,38 @@
 """Terms that the context lacks, or has seen only in sentences about something else."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from newsieve.compiled import Floats, inner
-from newsieve.features.news.comparison import BEST_SHARED, SEEN, Comparison
+from newsieve.compiled import inner
+from newsieve.features.comparison import BEST_SHARED, COMPANY, SEEN, Comparison
+from newsieve.features.family import IndexFamily
 from newsieve.text.marking import FLAGS, PAYLOAD
 from newsieve.text.tokens import CAPITALISED, NUMBER, TAG
 
-COLUMNS = (
-    "terms",
-    "tag_share",
-    "name_share",
-    "number_share",
-    "unlisted_share",
-    "unseen",
-    "unseen_share",
-    "unseen_weight",
-    "unseen_names",
-    "unseen_numbers",
-    "unseen_tags",
-    "soft_unseen",
-    "soft_unseen_share",
-    "common_share",
-    "strays",
-    "stray_share",
-    "mean_company",
-)
-COMPANY = 3  # shared terms from which an earlier sentence is about the same thing
+
+class Columns(NamedTuple):
+    terms: float
+    tag_share: float
+    name_share: float
+    number_share: float
+    unlisted_share: float  # words with no vector
+    unseen: float
+    unseen_share: float
+    unseen_weight: float
+    unseen_names: float
+    unseen_numbers: float
+    unseen_tags: float
+    soft_unseen: float  # a term seen n times counts 1 / (1 + n)
+    soft_unseen_share: float
+    common_share: float
+    strays: float  # terms seen in no sentence on the same matter
+    stray_share: float
+    mean_company: float
 
 
 @inner
-def measure_unseen(it: Comparison, out: Floats) -> None:
+def measure(it: Comparison) -> Columns:
     n = len(it.query)
     tags = names = numbers = unlisted = 0
     unseen = unseen_names = unseen_numbers = unseen_tags = common = strays = 0
@@ -54,8 +56,27 @@ def measure_unseen(it: Comparison, out: Floats) -> None:
         strays += best < min(COMPANY, n)
         company += best / n
 
-    out[0], out[1], out[2], out[3], out[4] = np.log(n), tags / n, names / n, numbers / n, unlisted / n
-    out[5], out[6], out[7] = np.log1p(unseen), unseen / n, np.log1p(weight)
-    out[8], out[9], out[10] = np.log1p(unseen_names), np.log1p(unseen_numbers), np.log1p(unseen_tags)
-    out[11], out[12], out[13] = np.log1p(soft), soft / n, common / n
-    out[14], out[15], out[16] = np.log1p(strays), strays / n, company / n
+    return Columns(
+        terms=np.log(n),
+        tag_share=tags / n,
+        name_share=names / n,
+        number_share=numbers / n,
+        unlisted_share=unlisted / n,
+        unseen=np.log1p(unseen),
+        unseen_share=unseen / n,
+        unseen_weight=np.log1p(weight),
+        unseen_names=np.log1p(unseen_names),
+        unseen_numbers=np.log1p(unseen_numbers),
+        unseen_tags=np.log1p(unseen_tags),
+        soft_unseen=np.log1p(soft),
+        soft_unseen_share=soft / n,
+        common_share=common / n,
+        strays=np.log1p(strays),
+        stray_share=strays / n,
+        mean_company=company / n,
+    )
+
+
+class Unseen(IndexFamily):
+    columns = Columns._fields
+    measure = staticmethod(measure)

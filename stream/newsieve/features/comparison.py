@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsieve.compiled import Bytes, Floats, Ints, Longs, allocating, inner, long
 from newsieve.features.index import (
@@ -22,6 +23,7 @@ from newsieve.text.tokens import CAPITALISED, NUMBER, TAG
 DEPTH = 8  # occurrences of a term that are followed, latest first
 MAX_CANDIDATES = 256
 FAMILIAR = 64
+COMPANY = 3  # shared terms from which an earlier sentence is about the same thing
 # A long context holds most common words by chance. Past LONG terms, an earlier sentence counts only
 # if it is recent or plainly related, and a term is seen only as often as those sentences hold it.
 LONG = 2200
@@ -30,20 +32,26 @@ RELATED = 5  # shared terms; or three that make up half of either sentence, or t
 _SIEVE = 2048
 
 # The query's own columns. SEEN counts a term in the context, up to FAMILIAR, so that no feature keeps
-# growing. BEST_SHARED is the most that a candidate with the term shares. IS_NEW puts it in `new_terms`.
-SEEN, BEST_SHARED, IS_NEW = range(5, 8)
+# growing. OCCURRENCES is that count in the whole context, however long. BEST_SHARED is the most that
+# a candidate with the term shares.
+SEEN, BEST_SHARED, OCCURRENCES = range(5, 8)
 # A candidate's columns: its sentence number, its terms' range, and how many of the query's it holds.
 NUMBERED, FIRST, END, SHARED = range(4)
 
 
 class Comparison(NamedTuple):
+    """A sentence beside a bounded number of earlier ones. Families read it, and never write to it."""
+
+    rows: Ints  # the sentence's terms, as in marking.py
+    words: int  # stop words included
     query: Ints  # the sentence's distinct terms, in order; CAPITALISED stays on names only
     weights: Floats  # higher for words that are rare in the language
     places: Ints  # hash table from a key to its row of the query
     candidates: Ints
     held: Ints  # [candidate, query row] -> that term's position in `terms`, or -1
     terms: Ints  # the index's
-    scratch: Ints  # three rows as long as the query, for any feature to use
+    vectors: NDArray[np.int8]  # by a word's PAYLOAD
+    inverse_lengths: Floats  # of the vectors
     closest: int  # the candidate that holds most of the query, the latest among equals; -1 if none
     is_repeat: bool  # `closest` has the very same words
 
@@ -56,7 +64,10 @@ def compare(
     length: int,
     rows: Ints,
     signature: int,
+    words: int,
     vector_rows: Ints,
+    vectors: NDArray[np.int8],
+    inverse_lengths: Floats,
 ) -> Comparison:
     """`length` counts the index's terms."""
     query, places = np.empty((len(rows), 8), np.int32), np.zeros((16 * len(rows), 2), np.int32)
@@ -70,20 +81,23 @@ def compare(
     found = _gather(terms, table, query, twin, opens_with_capital, candidates, taken, scratch[0])
     weights = np.empty(len(query))
     for i in range(len(query)):
-        query[i, IS_NEW] = query[i, SEEN] == 0
+        query[i, OCCURRENCES] = query[i, SEEN]
         weights[i] = 1.0 if query[i, FLAGS] & NUMBER else _weight(long(query[i, PAYLOAD]))
 
     found = _sift(terms, sentences, length, query, candidates[:found], np.zeros(_SIEVE, np.uint8))
     held = np.empty((found, len(query)), np.int32)
     kept, closest = _match(terms, length, query, places, candidates, held, scratch)
     return Comparison(
+        rows,
+        words,
         query,
         weights,
         places,
         candidates[:kept],
         held,
         terms,
-        scratch,
+        vectors,
+        inverse_lengths,
         0 if is_repeat else closest,
         is_repeat,
     )
