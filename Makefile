@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CORPORA ?= ../shared/corpora
+BY_PEOPLE := $(foreach name,events microblog newswire portuguese,$(CORPORA)/labelled/$(name).jsonl)
 SEED ?= 1
 
 .PHONY: demo test lint faults bench models vectors results
@@ -24,15 +25,17 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled)
 
 models: .venv/.dev
-	for method in default lee gamon; do \
-		$(BIN)/newsieve train $(CORPORA)/labelled --method $$method --output models/$$method || exit 1; \
+	$(BIN)/newsieve train $(CORPORA)/labelled --distrust-repeats newswire --model-version 2 --output models/default
+	for method in lee gamon; do \
+		$(BIN)/newsieve train $(BY_PEOPLE) --method $$method --output models/$$method || exit 1; \
 	done
 
 vectors: .venv/.dev
 	$(BIN)/python scripts/derive_vectors.py
 
 results: .venv/.dev
-	$(BIN)/newsieve evaluate $(CORPORA)/labelled --plot docs/images/results.png
+	$(BIN)/newsieve evaluate $(CORPORA)/labelled $(CORPORA)/facts.jsonl --distrust-repeats newswire \
+		--plot docs/images/results.png
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

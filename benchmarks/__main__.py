@@ -71,6 +71,9 @@ def on_hostile_text(_: list[Event], repeats: int) -> Iterator[Row]:
         yield row(
             f"ms to split 500 kB, against 50 kB, {worst} shape: `{name}`", large, small, "<= 15x", ".1f"
         )
+    seconds = medians(repeats, *(partial(text.seconds_for_second_copy, size) for size in (2000, 200)))
+    large, small = (1000 * each for each in seconds)
+    yield row("ms for the second copy of 2,000 sentences, against 200", large, small, "<= 15x", ".1f")
 
 
 def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:

@@ -1,8 +1,9 @@
-"""How the time to split an article grows with its size, on text shaped to make it slow."""
+"""How the time for an article grows with its size, on text shaped to make it slow."""
 
 from collections.abc import Callable
 from time import process_time
 
+from newsieve import Scorer
 from newsieve.text.splitting import split_article
 
 _UNITS = [
@@ -49,4 +50,16 @@ def seconds_to_split(body: str) -> float:
     started = process_time()
     for _ in split_article(None, body, "en"):
         pass
+    return process_time() - started
+
+
+def seconds_for_second_copy(sentences: int) -> float:
+    """Of an article whose other sentences are all closest to its first, which is as long as may be."""
+    words = [f"x{chr(97 + n % 26)}{chr(97 + n // 26)}x" for n in range(676)]
+    short = (f"{words[n % 676].title()} {words[(n + 1 + n // 676) % 676]}." for n in range(sentences - 1))
+    article = {"topic": "t", "title": " ".join(words), "body": "\n\n".join(short)}
+    scorer = Scorer()
+    scorer.score_many([article])
+    started = process_time()
+    scorer.score_many([article])
     return process_time() - started

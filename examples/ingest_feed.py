@@ -56,6 +56,8 @@ def article_events(feed: Any, topic: str, source: str | None) -> list[dict[str, 
                 "body": body,
                 "lang": language and language[0],
                 "time": entry.get("published") or entry.get("updated"),
+                "source": feed.feed.get("title"),
+                "url": entry.get("link"),
                 "meta": {"link": entry.get("link")},
             }
         )

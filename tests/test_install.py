@@ -28,7 +28,7 @@ def test_an_installed_copy_scores_and_runs_the_demo(source, tmp_path):
     run(*pip, "--python", "env/bin/python", "install", "--no-compile", package, check=True)
 
     newsieve = tmp_path / "env/bin/newsieve"
-    for model in ("default", "lee", "gamon"):
+    for model, version in {"default": 2, "lee": 1, "gamon": 1}.items():
         scored = run(
             newsieve,
             "score",
@@ -39,6 +39,9 @@ def test_an_installed_copy_scores_and_runs_the_demo(source, tmp_path):
             "page.html",
             input="topic,text\nt,Rain fell.\nt,Boats sank.",
         )
-        assert [score["model"] for score in json_lines(scored.stdout)] == [f"{model}@1"] * 2, scored.stderr
+        assert [score["model"] for score in json_lines(scored.stdout)] == [f"{model}@{version}"] * 2, (
+            scored.stderr
+        )
+    assert len(list(tmp_path.glob("env/**/newsieve/training/lessons/*.txt"))) >= 2
     assert "10 sentences scored" in run(newsieve, "demo").stdout
     assert "needs the `train` extra" in run(newsieve, "train", "page.html", "--output", "model").stderr

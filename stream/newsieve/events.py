@@ -42,6 +42,8 @@ class Event:
     time: str | int | float | None
     lang: str
     meta: dict[str, Any] | None
+    source: str | None
+    url: str | None
     is_article: bool
     content: tuple[str | None, str | None, str | None]  # text, title and body as they came
     sentences: list[str]
@@ -80,6 +82,8 @@ def parse_event(fields: object, lang: str = "en", key: bytes | None = None) -> E
         _time(get("time")),
         lang if get("lang") is None else check_language(get("lang")),
         _meta(get("meta")),
+        _if_it_fits(get("source")),
+        _if_it_fits(get("url")),
         text is None,
         (text, title, body),
         [],
@@ -162,6 +166,16 @@ def _float_identifier(name: str, value: float | np.floating[Any]) -> str:
     if abs(value) >= 2 ** (np.finfo(type(value)).nmant + 1):  # from here on, neighbours share a float
         raise EventError(f"`{name}` is too large to be exact as a float; send it as a string")
     return str(int(value))
+
+
+def _if_it_fits(value: object) -> str | None:
+    """Publishers sent `source` and `url` in other shapes before they meant anything, and may go on."""
+    if not isinstance(value, str):
+        return None
+    try:
+        return _text("", value, MAX_NAME_CHARACTERS) or None
+    except EventError:
+        return None
 
 
 def _count(name: str, value: object) -> int | None:

@@ -33,6 +33,8 @@ _COLUMNS = frozenset(
         "novel",
     ]
 )
+# Read if they fit, and never a reason to refuse a file.
+_READ_COLUMNS = _COLUMNS | {"source", "url", "label", "tells", "facts", "figure"}
 _SEPARATORS = ",;\t|"
 _PREAMBLE_LINES = 20
 _NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
@@ -179,7 +181,7 @@ def _csv_fields(header: list[str], cells: list[str], separator: str) -> dict[str
     fields: dict[str, Any] = {
         name: cell.strip().replace("\r\n", "\n")
         for name, cell in zip(header, cells, strict=False)
-        if name in _COLUMNS and cell.strip()
+        if name in _READ_COLUMNS and cell.strip()
     }
     if "op" in fields:
         fields["op"] = fields["op"].lower()

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import socket
 import subprocess
@@ -113,10 +114,8 @@ def test_the_story_makes_its_point_and_ignores_a_real_clusters_settings():
     done = newsieve("demo", security_protocol="SSL", namespace="production")
     assert (done.returncode, done.stderr) == (0, "")
     assert "invented" in done.stdout
-    verdicts = [
-        line.split()[0] for line in done.stdout.splitlines() if line.startswith(("    NEW", " repeat"))
-    ]
-    assert " ".join(verdicts) == "NEW NEW NEW repeat repeat NEW repeat NEW NEW repeat"
+    verdicts = re.findall(r"^ +(\w+) [01]\.\d\d ", done.stdout, re.MULTILINE)
+    assert " ".join(verdicts) == "NEW NEW NEW repeat repeat UPDATE repeat NEW DENIAL repeat"
 
 
 @pytest.mark.parametrize("source", [None, "unlabelled/long-stories.jsonl", "unlabelled/articles.jsonl"])

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from newsieve.cli.demo import STORY
-from newsieve.report.term_spans import term_spans
+from newsieve.text.spans import term_spans
 from tests.rig.basics import NEWSIEVE, ROOT, json_lines, newsieve, require, write_events
 from tests.rig.streams import mixed_stream, sentence
 
@@ -108,7 +108,8 @@ def test_the_slider_judges_again_and_resets_to_the_runs_threshold(visit, tmp_pat
         expect(slider).to_have_value(str(threshold))
         novel = [output["text"] for output in outputs if output["score"] > threshold]
         assert texts(page, ".sentence.new") == novel
-        assert page.locator(".verdict b").all_text_contents().count("New") == len(novel)
+        words = page.locator(".verdict b").all_text_contents()
+        assert sum(word in ("New", "Update", "Denial") for word in words) == len(novel)
         expect(page.locator("#total")).to_have_text(f"{len(novel)} of 10 sentences new")
         expect(page.locator(".topic .tally")).to_have_text(f"{len(novel)} of 10 sentences new")
         assert page.locator(".bars-new").get_attribute("d").count("M") == len(novel)
@@ -146,7 +147,7 @@ def test_a_link_reaches_a_hidden_repeat_far_away_and_back_returns(visit, long_pa
     page.keyboard.press("n")
     expect(page.locator("#s702")).to_be_hidden()
     page.locator("article:has(#s1403) button").click()
-    page.locator("#s1403 a").click()
+    page.locator("#s1403 a").first.click()
     expect_arrival_at(page, "#s702")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -245,25 +246,62 @@ def test_a_mixed_stream_shows_each_output_once_and_no_link_dangles(visit, tmp_pa
 
 def test_other_peoples_text_stays_text(visit, tmp_path):
     awkward = [
-        "</script><script>document.title = 'ran'</script>",
-        "<img src=x onerror=\"document.title = 'ran'\"> <!-- </style>",
+        "Rain </script><script>document.title = 'ran'</script>",
+        "Hail <img src=x onerror=\"document.title = 'ran'\"> <!-- </style>",
         "\"'><b id=total>bold</b> &amp; &lt; $script ${style} `x`",
     ]
     events = [
-        {"topic": text, "doc_id": text, "time": text, "text": text, "op": op}
+        {"topic": text, "doc_id": text, "time": text, "text": text, "op": op, "source": text, "url": text}
         for text in awkward
         for op in ("score", "probe")
     ]
     events += [events[0] | {"topic": "seeded", "op": op} for op in ("seed", "probe")]
     source, path = write_events(tmp_path / "<i>$topics&amp;.jsonl", events), tmp_path / "page.html"
-    assert newsieve("score", source, "--html", path).returncode == 0
+    assert (
+        newsieve("score", source, "--html", path, "--model", "lee").returncode == 0
+    )  # it calls nothing boilerplate
     page = visit(path)
     assert texts(page) == [text for text in awkward for _ in range(2)] + awkward[:1]
     assert page.locator("h3").all_text_contents() == texts(page)
     assert page.locator("h2").all_text_contents() == [*awkward, "seeded"]
     assert page.locator("q").all_text_contents() == [*awkward, awkward[0]]
+    assert page.locator("header > bdi").all_text_contents() == [
+        text for text in texts(page) for _ in range(3)
+    ]
     assert page.title() == f"What is new in {source.name}"
     assert page.locator("script, style, img, i, #total").count() == 3
+
+
+def test_kinds_changes_and_first_tellings(visit, tmp_path):
+    retold = "A ferry sank and twelve people died."
+    lines = [
+        FIRST,
+        "Subscribe to our newsletter for more stories.",
+        FIRST.replace("Twelve", "31"),
+        retold,
+        retold,
+    ]
+    page = visit(write_page(tmp_path, [{"topic": "ferry", "text": text} for text in lines])[0])
+    expect(page.locator(".verdict b")).to_have_text(["New", "Boilerplate", "Update", "Repeat", "Repeat"])
+    expect(page.locator("#s3 .changes")).to_have_text("Twelve → 31")
+    page.locator("#s5").get_by_role("link", name="First told").click()
+    assert texts(page, ":target") == [FIRST]
+
+
+def test_only_a_web_address_becomes_a_link(visit, tmp_path):
+    urls = [
+        'https://wire.example/a?b="c"',
+        "HTTP://ap.example@else.example/",
+        "javascript:alert(1)",
+        "//x.example",
+    ]
+    events = [{"topic": "t", "doc_id": str(n), "text": FIRST, "url": url} for n, url in enumerate(urls)]
+    page = visit(write_page(tmp_path, [events[0] | {"source": "The Wire"}, *events[1:]])[0])
+    links = [
+        (link.text_content(), link.get_attribute("href")) for link in page.locator("article header a").all()
+    ]
+    assert links == [("The Wire", urls[0]), ("else.example", urls[1])]
+    assert page.locator("article header > bdi").all_text_contents() == urls[2:]
 
 
 def test_the_policy_stops_a_script_that_is_not_the_pages_own(browser, story, tmp_path):

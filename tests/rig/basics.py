@@ -74,4 +74,8 @@ def write_events(path, events):
 def without_ids(output):
     """An output as far as it must be equal between `newsieve score` and the worker."""
     plain = {name: value for name, value in output.items() if name != "score_id"}
+    if "fact_id" in output:
+        plain["fact_id"] = output["fact_id"] and (
+            "its own" if output["fact_id"] == output["score_id"] else "another's"
+        )
     return plain | ({"closest": without_ids(output["closest"])} if output.get("closest") else {})

@@ -67,6 +67,8 @@ def mixed_stream(seed, count, topics=12):
             event |= {"text": sentence(rng)} | ({"id": f"id-{number}"} if kind < 0.9 else {})
         if event.get("op") is None:
             event["op"] = rng.choices(["score", "probe", "seed"], [8, 1, 1])[0]
+        if "doc_id" in event and "source" not in event:
+            event |= {"source": f"Outlet {number % 3}", "url": f"https://news.example/{number}"}
         if "id" in event or "doc_id" in event:
             identified.append(event)
         events.append(event)

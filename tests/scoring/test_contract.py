@@ -20,9 +20,14 @@ def run(*events, documents=False, **settings):
 
 def test_a_sentence_event_in_full():
     echoed = {"id": "7", "doc_id": "a2", "index": 0, "doc_length": 6, "time": 1700000000, "meta": {"k": [1]}}
-    first, second = run(
-        {"text": "The death toll is 12.", "doc_id": "a1"}, {"text": "The death toll rose to 31.", **echoed}
-    )
+    echoed |= {"source": "Coast Radio", "url": "https://radio.example/2"}
+    earlier = {
+        "text": "The death toll is 12.",
+        "doc_id": "a1",
+        "source": "Wire",
+        "url": "https://wire.example/1",
+    }
+    first, second = run(earlier, {"text": "The death toll rose to 31.", **echoed})
     assert json.loads(json.dumps(second)) == {
         "type": "sentence",
         "op": "score",
@@ -32,15 +37,13 @@ def test_a_sentence_event_in_full():
         "text": "The death toll rose to 31.",
         "score": round(second.score, 4),
         "novel": True,
+        "kind": "update",
+        "changes": [{"from": "12", "to": "31"}],
+        "fact_id": second.score_id,
         "new_terms": ["rose", "31"],
-        "closest": {
-            "score_id": first.score_id,
-            "doc_id": "a1",
-            "text": "The death toll is 12.",
-            "similarity": 0.5,
-        },
+        "closest": {"score_id": first.score_id, "similarity": 0.5, **earlier},
         "doc_score": second.score,
-        "model": "default@1",
+        "model": "default@2",
         **echoed,
     }
     assert (first.closest, first.score_id == second.score_id) == (None, False)
@@ -60,6 +63,12 @@ def test_novel_means_above_the_threshold():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("value", [7, {"name": "Wire"}, ["a"], True, "", "x" * 2049, "\ud800"])
+def test_a_source_or_url_that_does_not_fit_is_ignored(value):
+    outputs = run({"body": DIED, "source": value, "url": value}, documents=True)
+    assert [(output.source, output.url) for output in outputs] == [(None, None)] * 2
 
 
 def test_topics_are_apart_and_forget_erases_one():

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,7 +29,8 @@ def test_a_context_equals_a_fresh_fold_of_what_it_retains(family, count):
         fresh.add(one)
     for probe in [*sentences[::7], *(read_sentence(sentence(rng), "en") for _ in range(20))]:
         one, other = lived.judge(probe, remember=False), fresh.judge(probe, remember=False)
-        assert (one.features.tobytes(), *one[1:]) == (other.features.tobytes(), *other[1:])
+        assert one.features.tobytes() == other.features.tobytes()
+        assert replace(one, features=None) == replace(other, features=None)
 
 
 @pytest.mark.parametrize("model", SHIPPED)

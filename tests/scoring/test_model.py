@@ -40,3 +40,11 @@ def test_a_cut_or_missing_file_is_refused(folder, name):
     (folder / name).unlink()
     with pytest.raises(ModelError, match=name):
         Scorer(folder)
+
+
+@pytest.mark.parametrize("content", [b"", b"\x08\x08cut", None])
+def test_a_damaged_or_missing_screen_is_refused(tmp_path, content):
+    path = shutil.copytree(shipped_folder("default"), tmp_path / "model") / "boilerplate.onnx"
+    path.unlink() if content is None else path.write_bytes(content)
+    with pytest.raises(ModelError, match=path.name):
+        Scorer(path.parent)

@@ -13,19 +13,16 @@ NEED_THE_MODEL = {
     "a figure that the story already gave",
     "page furniture",
 }
-# The prefix is among the terms, and the model must then find that enough.
-WEIGHED_BY_THE_MODEL = {"a shouted prefix that carries news is stripped as a dateline"}
+MISSED = "a figure that the story already gave"
 PAIRS = [case for case in CASES if "last_novel" in case["want"] and case["kind"] not in NEED_THE_MODEL]
 
 
-def named(cases, excused=()):
-    failing = pytest.mark.xfail(reason="the model decides this kind, not the text pipeline")
-    return [
-        pytest.param(case, id=case["kind"], marks=[failing] * (case["kind"] in excused)) for case in cases
-    ]
+def named(cases):
+    missed = pytest.mark.xfail(reason='"has reached 27" after "killing 27" scores just above 0.5')
+    return [pytest.param(case, id=case["kind"], marks=[missed] * (case["kind"] == MISSED)) for case in cases]
 
 
-@pytest.mark.parametrize("case", named(CASES, NEED_THE_MODEL | WEIGHED_BY_THE_MODEL))
+@pytest.mark.parametrize("case", named(CASES))
 def test_the_scorer_gives_what_is_wanted(case):
     outputs = Scorer().score_many(case["events"])
     got = {"sentences": [output.text for output in outputs], "last_novel": outputs[-1].novel}

@@ -41,4 +41,4 @@ def unseen(tmp_path):
 
 @pytest.fixture(autouse=True)
 def few_episodes(monkeypatch):
-    monkeypatch.setattr("newsieve.training.default._EPISODES", 30)
+    monkeypatch.setattr("newsieve.training.curriculum._EPISODES", 30)

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.svm import SVC
 
 from newsieve.features.recipe import Recipe
-from newsieve.scoring.model import Model
+from newsieve.scoring.model import Graphs, Model
+from newsieve.training.corpus import Story
 from newsieve.training.dataset import Rows
 from newsieve.training.measures import best_threshold, by_corpus, mcnemar, overall
 from newsieve.training.network import Shape, fit_network
@@ -40,7 +43,7 @@ def test_mcnemar_is_the_exact_two_sided_test():
 def test_folds_keep_topics_whole_and_thresholds_never_see_the_test():
     story = np.repeat(np.arange(10), 2)
     rows = rows_of([1, 0] * 10, story, story // 5)
-    splits = cross_validation(rows, 5, 0)
+    splits = cross_validation(rows, [Story("c", str(n)) for n in range(10)], 5, 0)
     assert [sorted(set(rows.corpus[test])) for _, test in splits] == [[0, 1]] * 5
     assert all(set(story[train]).isdisjoint(story[test]) for train, test in splits)
     # Each fold's own topics score far below the others, so a threshold from the others finds nothing there.
@@ -52,7 +55,7 @@ def test_the_exported_svm_is_the_fitted_one():
     inputs = np.random.default_rng(0).normal(size=(80, 3))
     centre, spread = np.array([1.0, 0, -1]), np.array([2.0, 3, 1])
     machine = SVC(gamma=0.7).fit((inputs - centre) / spread, inputs.prod(axis=1) > 0)
-    exported = Model("x", Recipe(()), export_svm(machine, centre, spread, 2.0, -0.3))
+    exported = Model("x", Recipe(()), Graphs(export_svm(machine, centre, spread, 2.0, -0.3)))
     assert exported.predict(inputs) == pytest.approx(
         expit(2 * machine.decision_function((inputs - centre) / spread) - 0.3)
     )
@@ -68,7 +71,7 @@ def test_corpus_intercepts_keep_a_model_from_learning_to_recognise_a_corpus(inte
         corpus,
         (corpus + random.normal(0, 0.5, 4000))[:, None],
     )
-    low, high = Model(
-        "x", Recipe(()), fit_network(rows, Shape((4,), 1500, intercepts=intercepts), 0)
-    ).predict(np.array([[0.0], [1.0]]))
+    rows = rows if intercepts else replace(rows, corpus=np.zeros_like(corpus))
+    model = Model("x", Recipe(()), Graphs(fit_network(rows, Shape((4,), 1500), 0)))
+    low, high = model.predict(np.array([[0.0], [1.0]]))
     assert high - low < 0.1 if intercepts else high - low > 0.4

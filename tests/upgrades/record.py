@@ -94,8 +94,11 @@ def record_model(folder):
     rows = Rows.of([(one, bool(one.new_terms), 0, 0) for one in judged], len(recipe.columns))
 
     folder.mkdir()
-    (folder / model.GRAPH).write_bytes(fit_network(rows, Shape((), steps=100, decay=1.0), 0))
-    (folder / model.MANIFEST).write_bytes(orjson.dumps(model.describe("stored", 1, recipe)))
+    screen = (model.shipped_folder("default") / model.BOILERPLATE_GRAPH).read_bytes()
+    graphs = model.Graphs(fit_network(rows, Shape((), steps=100, decay=1.0), 0), screen)
+    (folder / model.GRAPH).write_bytes(graphs.novelty)
+    (folder / model.BOILERPLATE_GRAPH).write_bytes(screen)
+    (folder / model.MANIFEST).write_bytes(orjson.dumps(model.describe("stored", 1, recipe, graphs)))
     model.save_vectors(folder / model.VECTORS, vectors)
     stored = {
         "events": events,

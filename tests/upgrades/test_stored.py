@@ -34,7 +34,11 @@ def resume(stored, more=(), **settings):
 
 def as_released(outputs, released):
     """Without any fields that were added since."""
-    return [{name: output[name] for name in old} for output, old in zip(outputs, released, strict=True)]
+
+    def cut(output, old):
+        return {name: cut(output[name], old[name]) for name in old} if isinstance(old, dict) else output
+
+    return [cut(output, old) for output, old in zip(outputs, released, strict=True)]
 
 
 def test_the_changelog_holds_every_kind_of_record(stored):
@@ -63,7 +67,29 @@ def test_new_events_meet_the_whole_context(stored, model):
     more = [{"topic": topic, "text": text} for topic in topics for text in texts]
     fresh = SimulatedWorker({}, [], **stored["settings"], model=model)
     fresh.handle(as_records([*stored["events"], *more], stored["days"] + stored["days"][-1:] * len(more)))
-    assert resume(stored, more, model=model)[2] == fresh.outputs[-len(more) :]
+    resumed, expected = resume(stored, more, model=model)[2], fresh.outputs[-len(more) :]
+    # A repeat's fact follows the stored verdicts, which another model gave.
+    assert [o | {"fact_id": None} for o in resumed] == [o | {"fact_id": None} for o in expected]
+
+
+def test_a_sentence_of_format_1_stands_for_a_fact_of_its_own():
+    stored = load(Path(__file__).parent / "0.1.0/changelog.json.gz")
+    last = [
+        output for output in stored["outputs"][1] if (output["type"], output["op"]) == ("sentence", "score")
+    ][-1]
+    _, replayed, (again,) = resume(stored, [{"topic": last["topic"], "text": last["text"]}])
+    assert {
+        (
+            output["kind"],
+            output["novel"],
+            output["fact_id"] == output["score_id"],
+            *output["changes"],
+            output["url"],
+        )
+        for output in replayed
+        if output["type"] == "sentence"
+    } == {("new", True, True, None), ("repeat", False, True, None)}
+    assert (again["kind"], again["fact_id"], again["closest"]["source"]) == ("repeat", last["score_id"], None)
 
 
 def test_forgetting_removes_every_stored_text(stored):

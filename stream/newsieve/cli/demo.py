@@ -87,14 +87,18 @@ def command(file: Path | None, output: Path | None, keep: bool, metrics_port: in
 
 def _present(scores: Iterable[dict[str, Any]], console: QuietConsole, output: Path | None) -> None:
     feed = Feed(console)
-    total = novel = 0
+    total = novel = boilerplate = 0
     with output.open("wb") if output else nullcontext() as saved:
         for total, score in enumerate(scores, 1):
             novel += score["novel"]
+            boilerplate += score["kind"] == "boilerplate" and not score["novel"]
             if saved:
                 saved.write(json_line(score))
             if total <= _SHOWN:
                 feed.show(score)
             elif total == _SHOWN + 1:
                 console.print(f"\nScoring the rest; only the first {_SHOWN} are shown.")
-    console.print(f"\n{total:,} sentences scored: {novel:,} new, {total - novel:,} repeats.")
+    tally = f"{novel:,} new, {total - novel - boilerplate:,} repeats"
+    console.print(
+        f"\n{total:,} sentences scored: {tally}{f', {boilerplate:,} boilerplate' if boilerplate else ''}."
+    )

@@ -13,6 +13,7 @@ from newsieve.cli.learning import (
     CORPUS,
     chosen_vectors,
     corpora_argument,
+    distrust_option,
     require_train_extra,
     seed_option,
     vectors_option,
@@ -52,6 +53,7 @@ _BASELINES = ("all-novel", "unseen-words", "tfidf", "minhash", "minilm")
 @click.option(
     "--plot", "plot_path", type=NEW_FILE, help="Save precision-recall and calibration as .png, .svg or .pdf."
 )
+@distrust_option
 @vectors_option
 @seed_option
 def command(
@@ -65,13 +67,15 @@ def command(
     folds: int,
     json_path: Path | None,
     plot_path: Path | None,
+    distrusted: tuple[str, ...],
     vectors: Path | None,
     seed: int,
 ) -> None:
     """Measure models beside the baselines.
 
     Cross-validates by topic. Every row's threshold is tuned on the training folds. A CORPUS is what
-    `train` takes. A --model is not refitted, so give it topics that it was not trained on.
+    `train` takes. A --model is not refitted, so give it topics that it was not trained on. Corpora
+    with `label`s or `facts` are also measured as they would be served, at the default threshold.
 
     \b
     Examples:
@@ -105,7 +109,7 @@ def command(
         )
 
     with progress("Reading the corpora") as say:
-        stories = read_corpora(corpora)
+        stories = read_corpora(corpora, distrusted)
         taken = {story.corpus for story in stories}
         tested = [
             replace(s, corpus=f"{s.corpus} (test)") if s.corpus in taken else s for s in read_corpora(test)

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 CORPUS = click.Path(exists=True, path_type=Path)
 corpora_argument = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=CORPUS)
 seed_option = click.option("--seed", default=0, type=click.IntRange(min=0), help="Seeds folds and fitting.")
+distrust_option = click.option(
+    "--distrust-repeats",
+    "distrusted",
+    metavar="NAME",
+    multiple=True,
+    help="Judge this corpus's repeats, but do not learn from them. NAME is its file's, up to the first dot.",
+)
 vectors_option = click.option(
     "--vectors",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

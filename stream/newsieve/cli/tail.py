@@ -21,7 +21,7 @@ from newsieve.settings import load_settings
 )
 @click.option("--follow/--no-follow", default=True, help="Wait for more, or stop at the present end.")
 @click.option("--topic", "topics", multiple=True, help="Show only this topic (a story, not a Kafka topic).")
-@click.option("--only-new", is_flag=True, help="Leave out repeats.")
+@click.option("--only-new", is_flag=True, help="Leave out repeats and boilerplate.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines on a terminal too.")
 @setting_options(KafkaSettings)
 def command(

@@ -11,6 +11,7 @@ from newsieve.cli.console import QuietConsole, progress
 from newsieve.cli.learning import (
     chosen_vectors,
     corpora_argument,
+    distrust_option,
     require_train_extra,
     seed_option,
     vectors_option,
@@ -31,6 +32,7 @@ from newsieve.report.terminal import printable
 @click.option("--name", help="Shown in each score's `model`.  [default: the folder's name]")
 @click.option("--model-version", default=1, type=click.IntRange(min=1), help="Shown after the name.")
 @click.option("--search", is_flag=True, help="Search for lee's or gamon's constants over five folds. Slow.")
+@distrust_option
 @vectors_option
 @seed_option
 def command(
@@ -40,6 +42,7 @@ def command(
     name: str | None,
     model_version: int,
     search: bool,
+    distrusted: tuple[str, ...],
     vectors: Path | None,
     seed: int,
 ) -> None:
@@ -60,9 +63,9 @@ def command(
     from newsieve.training.train import train
 
     if search and method == "default":
-        raise click.UsageError("--search is for --method lee or gamon; default has no constants")
+        raise click.UsageError("--search is for --method lee or gamon; default has none to search for")
     with progress("Reading the corpora") as say:
-        stories = read_corpora(corpora)
+        stories = read_corpora(corpora, distrusted)
         chosen = shipped_method(method, chosen_vectors(vectors))
         if search:
             chosen = search_constants(chosen, stories, seed, say)

@@ -5,22 +5,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Bytes, Floats, Ints, Longs, allocating, inner, long
+from newsieve.compiled import Bytes, Floats, Ints, allocating, inner, long
+from newsieve.features.figures import Profiles
 from newsieve.features.index import (
     COUNT,
     PREVIOUS,
     SENTENCE,
     SIGNATURE,
     START,
-    copy_term,
+    Arrays,
     pair_key,
+    rest_of,
     sentence_key,
 )
 from newsieve.features.table import get, put
+from newsieve.features.ties import tie_figures
+from newsieve.features.vectors import rarity
 from newsieve.text.marking import FLAGS, KEY, PAYLOAD, TOKEN
+from newsieve.text.terms import Placing
 from newsieve.text.tokens import CAPITALISED, NUMBER, TAG
 
-DEPTH = 8  # occurrences of a term that are followed, latest first
+DEPTH = 8  # occurrences of a term that are followed, latest first, unless a model has its own `depth`
 MAX_CANDIDATES = 256
 FAMILIAR = 64
 COMPANY = 3  # shared terms from which an earlier sentence is about the same thing
@@ -39,17 +44,36 @@ SEEN, BEST_SHARED, OCCURRENCES = range(5, 8)
 NUMBERED, FIRST, END, SHARED = range(4)
 
 
+class Given(NamedTuple):
+    """What is known of a sentence before it meets a context."""
+
+    rows: Ints  # its terms, as in marking.py, but with a word's PAYLOAD turned into its vector's row
+    signature: int
+    words: int  # stop words included
+    placing: Placing
+    is_english: bool
+    boilerplate: float
+    figures: Ints  # as in figures.py
+    profiles: Profiles
+
+
 class Comparison(NamedTuple):
     """A sentence beside a bounded number of earlier ones. Families read it, and never write to it."""
 
-    rows: Ints  # the sentence's terms, as in marking.py
-    words: int  # stop words included
+    rows: Ints  # this and the next five are as in `Given`
+    words: int
+    placing: Placing
+    is_english: bool
+    boilerplate: float
+    figures: Ints
+    ties: Floats  # a row for each figure, as in ties.py
     query: Ints  # the sentence's distinct terms, in order; CAPITALISED stays on names only
     weights: Floats  # higher for words that are rare in the language
     places: Ints  # hash table from a key to its row of the query
     candidates: Ints
     held: Ints  # [candidate, query row] -> that term's position in `terms`, or -1
     terms: Ints  # the index's
+    sentences: Ints  # the index's filled rows, and the one that ends them
     vectors: NDArray[np.int8]  # by a word's PAYLOAD
     inverse_lengths: Floats  # of the vectors
     closest: int  # the candidate that holds most of the query, the latest among equals; -1 if none
@@ -58,44 +82,49 @@ class Comparison(NamedTuple):
 
 @allocating
 def compare(
-    terms: Ints,
-    sentences: Longs,
-    table: Ints,
-    length: int,
-    rows: Ints,
-    signature: int,
-    words: int,
-    vector_rows: Ints,
-    vectors: NDArray[np.int8],
-    inverse_lengths: Floats,
+    index: Arrays, given: Given, depth: int, vectors: NDArray[np.int8], inverse_lengths: Floats
 ) -> Comparison:
-    """`length` counts the index's terms."""
+    """`index.sentences` has only the filled rows, and the one that ends them."""
+    terms, sentences, table, rows = index.terms, index.sentences, index.table, given.rows
+    length = long(sentences[-1, START])
     query, places = np.empty((len(rows), 8), np.int32), np.zeros((16 * len(rows), 2), np.int32)
-    query = query[: _distinct_terms(rows, vector_rows, query, places)]
-    twin = get(table, sentence_key(signature))
-    is_repeat = twin >= 0 and sentences[terms[twin, SENTENCE], SIGNATURE] == signature
+    query = query[: _distinct_terms(rows, query, places)]
+    twin = get(table, sentence_key(given.signature))
+    is_repeat = twin >= 0 and sentences[terms[twin, SENTENCE], SIGNATURE] == rest_of(given.signature)
 
     candidates, taken = np.empty((MAX_CANDIDATES, 4), np.int32), np.zeros(2 * MAX_CANDIDATES, np.int32)
     scratch = np.empty((3, len(query)), np.int32)
     opens_with_capital = rows[0, FLAGS] & (CAPITALISED | TAG) == CAPITALISED
-    found = _gather(terms, table, query, twin, opens_with_capital, candidates, taken, scratch[0])
+    found = _gather(terms, table, query, twin, opens_with_capital, depth, candidates, taken, scratch[0])
     weights = np.empty(len(query))
     for i in range(len(query)):
         query[i, OCCURRENCES] = query[i, SEEN]
-        weights[i] = 1.0 if query[i, FLAGS] & NUMBER else _weight(long(query[i, PAYLOAD]))
+        weights[i] = 1.0 if query[i, FLAGS] & NUMBER else rarity(long(query[i, PAYLOAD]))
 
     found = _sift(terms, sentences, length, query, candidates[:found], np.zeros(_SIEVE, np.uint8))
     held = np.empty((found, len(query)), np.int32)
     kept, closest = _match(terms, length, query, places, candidates, held, scratch)
+
+    related, count = taken, 0
+    for c in range(kept):
+        related[count] = candidates[c, NUMBERED]
+        count += candidates[c, SHARED] > 1
+    ties = tie_figures(index, rows, given.placing, given.figures, given.profiles, related[:count])
     return Comparison(
         rows,
-        words,
+        given.words,
+        given.placing,
+        given.is_english,
+        given.boilerplate,
+        given.figures,
+        ties,
         query,
         weights,
         places,
         candidates[:kept],
         held,
         terms,
+        sentences,
         vectors,
         inverse_lengths,
         0 if is_repeat else closest,
@@ -104,7 +133,7 @@ def compare(
 
 
 @inner
-def _sift(terms: Ints, sentences: Longs, length: int, query: Ints, candidates: Ints, sieve: Bytes) -> int:
+def _sift(terms: Ints, sentences: Ints, length: int, query: Ints, candidates: Ints, sieve: Bytes) -> int:
     """Keep the candidates that may count, by an estimate of their shared terms that is never too low.
 
     Most candidates of a long context fail here, in a loop with no branch to mispredict.
@@ -182,13 +211,13 @@ def is_better(candidates: Ints, one: int, its_count: int, other: int, their_coun
 
 
 @inner
-def _distinct_terms(rows: Ints, vector_rows: Ints, query: Ints, places: Ints) -> int:
+def _distinct_terms(rows: Ints, query: Ints, places: Ints) -> int:
     count = words = capitals = long(0)
     for row in range(len(rows)):
         if get(places, long(rows[row, KEY])) < 0:
             put(places, long(rows[row, KEY]), count)
-            copy_term(rows, row, query, count, vector_rows)
-            query[count, TOKEN] = rows[row, TOKEN]
+            for column in range(TOKEN + 1):
+                query[count, column] = rows[row, column]
             count += 1
             words += not rows[row, FLAGS] & NUMBER
             capitals += rows[row, FLAGS] & CAPITALISED != 0
@@ -207,13 +236,14 @@ def _gather(
     query: Ints,
     twin: int,
     opens_with_capital: bool,
+    depth: int,
     candidates: Ints,
     taken: Ints,
     next_at: Ints,
 ) -> int:
     """The twin first; then the latest sentences with each term, and with each pair of neighbours."""
     count = _take(candidates, taken, long(0), terms, twin)
-    followed = max(1, min(DEPTH, MAX_CANDIDATES // len(query) - 1))
+    followed = max(1, min(depth, MAX_CANDIDATES // len(query) - 1))
     for i in range(len(query)):
         key = long(query[i, KEY])
         if i:
@@ -244,9 +274,3 @@ def _take(candidates: Ints, taken: Ints, count: int, terms: Ints, at: int) -> in
     taken[slot] = number + 1
     candidates[count, NUMBERED] = number
     return count + 1
-
-
-@inner
-def _weight(vector_row: int) -> float:
-    """From about a third for the commonest words to 1 for those with no vector."""
-    return min(1.0, float(np.log(vector_row / 20 + 8)) / 7) if vector_row >= 0 else 1.0

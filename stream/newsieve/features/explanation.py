@@ -1,10 +1,24 @@
 """What every model says beside a score, whichever features it reads."""
 
+import numpy as np
+
 from newsieve.compiled import inner, long
-from newsieve.features.comparison import OCCURRENCES, Comparison
-from newsieve.features.news.changes import number_changed, polarity_changed
-from newsieve.text.marking import FLAGS, TOKEN, copy_written
-from newsieve.text.tokens import NEGATION, NUMBER
+from newsieve.features.comparison import END, FIRST, NUMBERED, OCCURRENCES, SEEN, SHARED, Comparison
+from newsieve.features.figures import TERM, WRITTEN
+from newsieve.features.index import COUNT, SENTENCE, Arrays
+from newsieve.features.news.counts import change_in
+from newsieve.features.news.polarity import polarity_changed
+from newsieve.features.ties import RIVAL
+from newsieve.text.marking import FLAGS, KEY, NEWLINE, TOKEN, copy_written, written_size
+from newsieve.text.tokens import CAPITALISED, NEGATION, NUMBER
+
+# By `change_in`: an update lists its best change if that is above the first, and all above the second.
+LEAST_CHANGE, PLAIN_CHANGE = 0.1, 0.5
+_CHANGED_TERM = 0.25
+# In a likely source: what a term weighs if it was first used there, and if it is a name, which many
+# facts share; and what the latest sentence loses against the earliest.
+_FIRST_USE, _NAME, _LATENESS = 2.0, 0.6, 0.2
+_DIGITS = 10  # of a sentence's number
 
 
 @inner
@@ -15,8 +29,70 @@ def write_new_terms(it: Comparison, packed: bytes, out: bytearray) -> int:
         flags = it.query[i, FLAGS]
         if (
             not it.query[i, OCCURRENCES]
-            or (flags & NUMBER and number_changed(it, i) > 0.5)
+            or (flags & NUMBER and _has_changed(it, long(it.query[i, KEY])))
             or (flags & NEGATION and polarity_changed(it) > 0.5)
         ):
             size = copy_written(packed, long(it.query[i, TOKEN]), out, size)
     return size
+
+
+@inner
+def _has_changed(it: Comparison, key: int) -> bool:
+    for f in range(0 if it.is_repeat else len(it.figures)):
+        if it.rows[it.figures[f, TERM], KEY] == key and change_in(it, f) > _CHANGED_TERM:
+            return True
+    return False
+
+
+@inner
+def write_changes(it: Comparison, index: Arrays, packed: bytes, out: bytearray, size: int) -> int:
+    """Append three lines for each figure that seems to replace one, as far as they fit. Returns the new size.
+
+    The lines are the earlier sentence's number, its figure and this one's.
+    """
+    best = 0.0
+    for f in range(len(it.figures)):
+        best = max(best, change_in(it, f))
+    for f in range(len(it.figures) if best > LEAST_CHANGE else 0):
+        if change_in(it, f) < min(best, PLAIN_CHANGE):
+            continue
+        rival, token = long(it.ties[f, RIVAL]), long(it.rows[it.figures[f, TERM], TOKEN])
+        start = end = long(index.figures[rival, WRITTEN])
+        while index.spellings[end] != NEWLINE:
+            end += 1
+        if size + _DIGITS + 2 + end - start + written_size(packed, token) <= len(out):
+            number = long(index.terms[index.figures[rival, TERM], SENTENCE])
+            for place in range(size + _DIGITS - 1, size - 1, -1):
+                out[place], number = ord("0") + number % 10, number // 10
+            out[size + _DIGITS] = NEWLINE
+            size += _DIGITS + 1
+            for at in range(start, end + 1):
+                out[size] = index.spellings[at]
+                size += 1
+            size = copy_written(packed, token, out, size)
+    return size
+
+
+@inner
+def likely_source(it: Comparison) -> tuple[int, float]:
+    """The sentence that this one most likely retells, or -1, and the share of its terms that that holds.
+
+    Unlike `closest`, it weighs rare terms most, and prefers short sentences and earlier ones.
+    """
+    if it.closest < 0:
+        return long(-1), 0.0
+    best, most, count = it.closest, 0.0, len(it.sentences) - 1
+    for c in range(0 if it.is_repeat else len(it.candidates)):
+        if 3 * it.candidates[c, SHARED] < it.candidates[it.closest, SHARED]:
+            continue
+        weight = 0.0
+        for i in range(len(it.query)):
+            if it.held[c, i] >= 0:
+                share = _FIRST_USE if it.terms[it.held[c, i], COUNT] == 1 else 1.0
+                share *= _NAME if it.query[i, FLAGS] & CAPITALISED else 1.0
+                weight += share * it.weights[i] / np.sqrt(1 + it.query[i, SEEN])
+        weight /= np.sqrt(np.sqrt(it.candidates[c, END] - it.candidates[c, FIRST]))
+        weight *= 1 - _LATENESS * it.candidates[c, NUMBERED] / count
+        if weight > most:
+            best, most = c, weight
+    return long(it.candidates[best, NUMBERED]), it.candidates[best, SHARED] / len(it.query)

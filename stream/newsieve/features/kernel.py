@@ -1,6 +1,6 @@
 """One compiled call for a sentence: every index family that its model reads, and its explanation.
 
-A call from Python costs as much as a family does, so the families are chained into one function.
+A call from Python costs more than a family does, so the families are chained into one function.
 """
 
 from collections.abc import Callable
@@ -10,16 +10,19 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Floats, Ints, Longs, allocating, entry_point
-from newsieve.features.comparison import NUMBERED, SHARED, Comparison, compare
-from newsieve.features.explanation import write_new_terms
+from newsieve.compiled import Bytes, Floats, Ints, entry_point, inner, long
+from newsieve.features.comparison import NUMBERED, SHARED, Comparison, Given, compare
+from newsieve.features.explanation import likely_source, write_changes, write_new_terms
 from newsieve.features.family import IndexFamily
+from newsieve.features.figures import Profiles, describe_figures
+from newsieve.features.index import START, Arrays, append, has_room, look_up
 from newsieve.features.recipe import INDEX_FAMILIES
+from newsieve.text.terms import Placing
 
 Step = Callable[[Comparison, Ints, Floats], None]
 
 
-@allocating
+@inner
 def _nothing(it: Comparison, starts: Ints, out: Floats) -> None:
     pass
 
@@ -28,7 +31,7 @@ def _then(before: Step, numbered: tuple[int, type[IndexFamily]]) -> Step:
     number, family = numbered
     measure_family, width = family.measure, len(family.columns)
 
-    @allocating
+    @inner
     def step(it: Comparison, starts: Ints, out: Floats) -> None:
         before(it, starts, out)
         if starts[number] >= 0:
@@ -43,35 +46,58 @@ _measure_families = reduce(_then, enumerate(INDEX_FAMILIES.values()), cast(Step,
 
 
 @entry_point
-def measure(
+def judge(
     terms: Ints,
-    sentences: Longs,
+    sentences: Ints,
     table: Ints,
-    length: int,
+    figures: Ints,
+    profiles: Profiles,
+    spellings: Bytes,
+    count: int,
+    filled: int,
     packed: bytes,
     rows: Ints,
     signature: int,
     words: int,
+    placing: Placing,
+    is_english: bool,
+    boilerplate: float,
     vector_rows: Ints,
     vectors: NDArray[np.int8],
     inverse_lengths: Floats,
     starts: Ints,
-    out: Floats,
-    new: bytearray,
-) -> tuple[int, float, bool, int]:
-    """Fill `out` with the features and `new` with a line for each new term. The sentence must have terms.
+    depth: int,
+    remember: bool,
+    features: Floats,
+    lines: bytearray,
+) -> tuple[int, float, int, float, int, float, int, int]:
+    """Fill `features` and `lines`, and add the sentence to the index if told to. It must have terms.
 
-    `words` counts the sentence's words, and `length` the index's terms. `starts` is the recipe's.
+    The arguments are an `Index`'s fields, a `Sentence`'s and a `Recipe`'s: Numba is slow to take tuples.
 
-    Returns the closest sentence's number (or -1), the share of the terms that it holds,
-    whether it is an exact repeat, and the bytes that `new` has been given.
+    Returns the table's filled slots, or -1 if the index must grow first; the score if it is certain, or -1;
+    the closest sentence's number or -1, and the share of the terms that it holds; the same for the likely
+    source; and where in `lines` the new terms end, and the changes.
     """
-    it = compare(
-        terms, sentences, table, length, rows, signature, words, vector_rows, vectors, inverse_lengths
-    )
-    _measure_families(it, starts, out)
-    size = write_new_terms(it, packed, new)
-    if it.closest < 0:
-        return -1, 0.0, False, size
-    closest = it.candidates[it.closest]
-    return closest[NUMBERED], closest[SHARED] / len(it.query), it.is_repeat, size
+    index = Arrays(terms, sentences, table, figures, profiles, spellings)
+    if remember and not has_room(index, count, filled, packed, rows):
+        return -1, -1.0, -1, 0.0, -1, 0.0, 0, 0
+    found = np.empty_like(rows)
+    look_up(rows, vector_rows, found)
+    own, own_profiles = describe_figures(found, vectors, inverse_lengths)
+    given = Given(found, signature, words, placing, is_english, boilerplate, own, own_profiles)
+    so_far = Arrays(terms, sentences[: count + 1], table, figures, profiles, spellings)
+    it = compare(so_far, given, depth, vectors, inverse_lengths)
+
+    _measure_families(it, starts, features)
+    certain = 0.0 if it.is_repeat else -1.0 if sentences[count, START] else 1.0
+    closest, similarity = long(-1), 0.0
+    if it.closest >= 0:
+        closest = long(it.candidates[it.closest, NUMBERED])
+        similarity = it.candidates[it.closest, SHARED] / len(it.query)
+    source, share = likely_source(it)
+    terms_end = write_new_terms(it, packed, lines)
+    changes_end = write_changes(it, index, packed, lines, terms_end)
+    if remember:
+        filled += append(index, count, packed, found, signature, placing, own, own_profiles)
+    return filled, certain, closest, similarity, source, share, terms_end, changes_end

@@ -8,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from newsieve.compiled import Ints
+from newsieve.features.comparison import DEPTH
 from newsieve.features.family import Family, IndexFamily, StatefulFamily
 from newsieve.features.gamon.divergence import AddOneDivergence
 from newsieve.features.gamon.simple import SimpleGraph
@@ -16,9 +17,13 @@ from newsieve.features.lee.divergence import Divergence
 from newsieve.features.lee.position import Position
 from newsieve.features.lee.similarity import VectorSimilarity
 from newsieve.features.lee.unseen import UnseenCount
-from newsieve.features.news.changes import Changes
+from newsieve.features.news.article import Article
+from newsieve.features.news.counts import Counts
 from newsieve.features.news.coverage import Coverage
+from newsieve.features.news.heading import Heading
 from newsieve.features.news.links import Links
+from newsieve.features.news.numbers import Numbers
+from newsieve.features.news.polarity import Polarity
 from newsieve.features.news.setting import Setting
 from newsieve.features.news.swaps import Swaps
 from newsieve.features.news.unseen import Unseen
@@ -28,9 +33,13 @@ FAMILIES: dict[str, type[Family]] = {
     "news-unseen@1": Unseen,
     "news-links@1": Links,
     "news-coverage@1": Coverage,
-    "news-changes@1": Changes,
+    "news-numbers@1": Numbers,
+    "news-polarity@1": Polarity,
     "news-swaps@1": Swaps,
     "news-setting@1": Setting,
+    "news-counts@1": Counts,
+    "news-article@1": Article,
+    "news-heading@1": Heading,
     "lee-kl@1": Divergence,
     "lee-unseen@1": UnseenCount,
     "lee-position@1": Position,
@@ -42,7 +51,8 @@ FAMILIES: dict[str, type[Family]] = {
 # Names under which released manifests list several families at once.
 BUNDLES = {
     "news@1": tuple(
-        f"news-{part}@1" for part in ("unseen", "links", "coverage", "changes", "swaps", "setting")
+        f"news-{part}@1"
+        for part in ("unseen", "links", "coverage", "numbers", "polarity", "swaps", "setting")
     )
 }
 INDEX_FAMILIES = {name: family for name, family in FAMILIES.items() if issubclass(family, IndexFamily)}
@@ -73,6 +83,10 @@ class Recipe:
         widths = (len(FAMILIES[name].columns) for name in self._indexed)
         start_of = dict(zip(self._indexed, accumulate(widths, initial=0), strict=False))
         return np.array([start_of.get(name, -1) for name in INDEX_FAMILIES], np.int32)
+
+    @cached_property
+    def depth(self) -> int:
+        return int(self.constants.get("depth", DEPTH))
 
     def new_families(self) -> list[StatefulFamily]:
         return [family(self.constants, self.vectors) for family in self._stateful]

@@ -39,6 +39,14 @@ class Vectors:
         squares = np.einsum("ij,ij->i", self.table, self.table, dtype=np.int64)
         return np.asarray(1 / np.sqrt(np.maximum(squares, 1)))
 
+    @cached_property
+    def arrays(self) -> tuple[Ints, NDArray[np.int8], Floats]:
+        """As compiled code takes them."""
+        return self.rows_by_key, self.table, self.inverse_lengths
+
+
+_RARITIES = np.minimum(1.0, np.log(np.arange(21_800) / 20 + 8) / 7)  # the last is 1
+
 
 @inner
 def cosine_of(table: NDArray[np.int8], inverse_lengths: Floats, row: int, other: int) -> float:
@@ -46,6 +54,12 @@ def cosine_of(table: NDArray[np.int8], inverse_lengths: Floats, row: int, other:
     for k in range(table.shape[1]):
         dot = np.int32(dot + np.int32(table[row, k]) * np.int32(table[other, k]))
     return float(dot * inverse_lengths[row] * inverse_lengths[other])
+
+
+@inner
+def rarity(row: int) -> float:
+    """By a word's row: from about a third for the commonest words to 1 for those with no vector."""
+    return float(_RARITIES[row]) if 0 <= row < len(_RARITIES) else 1.0
 
 
 NO_VECTORS = Vectors([], np.zeros((0, 1), np.int8), 1.0)

@@ -1,7 +1,8 @@
 """The reading view: one page that needs nothing else, not even its script, to be read.
 
 Other people's text reaches the page only through `_text`, and only as the content of an element
-that is its own box, so that it can neither become markup nor turn its neighbours' direction.
+that is its own box, so that it can neither become markup nor turn its neighbours' direction. The one
+exception is an http(s) `url`, which becomes a link.
 """
 
 import re
@@ -13,14 +14,16 @@ from importlib.resources import files
 from string import Template
 
 from newsieve.report.reading import Passage, Reading, Story, article_name
-from newsieve.report.term_spans import term_spans
+from newsieve.report.verdicts import verdict
 from newsieve.scoring.outputs import SentenceScore
+from newsieve.text.spans import term_spans
 
 _SCRIPTS = ("sentences.js", "navigation.js", "chart.js", "controls.js")  # one scope, in this order
 _BLOCK_SENTENCES = 40  # the browser lays out only the blocks that are near the screen
 _QUOTE_CHARACTERS = 140
 _WORTH_COMPARING = 0.5  # the similarity from which a new sentence, too, shows its closest
 _NOTES = {"revised": "revised", "continued": "continued", "probe": "probe, not remembered"}
+_WEB_ADDRESS = re.compile(r"https?://(?:[^/\\?#]*@)?([^\s/\\?#@]+)(?:[/?#].*)?", re.IGNORECASE | re.ASCII)
 # Controls, the two direction overrides, and the surrogates that stand for a file name's bad bytes.
 _SPELLED_OUT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff]")
 
@@ -87,6 +90,7 @@ def _passage(passage: Passage, reading: Reading) -> str:
     heading = ""
     if name := article_name(first) or first.id:
         heading += f'<h3 dir="auto">{_text(name)}</h3>'
+    heading += _origin(first)
     if first.time is not None:
         heading += f"<bdi>{_text(str(first.time))}</bdi>"
     if passage.note:
@@ -100,13 +104,33 @@ def _passage(passage: Passage, reading: Reading) -> str:
     )
 
 
+def _origin(sentence: SentenceScore) -> str:
+    """The outlet, as a link if there is a web address. Any other `url` is shown as text."""
+    if address := _WEB_ADDRESS.fullmatch((sentence.url or "").strip()):
+        name = _text(sentence.source or address[1])
+        return f'<a class="origin" href="{_text(address[0])}" rel="noreferrer"><bdi>{name}</bdi></a>'
+    return "".join(f"<bdi>{_text(text)}</bdi>" for text in (sentence.source, sentence.url) if text)
+
+
 def _sentence(sentence: SentenceScore, reading: Reading) -> str:
-    verdict = "New" if sentence.novel else "Repeat" if sentence.closest else "Not new"
+    shown, hidden = (verdict(sentence, shown=is_shown).capitalize() for is_shown in (True, False))
+    classes = f"sentence is-{sentence.kind}{' new' if sentence.novel else ''}"
+    word, otherwise = (shown, hidden) if sentence.novel else (hidden, shown)
     return (
-        f'<div class="sentence{" new" if sentence.novel else ""}" id="s{reading.numbers[sentence.score_id]}" '
-        f'data-score="{sentence.score}"><span class="verdict"><b>{verdict}</b> {sentence.score:.2f}</span>'
-        f'<p dir="auto">{_marked(sentence)}</p>{_closest(sentence, reading)}</div>'
+        f'<div class="{classes}" id="s{reading.numbers[sentence.score_id]}" data-score="{sentence.score}">'
+        f'<span class="verdict"><b data-otherwise="{otherwise}">{word}</b> {sentence.score:.2f}</span>'
+        f'<p dir="auto">{_marked(sentence)}</p>{_changes(sentence)}'
+        f"{_closest(sentence, reading)}{_first_telling(sentence, reading)}</div>"
     )
+
+
+def _changes(sentence: SentenceScore) -> str:
+    items = "".join(
+        f"<li><del><bdi>{_text(change['from'])}</bdi></del> → "
+        f"<ins><bdi>{_text(change['to'])}</bdi></ins></li>"
+        for change in sentence.changes
+    )
+    return items and f'<ul class="changes">{items}</ul>'
 
 
 def _marked(sentence: SentenceScore) -> str:
@@ -123,15 +147,34 @@ def _closest(sentence: SentenceScore, reading: Reading) -> str:
     if closest is None:
         return ""
     kind = "closest" if closest.similarity >= _WORTH_COMPARING else "closest distant"
-    source = f"<bdi>{_text(closest.doc_id)}</bdi>" if closest.doc_id else ""
+    source = f"<bdi>{_text(name)}</bdi>" if (name := closest.source or closest.doc_id) else ""
     number = reading.numbers.get(closest.score_id)
     if number is None:
         return (
             f'<div class="{kind}">{source}<span>(seeded, so not on this page)</span>'
             f'<q dir="auto">{_text(closest.text)}</q></div>'
         )
-    quote = closest.text[:_QUOTE_CHARACTERS] + ("…" if len(closest.text) > _QUOTE_CHARACTERS else "")
-    return f'<a class="{kind}" href="#s{number}">{source}<q dir="auto">{_text(quote)}</q></a>'
+    return f'<a class="{kind}" href="#s{number}">{source}{_quote(closest.text)}</a>'
+
+
+def _first_telling(sentence: SentenceScore, reading: Reading) -> str:
+    """A link to the sentence that a repeat's fact came from, unless that is its closest."""
+    first = reading.facts.get(sentence.fact_id)
+    if (
+        first is None
+        or first is sentence
+        or (sentence.closest and sentence.closest.score_id == first.score_id)
+    ):
+        return ""
+    source = f"<bdi>{_text(name)}</bdi>" if (name := first.source or first.doc_id) else ""
+    number = reading.numbers[first.score_id]
+    return f'<a class="closest first" href="#s{number}">{source}{_quote(first.text)}</a>'
+
+
+def _quote(text: str) -> str:
+    return (
+        f'<q dir="auto">{_text(text[:_QUOTE_CHARACTERS])}{"…" if len(text) > _QUOTE_CHARACTERS else ""}</q>'
+    )
 
 
 def _tally(passages: Sequence[Passage]) -> str:

@@ -59,6 +59,7 @@ class Reading:
     def __init__(self) -> None:
         self.stories: dict[str, Story] = {}
         self.numbers: dict[str, int] = {}  # by `score_id`, from 1 in order of arrival
+        self.facts: dict[str | None, SentenceScore] = {}  # each one's first telling, by `fact_id`
         self.redelivered = 0
 
     def add(self, sentence: SentenceScore) -> None:
@@ -66,6 +67,8 @@ class Reading:
             self.redelivered += 1
             return
         self.numbers[sentence.score_id] = len(self.numbers) + 1
+        if sentence.fact_id == sentence.score_id:
+            self.facts[sentence.fact_id] = sentence
         if sentence.topic not in self.stories:
             self.stories[sentence.topic] = Story(sentence.topic)
         self.stories[sentence.topic].add(sentence)

@@ -16,6 +16,13 @@ _HEADINGS = {
     "recall": "recall",
     "auc": "AUC",
     "removed_at_90": "removed at 90%",
+    "f_at_default": "F at 0.5",
+}
+_SERVED = {
+    "right": "sentences right",
+    "auc": "AUC",
+    "update_shown": "updates shown",
+    "repeat_shown": "repeats shown",
 }
 
 
@@ -27,6 +34,9 @@ def show_results(summary: Mapping[str, Any], console: Console) -> None:
         console.print(_measures(corpus, {result["name"]: result["corpora"][corpus] for result in results}))
     if len(corpora) > 1:
         console.print(_measures("mean of the corpora", {result["name"]: result for result in results}))
+    for name in ("readers", "facts"):
+        if name in results[0]:
+            console.print(_served(name, {result["name"]: result[name] for result in results}))
     if summary["mcnemar"]:
         table = Table("McNemar", "against", "only first right", "only second right", "p", box=box.MARKDOWN)
         for test in summary["mcnemar"]:
@@ -38,7 +48,16 @@ def show_results(summary: Mapping[str, Any], console: Console) -> None:
 def _measures(title: str, rows: Mapping[str, Mapping[str, float]]) -> Table:
     table = Table(printable(title), *_HEADINGS.values(), box=box.MARKDOWN)
     for name, row in rows.items():
-        table.add_row(
-            printable(name), *("-" if math.isnan(row[key]) else f"{row[key]:.3f}" for key in _HEADINGS)
-        )
+        table.add_row(printable(name), *(_figure(row[key]) for key in _HEADINGS))
     return table
+
+
+def _served(title: str, columns: Mapping[str, Mapping[str, float]]) -> Table:
+    table = Table(f"{title}, as served", *map(printable, columns), box=box.MARKDOWN)
+    for key in next(iter(columns.values())):
+        table.add_row(_SERVED.get(key, key.replace("_", " ")), *(_figure(c[key]) for c in columns.values()))
+    return table
+
+
+def _figure(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.3f}"

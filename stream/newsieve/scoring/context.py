@@ -1,22 +1,40 @@
 """What a topic has said so far, in the form that features read."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from newsieve.compiled import Floats
 from newsieve.features.index import Index
-from newsieve.features.kernel import measure
+from newsieve.features.kernel import judge
 from newsieve.features.recipe import Recipe
-from newsieve.text.terms import Sentence
+from newsieve.text.terms import Sentence, read_sentence
+
+BOILERPLATE = 0.65  # the chance above which a sentence is taken for it. Below, the second stage weighs it.
+PLAIN_SOURCE = 0.2  # the share of a sentence's terms that its source must hold
+_ROOM_FOR_CHANGES = 256  # bytes
+_NO_TERMS = read_sentence("", "en")
 
 
-class Judgement(NamedTuple):
+@dataclass(slots=True)
+class Judgement:
     features: Floats
     certain: float | None  # the score, where it takes no model to know it
+    is_empty: bool  # it is boilerplate, or has no terms
     new_terms: list[str]
     closest: int | None  # its seq
     similarity: float
+    source: int | None  # the seq of the sentence that it retells, if it is a repeat
+    _floor: int = 0
+    _changes: bytes | bytearray = b""
+
+    @property
+    def changes(self) -> list[tuple[int, str, str]]:
+        """If it is an update: each earlier sentence's seq, the figure there, and the one that replaces it."""
+        lines = self._changes.decode().split("\n")
+        return [
+            (self._floor + int(lines[at]), lines[at + 1], lines[at + 2]) for at in range(0, len(lines) - 1, 3)
+        ]
 
 
 class Context:
@@ -46,48 +64,66 @@ class Context:
 
     def judge(self, sentence: Sentence, *, remember: bool) -> Judgement:
         """A sentence with no terms and an exact repeat score 0; a topic's first terms score 1."""
-        index, vectors = self._index, self._recipe.vectors
-        values = None
-        if len(sentence.rows):
-            features = np.empty(len(self._recipe.columns))
-            new = bytearray(len(sentence.packed))
-            closest, similarity, is_repeat, size = measure(
-                index.terms,
-                index.sentences,
-                index.table,
-                index.length,
-                sentence.packed,
-                sentence.rows,
-                sentence.signature,
-                sentence.words,
-                vectors.rows_by_key,
-                vectors.table,
-                vectors.inverse_lengths,
-                self._recipe.starts,
-                features,
-                new,
-            )
-            if self._families:
-                values = self._measure_families(sentence)
-                features[-len(values) - len(self._average) :] = values + self._average
-            judgement = Judgement(
-                features,
-                0.0 if is_repeat else None if index.length else 1.0,
-                new[: size - 1].decode().split("\n") if size else [],
-                None if closest < 0 else self.floor + closest,
-                similarity,
-            )
-        else:
-            judgement = Judgement(np.zeros(len(self._recipe.columns)), 0.0, [], None, 0.0)
-        if remember:
-            index.add(sentence, vectors.rows_by_key)
-            if self._families:
+        if sentence.boilerplate > BOILERPLATE or not len(sentence.rows):
+            if remember:
+                self.add(sentence)
+            score = round((1 - sentence.boilerplate) / 2, 4) if len(sentence.rows) else 0.0
+            return Judgement(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, None)
+        index, recipe, floor = self._index, self._recipe, self.floor
+        features, lines = np.empty(len(recipe.columns)), bytearray(len(sentence.packed) + _ROOM_FOR_CHANGES)
+        terms, sentences, table, figures, profiles, spellings = index.arrays
+        vector_rows, vectors, inverse_lengths = recipe.vectors.arrays
+        filled, certain, closest, similarity, source, share, terms_end, changes_end = judge(
+            terms,
+            sentences,
+            table,
+            figures,
+            profiles,
+            spellings,
+            index.count,
+            index.filled,
+            sentence.packed,
+            sentence.rows,
+            sentence.signature,
+            sentence.words,
+            sentence.placing,
+            sentence.language == "en",
+            sentence.boilerplate,
+            vector_rows,
+            vectors,
+            inverse_lengths,
+            recipe.starts,
+            recipe.depth,
+            remember,
+            features,
+            lines,
+        )
+        if filled < 0:
+            index.grow(sentence)
+            return self.judge(sentence, remember=remember)
+        index.count, index.filled = index.count + remember, filled
+        if self._families:
+            values = self._measure_families(sentence)
+            features[-len(values) - len(self._average) :] = values + self._average
+            if remember:
                 self._add_to_families(sentence, values)
-        return judgement
+        return Judgement(
+            features,
+            None if certain < 0 else certain,
+            False,
+            lines[: terms_end - 1].decode().split("\n") if terms_end else [],
+            None if closest < 0 else floor + closest,
+            similarity,
+            floor + source if share >= PLAIN_SOURCE else None,
+            floor,
+            lines[terms_end:changes_end],
+        )
 
     def add(self, sentence: Sentence) -> None:
-        """Remember without judging."""
-        self._index.add(sentence, self._recipe.vectors.rows_by_key)
+        """Remember without judging. Boilerplate only keeps its number, so it can hide no later news."""
+        if sentence.boilerplate > BOILERPLATE:
+            sentence = _NO_TERMS
+        self._index.add(sentence, self._recipe.vectors)
         if self._families:
             self._add_to_families(sentence, None)
 

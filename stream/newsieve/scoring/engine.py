@@ -10,13 +10,13 @@ import orjson
 from newsieve.compiled import Floats
 from newsieve.errors import ConfigurationError
 from newsieve.events import Event
-from newsieve.scoring.answers import complete
+from newsieve.scoring.answers import Answers
 from newsieve.scoring.context import Context, Judgement
 from newsieve.scoring.entry import Entry, decode, decode_head
 from newsieve.scoring.model import Model
 from newsieve.scoring.topic import Topic
 from newsieve.scoring.working_set import Working, WorkingSet, identity
-from newsieve.text.terms import Sentence, read_sentence
+from newsieve.text.terms import Sentence, read_sentence, read_sentences
 
 
 @dataclass(slots=True)
@@ -31,16 +31,6 @@ class Work:
     earlier: int | None = None  # the offset of the latest entry of the same article
     record: bytes = b""
     evicted: Sequence[tuple[int, bytes]] = ()
-
-
-def read_event(event: Event) -> list[Sentence]:
-    """Read a whole batch before judging any of it: each stage then stays in the processor's caches."""
-    if event.is_article:
-        return [
-            read_sentence(text, event.lang, index, event.doc_length)
-            for index, text in enumerate(event.sentences)
-        ]
-    return [read_sentence(event.sentences[0], event.lang, event.index, event.doc_length)]
 
 
 def _earlier(work: Work, previous: Work | None) -> Entry | None:
@@ -64,7 +54,7 @@ class Engine:
         if topic_sentences < 1:
             raise ConfigurationError(f"a topic must remember at least 1 sentence, not {topic_sentences}")
         self.model = model
-        self.working_set = WorkingSet(model.recipe, int(context_memory_mb * 2**20))
+        self.working_set = WorkingSet(model, int(context_memory_mb * 2**20))
         self._threshold = threshold
         self._limit = topic_sentences
         self._waiting: list[Work] = []
@@ -73,8 +63,15 @@ class Engine:
     def warm_up(self) -> None:
         """Load the compiled code now, so that no event waits for it."""
         context = Context(self.model.recipe)
+        self.model.screen([read_sentence("Ready", "en")])
         context.judge(read_sentence("Ready", "en"), remember=True)
         context.evict(1)
+
+    def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
+        """Read a whole batch before judging any of it: each stage then stays in the processor's caches."""
+        read = [read_sentences(event.sentences, event) for event in events]
+        self.model.screen([sentence for sentences in read for sentence in sentences])
+        return read
 
     def start(
         self, topic: Topic, event: Event, sentences: list[Sentence], source: str, offset: int, clock: int = 0
@@ -102,6 +99,8 @@ class Engine:
             topic.keep,
             None,
             None,
+            event.source,
+            event.url,
             [[text] for text in event.sentences],
         )
         work = Work(topic, offset, entry, [])
@@ -123,14 +122,15 @@ class Engine:
         """Score and complete everything that was started."""
         waiting, self._waiting = self._waiting, []
         features, self._features = self._features, []
-        scores = iter(self.model.predict(np.array(features)).round(4).tolist() if features else ())
+        predictions = self.model.judge(np.array(features)) if features else iter(())
+        answers = Answers(predictions, self._threshold, self.model.screen.empty_kind)
         previous = None
         for work in waiting:
             if work.is_redelivery:
                 continue
             topic, entry = work.topic, work.entry
             if entry.op != "seed":
-                complete(entry, topic, work.judgements, scores, self._threshold, _earlier(work, previous))
+                answers.complete(entry, topic, work.judgements, _earlier(work, previous))
             work.record, previous = entry.encode(), work
             if entry.op != "probe":
                 topic.records.append(work.record)

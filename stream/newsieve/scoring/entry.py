@@ -4,19 +4,31 @@ This is a released format: see "Record format" in docs/architecture.md before ch
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Final, Literal
 
 import orjson
 
 from newsieve.errors import JournalError
 from newsieve.events import Op
 
-FORMAT = 1
+FORMAT = 2  # 1 lacks the head's last two fields, `closest`'s last two, and the row's last three
+_READABLE = (1, 2)
 
-# A sentence: [text, score, novel, new_terms, closest, doc_score], or [text] alone if it was seeded.
-# `closest` is null or [score_id, doc_id, text, similarity].
+Kind = Literal["new", "update", "denial", "repeat", "boilerplate"]
+NEWS = 0.5  # the score above which a sentence's kind is one of the first three, whatever the threshold
+
+# A sentence: [text, score, novel, new_terms, closest, doc_score, kind, changes, repeated], or [text] alone
+# if it was seeded. `closest` is null or [score_id, doc_id, text, similarity, source, url], `changes` is a
+# list of [from, to], and `repeated` is a repeat's `fact_id`.
 Row = list[Any]
+_KIND, _REPEATED = 6, 8
+_TOKEN, _DOC_ID, _SOURCE = 3, 6, 19  # in the head
+# A sentence as others cite it: score_id, doc_id, text, source, url and fact_id.
+Cited = tuple[str, str | None, str, str | None, str | None, str | None]
+TEXT: Final = 2
+FACT: Final = 5
+_OWN = object()  # in place of `repeated`, which format 1 did not store
 
 
 @dataclass(slots=True)
@@ -41,7 +53,9 @@ class Entry:
     keep: int
     tally: Sequence[int] | None  # its article so far; see answers.py
     document: list[Any] | None  # [score, max_score, top_sentence, sentences, novel_sentences]
-    rows: list[Row]
+    source: str | None = None
+    url: str | None = None
+    rows: list[Row] = field(default_factory=list)
 
     def encode(self) -> bytes:
         """A line of JSON for the event, then one for each sentence."""
@@ -65,6 +79,8 @@ class Entry:
             self.keep,
             self.tally,
             self.document,
+            self.source,
+            self.url,
         )
         return b"\n".join([orjson.dumps(head), *map(orjson.dumps, self.rows)])
 
@@ -72,7 +88,7 @@ class Entry:
 def decode(record: bytes) -> Entry:
     head, *rows = record.split(b"\n")
     entry = decode_head(head)
-    entry.rows = list(map(orjson.loads, rows))
+    entry.rows = list(map(decode_row, rows))
     return entry
 
 
@@ -80,15 +96,32 @@ def decode_head(record: bytes) -> Entry:
     """The entry without its rows."""
     fields = orjson.loads(record.partition(b"\n")[0])
     check_format(fields[0])
-    fields.append([])
     return Entry(*fields[1:])
 
 
-def decode_row(record: bytes, position: int) -> tuple[str, str | None, str]:
-    """One sentence's `score_id`, `doc_id` and text, leaving the other rows unparsed."""
-    lines = record.split(b"\n", position + 2)
-    head = orjson.loads(lines[0])
-    return score_id(head[3], position), head[6], orjson.loads(lines[position + 1])[0]
+def decode_row(line: bytes) -> Row:
+    """In the present format. One of format 1 is new or a repeat by its score, and a fact of its own."""
+    row: Row = orjson.loads(line)
+    if len(row) == _KIND:
+        row[4] = row[4] and [*row[4], None, None]
+        row += "new" if row[1] > NEWS else "repeat", [], _OWN
+    return row
+
+
+def fact_of(row: Row, own: str) -> str | None:
+    """A sentence's `fact_id`. `own` is its `score_id`."""
+    if len(row) <= _KIND or row[_REPEATED] is _OWN or row[_KIND] not in ("repeat", "boilerplate"):
+        return own
+    repeated: str | None = row[_REPEATED]
+    return repeated
+
+
+def cite_stored(head: bytes, line: bytes, position: int) -> Cited:
+    """From two lines of a record, with no `Entry` made: most sentences cite one."""
+    fields, row = orjson.loads(head), decode_row(line)
+    source, url = fields[_SOURCE:] or (None, None)
+    own = score_id(fields[_TOKEN], position)
+    return own, fields[_DOC_ID], row[0], source, url, fact_of(row, own)
 
 
 def count_rows(record: bytes) -> int:
@@ -96,7 +129,7 @@ def count_rows(record: bytes) -> int:
 
 
 def check_format(version: object) -> None:
-    if version != FORMAT:
+    if version not in _READABLE:
         raise JournalError(f"the journal holds a record of format {version!r}; run a newer newsieve on it")
 
 

@@ -1,9 +1,11 @@
-"""A model folder: `manifest.json`, `model.onnx` and, if its features need them, `vectors.npz`."""
+"""A model folder: `manifest.json`, `model.onnx`, and perhaps `vectors.npz` and `boilerplate.onnx`."""
 
 import os
 import zipfile
+from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -12,28 +14,46 @@ from newsieve.compiled import Floats
 from newsieve.errors import ModelError
 from newsieve.features.recipe import BUNDLES, FAMILIES, Recipe, needs_vectors
 from newsieve.features.vectors import NO_VECTORS, Vectors
-from newsieve.scoring.runtime import open_session
-from newsieve.text.terms import PIPELINE
+from newsieve.features.wording import Wording
+from newsieve.scoring.entry import Kind
+from newsieve.scoring.runtime import open_session, run
+from newsieve.scoring.screen import Screen
+from newsieve.text.terms import PIPELINE, read_sentence
 
 FORMAT = 1
 MANIFEST, GRAPH, VECTORS = "manifest.json", "model.onnx", "vectors.npz"
+BOILERPLATE_GRAPH = "boilerplate.onnx"
+KINDS_OF_NEWS: tuple[Kind, ...] = ("new", "update", "denial")  # the columns of `kinds`
 SHIPPED = ("default", "lee", "gamon")
 _CURE = "upgrade newsieve, or train the model again with this version"
-_ROWS_PER_CALL = 512  # bounds the memory of a kernel matrix
+
+
+class Graphs(NamedTuple):
+    """A model's ONNX. `novelty` gives `score` and, if it was fitted for them, `kinds`."""
+
+    novelty: bytes
+    boilerplate: bytes | None = None
 
 
 class Model:
-    def __init__(self, name: str, recipe: Recipe, graph: bytes) -> None:
+    def __init__(self, name: str, recipe: Recipe, graphs: Graphs) -> None:
         self.name = name
         self.recipe = recipe
-        self._session = open_session(graph)
+        self._novelty = open_session(graphs.novelty)
+        self.screen = Screen(graphs.boilerplate)
+        self._has_kinds = "kinds" in [output.name for output in self._novelty.get_outputs()]
 
     def predict(self, features: Floats) -> Floats:
         """The probability that each row's sentence is novel."""
-        if len(features) > _ROWS_PER_CALL:
-            starts = range(0, len(features), _ROWS_PER_CALL)
-            return np.concatenate([self.predict(features[at : at + _ROWS_PER_CALL]) for at in starts])
-        return np.asarray(self._session.run(["score"], {"features": features})[0]).reshape(len(features))
+        return run(self._novelty, ["score"], features)[0].reshape(len(features))
+
+    def judge(self, features: Floats) -> Iterator[tuple[float, Kind]]:
+        """Each row's score, and its kind if it is news."""
+        if not self._has_kinds:
+            return zip(self.predict(features).round(4).tolist(), repeat(KINDS_OF_NEWS[0]))
+        scores, kinds = run(self._novelty, ["score", "kinds"], features)
+        likeliest = kinds.round(4).argmax(axis=1).tolist()
+        return zip(scores[:, 0].round(4).tolist(), map(KINDS_OF_NEWS.__getitem__, likeliest), strict=True)
 
 
 def shipped_folder(name: str) -> Path:
@@ -50,7 +70,8 @@ def load_model(name_or_folder: str | os.PathLike[str]) -> Model:
     try:
         manifest = orjson.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
         recipe = _recipe(manifest, folder)
-        name, graph = f"{manifest['name']}@{manifest['version']}"[:200], (folder / GRAPH).read_bytes()
+        name = f"{manifest['name']}@{manifest['version']}"[:200]
+        graphs = Graphs((folder / GRAPH).read_bytes(), _boilerplate_graph(manifest, folder))
     except ModelError as error:
         raise ModelError(f"the model in {folder} does not fit this newsieve: {error}; {_CURE}") from None
     except KeyError as error:
@@ -58,20 +79,20 @@ def load_model(name_or_folder: str | os.PathLike[str]) -> Model:
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise ModelError(f"cannot read the model in {folder}: {error}") from None
     try:
-        model = Model(name, recipe, graph)
+        model = Model(name, recipe, graphs)
+        model.screen([read_sentence("", "en")])
         trial = model.predict(np.zeros((2, len(recipe.columns))))
     except Exception as error:  # onnxruntime's errors share no narrower base
         expected = f"{len(recipe.columns)} features that its manifest lists"
-        raise ModelError(
-            f"{folder / GRAPH} does not run on the {expected}: {' '.join(str(error).split())}"
-        ) from None
+        files = f"{folder / GRAPH}{f' or {BOILERPLATE_GRAPH}' if graphs.boilerplate else ''}"
+        raise ModelError(f"{files} does not run on the {expected}: {' '.join(str(error).split())}") from None
     if not ((trial >= 0) & (trial <= 1)).all():
         raise ModelError(f"{folder / GRAPH} does not give probabilities")
     return model
 
 
-def describe(name: str, version: int, recipe: Recipe) -> dict[str, Any]:
-    """The manifest of a model with this recipe."""
+def describe(name: str, version: int, recipe: Recipe, graphs: Graphs) -> dict[str, Any]:
+    """The manifest of a model."""
     defaults = {k: v for family in recipe.families for k, v in FAMILIES[family].defaults.items()}
     return {
         "format": FORMAT,
@@ -81,6 +102,7 @@ def describe(name: str, version: int, recipe: Recipe) -> dict[str, Any]:
         "features": {family: list(FAMILIES[family].columns) for family in recipe.families},
         "constants": {**defaults, **recipe.constants},
         "averaging": recipe.averaging,
+        **({"boilerplate": {Wording.name: list(Wording.columns)}} if graphs.boilerplate else {}),
     }
 
 
@@ -106,6 +128,16 @@ def _recipe(manifest: dict[str, Any], folder: Path) -> Recipe:
         float(manifest["averaging"]),
         load_vectors(folder / VECTORS) if needs_vectors(families) else NO_VECTORS,
     )
+
+
+def _boilerplate_graph(manifest: dict[str, Any], folder: Path) -> bytes | None:
+    if "boilerplate" not in manifest:
+        return None
+    if manifest["boilerplate"] != {Wording.name: list(Wording.columns)}:
+        raise ModelError(f"it tells boilerplate by other features than {Wording.name!r}")
+    if not (graph := (folder / BOILERPLATE_GRAPH).read_bytes()):
+        raise ValueError(f"{BOILERPLATE_GRAPH} is empty")
+    return graph
 
 
 def load_vectors(path: Path) -> Vectors:

@@ -1,8 +1,8 @@
 """The output side of the wire contract."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
-from newsieve.scoring.entry import Entry, score_id
+from newsieve.scoring.entry import Entry, Kind, fact_of, score_id
 
 
 class _Fields(dict[str, Any]):
@@ -25,6 +25,12 @@ class Closest(_Fields):
     doc_id: str | None
     text: str
     similarity: float
+    source: str | None
+    url: str | None
+
+
+Change = TypedDict("Change", {"from": str, "to": str})  # not a class, since `from` is a keyword
+Change.__doc__ = "A figure that an update changed, as each sentence writes it."
 
 
 class SentenceScore(_Fields):
@@ -41,9 +47,14 @@ class SentenceScore(_Fields):
     index: int | None
     doc_length: int | None
     time: str | int | float | None
+    source: str | None
+    url: str | None
     text: str
     score: float
     novel: bool
+    kind: Kind
+    changes: list[Change]
+    fact_id: str | None
     new_terms: list[str]
     closest: Closest | None
     doc_score: float | None
@@ -62,6 +73,8 @@ class DocumentScore(_Fields):
     id: str | None
     doc_id: str | None
     time: str | int | float | None
+    source: str | None
+    url: str | None
     score: float
     max_score: float
     top_sentence: str | None
@@ -74,32 +87,43 @@ class DocumentScore(_Fields):
 def sentence_scores(topic: str, entry: Entry) -> list[SentenceScore]:
     if entry.op == "seed":
         return []
-    return [
-        SentenceScore(
-            {
-                "type": "sentence",
-                "op": entry.op,
-                "score_id": score_id(entry.token, position),
-                "topic": topic,
-                "seq": None if entry.op == "probe" else entry.seq + position,
-                "id": entry.id,
-                "doc_id": entry.doc_id,
-                "index": position if entry.is_article else entry.index,
-                "doc_length": entry.doc_length,
-                "time": entry.time,
-                "text": text,
-                "score": score,
-                "novel": novel,
-                "new_terms": new_terms,
-                "closest": closest
-                and Closest(score_id=closest[0], doc_id=closest[1], text=closest[2], similarity=closest[3]),
-                "doc_score": doc_score,
-                "model": entry.model,
-                "meta": entry.meta,
-            }
-        )
-        for position, (text, score, novel, new_terms, closest, doc_score) in enumerate(entry.rows)
-    ]
+    scores = []
+    for position, row in enumerate(entry.rows):
+        text, score, novel, new_terms, closest, doc_score, kind, changes, _ = row
+        own = score_id(entry.token, position)
+        fields = {
+            "type": "sentence",
+            "op": entry.op,
+            "score_id": own,
+            "topic": topic,
+            "seq": None if entry.op == "probe" else entry.seq + position,
+            "id": entry.id,
+            "doc_id": entry.doc_id,
+            "index": position if entry.is_article else entry.index,
+            "doc_length": entry.doc_length,
+            "time": entry.time,
+            "source": entry.source,
+            "url": entry.url,
+            "text": text,
+            "score": score,
+            "novel": novel,
+            "kind": kind,
+            "changes": [{"from": was, "to": now} for was, now in changes] if changes else [],
+            "fact_id": fact_of(row, own),
+            "new_terms": new_terms,
+            "closest": closest and _closest(*closest),
+            "doc_score": doc_score,
+            "model": entry.model,
+            "meta": entry.meta,
+        }
+        scores.append(SentenceScore(fields))
+    return scores
+
+
+def _closest(
+    score_id: str, doc_id: str | None, text: str, similarity: float, source: str | None, url: str | None
+) -> Closest:
+    return Closest(score_id=score_id, doc_id=doc_id, text=text, similarity=similarity, source=source, url=url)
 
 
 def document_score(topic: str, entry: Entry) -> DocumentScore | None:
@@ -114,6 +138,8 @@ def document_score(topic: str, entry: Entry) -> DocumentScore | None:
         id=entry.id,
         doc_id=entry.doc_id,
         time=entry.time,
+        source=entry.source,
+        url=entry.url,
         score=score,
         max_score=max_score,
         top_sentence=top_sentence,

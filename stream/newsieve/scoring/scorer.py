@@ -8,7 +8,7 @@ from typing import Any, Literal, overload
 from newsieve.errors import EventError
 from newsieve.events import Event, check_language, parse_event
 from newsieve.scoring.collector import collector_paused
-from newsieve.scoring.engine import Engine, Work, read_event
+from newsieve.scoring.engine import Engine, Work
 from newsieve.scoring.model import load_model
 from newsieve.scoring.outputs import DocumentScore, SentenceScore, document_score, sentence_scores
 from newsieve.scoring.topic import Topic
@@ -99,7 +99,7 @@ class Stream:
 
     def _answer(self, events: Sequence[Event]) -> list[Work]:
         answered = []
-        for event, sentences in [(event, read_event(event)) for event in events]:
+        for event, sentences in zip(events, self._engine.read(events), strict=True):
             self._offset += 1
             topic = self._topics.get(event.topic) or Topic(event.topic)
             if event.op == "forget":

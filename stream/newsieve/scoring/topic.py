@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left, bisect_right
 
-from newsieve.scoring.entry import Entry, count_rows, decode_row
+from newsieve.scoring.entry import Entry, count_rows
 
 
 class Topic:
@@ -67,8 +67,3 @@ class Topic:
             if position < len(self.records) and self.offsets[position] == offset
             else None
         )
-
-    def sentence(self, seq: int) -> tuple[str, str | None, str] | None:
-        """A finished sentence's `score_id`, `doc_id` and text; None once its entry is dropped."""
-        position = bisect_right(self.seqs, seq) - 1
-        return decode_row(self.records[position], seq - self.seqs[position]) if position >= 0 else None

@@ -1,14 +1,17 @@
 """What is derived from a topic's entries to score against it, kept within a memory budget."""
 
 from collections import OrderedDict
+from collections.abc import Iterator
+from itertools import islice
 
-from newsieve.features.recipe import Recipe
 from newsieve.scoring.context import Context
 from newsieve.scoring.entry import Entry, decode
+from newsieve.scoring.model import Model
 from newsieve.scoring.topic import Topic
-from newsieve.text.terms import read_sentence
+from newsieve.text.terms import Sentence, read_sentences
 
 _BYTES_PER_NAME = 170
+_BATCH = 512
 
 
 def identity(entry: Entry) -> str | None:
@@ -23,17 +26,25 @@ def identity(entry: Entry) -> str | None:
 class Working:
     __slots__ = ("articles", "context", "identities", "size")
 
-    def __init__(self, topic: Topic, recipe: Recipe) -> None:
-        self.context = Context(recipe, topic.floor)
+    def __init__(self, topic: Topic, model: Model) -> None:
+        self.context = Context(model.recipe, topic.floor)
         self.identities: dict[str, int] = {}  # the offset of the latest entry under each
         self.articles: dict[str, int] = {}  # the offset of the latest scored entry, by doc_id
         self.size = 0
+        sentences = self._retained(topic)
+        while batch := list(islice(sentences, _BATCH)):
+            model.screen(batch)
+            for sentence in batch:
+                self.context.add(sentence)
+
+    def _retained(self, topic: Topic) -> Iterator[Sentence]:
+        """Notes each entry on the way."""
         for offset, record in zip(topic.offsets, topic.records, strict=True):
             entry = decode(record)
             self.note(offset, entry, identity(entry))
-            for position in range(max(0, topic.floor - entry.seq), len(entry.rows)):
-                index = position if entry.is_article else entry.index
-                self.context.add(read_sentence(entry.rows[position][0], entry.lang, index, entry.doc_length))
+            yield from read_sentences([row[0] for row in entry.rows], entry)[
+                max(0, topic.floor - entry.seq) :
+            ]
 
     def note(self, offset: int, entry: Entry, name: str | None) -> None:
         if name is not None:
@@ -51,8 +62,8 @@ class Working:
 class WorkingSet:
     """Drops the least recently used topics' contexts. A rebuilt one gives the same scores."""
 
-    def __init__(self, recipe: Recipe, budget: int) -> None:
-        self._recipe = recipe
+    def __init__(self, model: Model, budget: int) -> None:
+        self._model = model
         self._budget = budget
         self._working: OrderedDict[Topic, Working] = OrderedDict()
         self.size = 0  # estimated bytes
@@ -67,7 +78,7 @@ class WorkingSet:
         return working
 
     def build(self, topic: Topic) -> Working:
-        working = self._working[topic] = Working(topic, self._recipe)
+        working = self._working[topic] = Working(topic, self._model)
         self.rebuilds += bool(topic.records)
         self.weigh(topic)
         return working

@@ -13,7 +13,8 @@ from newsieve.scoring.entry import FORMAT, check_format
 
 ENTRY, PROBE, MARKER, CHECKPOINT, _PART = b"e", b"q", b"m", b"c", b"p"
 PART_BYTES = 200_000
-_THIS_FORMAT = b"[%d," % FORMAT
+_PLAIN_FORMAT = 1  # of markers and checkpoints
+_KNOWN_FORMATS = (b"[%d," % _PLAIN_FORMAT, b"[%d," % FORMAT)
 
 
 class Stored(NamedTuple):
@@ -56,7 +57,7 @@ class Checkpoint:
     origins: dict[str, int] = field(default_factory=dict)  # the last forward taken from each partition
 
     def stored(self) -> Stored:
-        return Stored(self.position, CHECKPOINT, "", orjson.dumps([FORMAT, asdict(self)]))
+        return Stored(self.position, CHECKPOINT, "", orjson.dumps([_PLAIN_FORMAT, asdict(self)]))
 
     @classmethod
     def decode(cls, value: bytes) -> "Checkpoint":
@@ -65,7 +66,7 @@ class Checkpoint:
 
 def marker(offset: int, topic: str, cause: str, now: int) -> Stored:
     """Retires the topic's entries below `offset`."""
-    return Stored(offset, MARKER, topic, orjson.dumps([FORMAT, cause, now]))
+    return Stored(offset, MARKER, topic, orjson.dumps([_PLAIN_FORMAT, cause, now]))
 
 
 def cause_of(value: bytes) -> str:
@@ -101,7 +102,7 @@ def read_records(live: Mapping[bytes, bytes]) -> Iterator[Stored]:
 
 def _whole(key: bytes, value: bytes) -> Stored:
     kind, offset, topic = key.split(b":", 2)
-    if not value.startswith(_THIS_FORMAT):
+    if not value.startswith(_KNOWN_FORMATS):
         check_format(orjson.loads(value.partition(b"\n")[0])[0])
     if kind not in (ENTRY, PROBE, MARKER, CHECKPOINT):
         raise ValueError(kind)

@@ -9,7 +9,7 @@ import orjson
 
 from newsieve.errors import EventError
 from newsieve.events import Event, decode_json, parse_event
-from newsieve.scoring.engine import Engine, Work, read_event
+from newsieve.scoring.engine import Engine, Work
 from newsieve.scoring.entry import Entry, decode
 from newsieve.scoring.outputs import document_score, sentence_scores
 from newsieve.scoring.topic import Topic
@@ -78,7 +78,7 @@ class Processor:
     ) -> None:
         """`end` is the offset after the records, and after any aborted ones that follow them."""
         source = f"{self._layout.names.sentences}/{partition}"
-        for record, arrival in [(record, self._read(record)) for record in records]:
+        for record, arrival in zip(records, self._read(records), strict=True):
             if record.offset < journal.state.position:
                 self._answer_again(journal, record, arrival)
                 continue
@@ -129,8 +129,22 @@ class Processor:
         for topic in journal.topics.values():
             self._engine.working_set.drop(topic)
 
-    def _read(self, record: Record) -> Arrival | EventError | None:
-        """All that can be done without a context. None for a tombstone."""
+    def _read(self, records: Sequence[Record]) -> list[Arrival | EventError | None]:
+        """All that can be done without a context."""
+        arrivals = list(map(self._parse, records))
+        own = [
+            arrival
+            for record, arrival in zip(records, arrivals, strict=True)
+            if isinstance(arrival, Arrival) and arrival.home == record.partition
+        ]
+        for arrival, sentences in zip(
+            own, self._engine.read([arrival.event for arrival in own]), strict=True
+        ):
+            arrival.sentences.extend(sentences)
+        return arrivals
+
+    def _parse(self, record: Record) -> Arrival | EventError | None:
+        """None for a tombstone."""
         if record.value is None:
             return None
         try:
@@ -139,7 +153,7 @@ class Processor:
         except EventError as error:
             return error.with_traceback(None)
         home = self._homes[event.topic] if self._settings.forward else record.partition
-        return Arrival(event, read_event(event) if home == record.partition else [], headers, home)
+        return Arrival(event, [], headers, home)
 
     def _refuse(self, record: Record, error: EventError) -> None:
         self._outcome.counts[error.reason] += 1

@@ -4,7 +4,7 @@ import re
 
 import Stemmer
 
-from newsieve.text.tokens import BALKS, DENIAL, LINK, PART, PASSES
+from newsieve.text.tokens import BALKS, DENIAL, LINK, MONTH, OLD, ORDINAL, PART, PASSES, UNIT
 
 stem = Stemmer.Stemmer("english", 0).stemWord
 
@@ -34,12 +34,35 @@ DENOMINATORS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 SHORT_SCALES = {"cr": 10**7, "crs": 10**7, "l": 10**5, "lac": 10**5, "lacs": 10**5, "lk": 10**5}
 _PARTS = [*DENOMINATORS, *(f"{name}s" for name in DENOMINATORS), "half", "minus", "point", "am", "pm"]
 
+_ORDINALS = """
+    first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth fiftieth sixtieth
+    seventieth eightieth ninetieth
+""".split()
+
+_MONTHS = """
+    january february march april may june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec
+"""
+
+_UNITS = """
+    minute hour day week month year decade century centuries
+    millimetre millimeter mm centimetre centimeter cm metre meter kilometre kilometer km inch inches foot
+    feet ft yard mile acre hectare mph kph knot degree gram kilogram kilo kg ounce lb ton tonne litre liter
+    gallon barrel bushel megawatt gigawatt percent pct pc percentage cent pence dollar dlr usd euro eur
+    pound gbp stg yen jpy yuan rupee peso franc rouble ruble
+""".split()
+
 WORD_FLAGS = {
+    **dict.fromkeys([*_UNITS, *(f"{unit}s" for unit in _UNITS)], UNIT),
+    "old": OLD,
+    **dict.fromkeys(_MONTHS.split(), MONTH),
     **dict.fromkeys(_DENIALS.split(), DENIAL),
     **dict.fromkeys(_BALKS.split(), BALKS),
     **dict.fromkeys(_PASSES.split(), PASSES),
     **dict.fromkeys([*_PARTS, *SHORT_SCALES], PART),
     **dict.fromkeys(["a", "and", "of", "to"], LINK),
+    **{word: ORDINAL | PART * (word in _PARTS) for word in _ORDINALS},
 }
 NUMBERS = {"half": 0.5, "noon": 12, "midday": 12}
 

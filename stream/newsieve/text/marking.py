@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from newsieve.compiled import Ints, entry_point, inner, long
+from newsieve.compiled import Bytes, Ints, entry_point, inner, long
 from newsieve.text.tokens import (
-    ALL_FLAGS,
     BALKS,
     BREAK,
     CUT,
@@ -20,6 +19,7 @@ from newsieve.text.tokens import (
     STOP,
     THAN,
     TO,
+    TOKEN_FLAGS,
     VALUE,
     WORD_KEY,
 )
@@ -27,7 +27,7 @@ from newsieve.text.tokens import (
 # A term's columns. PAYLOAD is a number's value as float32 bits, or else the word's key.
 # TOKEN is the byte at which its packed token starts.
 KEY, FLAGS, PAYLOAD, MARKS, TOKEN = range(5)
-_NEWLINE = 10
+NEWLINE = 10
 
 
 @entry_point
@@ -38,7 +38,7 @@ def mark_terms(packed: bytes, is_cut: bool, terms: Ints) -> tuple[int, int, int]
     has_balked = False
     while following < len(fields):
         at, following = following, following + fields[following + SIZE]
-        flags, leaves = long(fields[at + ALL_FLAGS]), long(fields[at + LEAVES])
+        flags, leaves = long(fields[at + TOKEN_FLAGS]), long(fields[at + LEAVES])
         if not flags & BREAK:
             words += 1
             signature = (signature ^ signature >> 29 ^ fields[at + WORD_KEY]) * 0x2545F4914F6CDD1D
@@ -70,14 +70,23 @@ def mark_terms(packed: bytes, is_cut: bool, terms: Ints) -> tuple[int, int, int]
 
 
 @inner
-def copy_written(packed: bytes, start: int, out: bytearray, size: int) -> int:
+def copy_written(packed: bytes, start: int, out: bytearray | Bytes, size: int) -> int:
     """Append a token as it was written, and a newline, to the `size` bytes in `out`. Returns the new size."""
     for at in range(start + HEAD_BYTES, len(packed)):
         out[size] = packed[at]
         size += 1
-        if packed[at] == _NEWLINE:
+        if packed[at] == NEWLINE:
             break
     return size
+
+
+@inner
+def written_size(packed: bytes, start: int) -> int:
+    """How many bytes `copy_written` appends."""
+    at = start + HEAD_BYTES
+    while packed[at] != NEWLINE:
+        at += 1
+    return at + 1 - start - HEAD_BYTES
 
 
 @inner

@@ -2,7 +2,6 @@
 
 import re
 
-from newsieve.text.markup import strip_markup
 from newsieve.text.outlets import closing_outlet
 from newsieve.text.places import CARRIES_NEWS, is_place
 from newsieve.text.stamps import (
@@ -73,8 +72,6 @@ _CREDIT_ENDS = frozenset(["more", "tory", "ding", "ails", "here", "e at", "y at"
 
 def strip_noise(text: str) -> str:
     """The sentence without whatever says where or when it was published rather than what happened."""
-    if "<" in text or "&" in text:
-        text = strip_markup(text)
     if "/" in text or "www." in text:
         text = _LINK.sub(" ", _MARKDOWN_TARGET.sub("]", text))
     if "  " in text or not text.isprintable():

@@ -11,7 +11,6 @@ from newsieve.text.idioms import read_idioms
 from newsieve.text.languages import AND
 from newsieve.text.memo import Memo
 from newsieve.text.tokens import (
-    ALL_FLAGS,
     BREAK,
     CURRENCY,
     LINK,
@@ -20,12 +19,15 @@ from newsieve.text.tokens import (
     SCALE,
     SIZE,
     SPELLED,
+    TOKEN_FLAGS,
+    UNIT,
     Token,
     each_token,
 )
 from newsieve.text.words import number
 
 _MEMBER = NUMBER | CURRENCY | PART
+_SYMBOL = CURRENCY | UNIT
 _LONGEST = 16
 
 
@@ -48,8 +50,8 @@ def _next_run(packed: bytes, first_byte: int) -> tuple[int, int]:
         first = at
         start = end = members = seen = last = long(0)
         # The dot of "Rs. 500" is read as a pause.
-        while at < len(fields) and fields[at + ALL_FLAGS] & (_MEMBER | LINK | BREAK * (seen == CURRENCY)):
-            flags = long(fields[at + ALL_FLAGS])
+        while at < len(fields) and fields[at + TOKEN_FLAGS] & (_MEMBER | LINK | BREAK * (seen == _SYMBOL)):
+            flags = long(fields[at + TOKEN_FLAGS])
             if flags & _MEMBER:
                 if last & LINK and seen & SCALE and not flags & (SPELLED | PART):
                     break  # "3 million to 5 million" is two runs, which are likelier to be in the cache

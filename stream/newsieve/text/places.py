@@ -110,7 +110,7 @@ _STEMS = frozenset(
 _WORDS = english.STOP_WORDS.union(_FOREIGN.split(), *map(negations, "de en es fr it nl pt".split()))
 
 
-def _is_everyday(word: str) -> bool:
+def is_everyday(word: str) -> bool:
     if word in _IN_PLACES or len(word) == 1:
         return False
     stems = (english.stem(english.base_form(form)) for form in (word, _PREFIX.sub("", word)))
@@ -118,7 +118,7 @@ def _is_everyday(word: str) -> bool:
 
 
 def _carries_news(name: str) -> bool:
-    return any(map(_is_everyday, _WORD.findall(name.lower()))) or "N'T" in name.upper().replace("’", "'")
+    return any(map(is_everyday, _WORD.findall(name.lower()))) or "N'T" in name.upper().replace("’", "'")
 
 
 CARRIES_NEWS = Memo(_carries_news, len, 10_000)

@@ -1,13 +1,17 @@
 """The text pipeline: a sentence as the features see it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
+from zlib import crc32
 
 import numpy as np
 
 from newsieve.compiled import Ints
 from newsieve.text.languages import language_code, load_language
 from newsieve.text.marking import TOKEN, mark_terms
+from newsieve.text.markup import strip_markup
 from newsieve.text.memo import Memo
 from newsieve.text.noise import strip_noise
 from newsieve.text.numbers import join_numbers
@@ -27,18 +31,28 @@ _PHRASE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _PUNCTUATION = ',.;:!?"“”()<>'
+Placing = tuple[int, int, int]  # a sentence's `doc_id` as a key or 0, `index` or -1, and `doc_length` or 0
+UNPLACED = 0, -1, 0
 _TOKENS = Memo(Token.unpack, len, 300_000)
 
 
 @dataclass(slots=True)
 class Sentence:
+    text: str  # without markup
     packed: bytes  # its tokens, stop words and pauses included
     rows: Ints  # one for each term, with the columns in marking.py
     words: int  # stop words included
     signature: int  # equal for sentences with the same words in the same order, stop words included
-    position: float  # in its article, from 0 to 1; 0.5 if unknown
+    placing: Placing
     language: str
+    boilerplate: float = 0.0  # the chance that it is, once a model has said
     _terms: list[Token] | None = field(default=None, init=False)
+
+    @property
+    def position(self) -> float:
+        """In its article, from 0 to 1; 0.5 if unknown."""
+        _, index, doc_length = self.placing
+        return min(index / doc_length, 1.0) if index >= 0 and doc_length else 0.5
 
     @property
     def terms(self) -> list[Token]:
@@ -64,12 +78,15 @@ _LEXICONS = Memo(_lexicon, len)
 _CODES = Memo(language_code, len, 1000)
 
 
-def read_sentence(text: str, lang: str, index: int | None = None, doc_length: int | None = None) -> Sentence:
+def read_sentence(
+    text: str, lang: str, index: int | None = None, doc_length: int | None = None, doc_id: str | None = None
+) -> Sentence:
     """
     >>> [term.stem for term in read_sentence("OSLO (AP) - Twelve ferries didn't sail.", "en").terms]
     ['12', 'ferri', 'not', 'sail']
     """
-    text = strip_noise(text)
+    visible = strip_markup(text) if "<" in text or "&" in text else text
+    text = strip_noise(visible)
     lowered = text.lower()  # looking for a substring is far cheaper than running a pattern
     if "no" in lowered and any(map(lowered.__contains__, ("not only", "not just", "no.", "no ", "no-one"))):
         text = _EMPTY_WORDS.sub(" ", text)
@@ -79,5 +96,26 @@ def read_sentence(text: str, lang: str, index: int | None = None, doc_length: in
     packed = join_numbers(b"".join(map(_LEXICONS[language].__getitem__, text.split())))
     rows = np.empty((len(packed) // SMALLEST, 5), np.int32)
     count, words, signature = mark_terms(packed, "..." in text[-6:] or "…" in text[-4:], rows)
-    position = min(index / doc_length, 1.0) if index is not None and doc_length else 0.5
-    return Sentence(packed, rows[:count], words, signature, position, language)
+    placing = (
+        crc32(doc_id.encode()) >> 1 | 1 if doc_id else 0,
+        -1 if index is None else index,
+        doc_length or 0,
+    )
+    return Sentence(visible, packed, rows[:count], words, signature, placing, language)
+
+
+class Origin(Protocol):
+    """An event, or the entry that stores it."""
+
+    lang: str
+    is_article: bool
+    doc_id: str | None
+    index: int | None
+    doc_length: int | None
+
+
+def read_sentences(texts: Sequence[str], origin: Origin) -> list[Sentence]:
+    lang, doc_length, doc_id = origin.lang, origin.doc_length, origin.doc_id
+    if origin.is_article:
+        return [read_sentence(text, lang, index, doc_length, doc_id) for index, text in enumerate(texts)]
+    return [read_sentence(texts[0], lang, origin.index, doc_length, doc_id)]

@@ -27,6 +27,12 @@ BALKS = 4096  # a denial only before "to" and a verb: "failed to pass"
 PASSES = 8192  # hands a negation on: "no evidence that it leaked"
 PART = 16384  # may be part of a number: "minus", "quarter", "pm"
 LINK = 32768  # may stand inside one: "and", "to"
+MONTH = 65536
+UNIT = 131072  # of measure or money
+OLD = 262144  # as in "six years old"
+SHOUTED = 524288  # an everyday word in capitals, which is no acronym or dateline
+ORDINAL = 1048576
+IN_NAME = 2097152  # the digits of "COVID-19" or "G20"
 
 # Marks: what the small words around a term say of it.
 NEGATED = 1
@@ -51,8 +57,8 @@ _LEAVES_MARK = {
 }
 KEY_BITS = 0x7FFFFFFC  # the two low bits are left for the index, to tell kinds of key apart
 # A packed token's head, in 32-bit fields. Its texts follow, padded to a whole field, which SIZE counts too.
-# ALL_FLAGS has room for 31. LEAVES is the mark that the token leaves on the next term, and VALUE a float.
-SIZE, STEM_KEY, ALL_FLAGS, LEAVES, WORD_KEY, VALUE = range(6)
+# TOKEN_FLAGS has room for 31. LEAVES is the mark that the token leaves on the next term, and VALUE a float.
+SIZE, STEM_KEY, TOKEN_FLAGS, LEAVES, WORD_KEY, VALUE = range(6)
 _HEAD = Struct("=iiiiif")
 HEAD_BYTES = _HEAD.size
 SMALLEST = HEAD_BYTES + 8
@@ -91,7 +97,7 @@ class Token:
     @classmethod
     def unpack(cls, packed: bytes) -> "Token":
         written, word, stem, value, _ = packed[HEAD_BYTES:].decode().split("\n")
-        return cls(stem, word, written, _HEAD.unpack_from(packed)[ALL_FLAGS], Decimal(value))
+        return cls(stem, word, written, _HEAD.unpack_from(packed)[TOKEN_FLAGS], Decimal(value))
 
 
 def token_at(packed: bytes, start: int) -> bytes:

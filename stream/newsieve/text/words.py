@@ -11,20 +11,25 @@ import regex
 from newsieve.text import english
 from newsieve.text.cjk import numerals
 from newsieve.text.languages import Language
+from newsieve.text.places import is_everyday
 from newsieve.text.tokens import (
     BREAK,
     CAPITALISED,
     CURRENCY,
     FALLING,
+    IN_NAME,
     LINK,
     NEGATION,
     NUMBER,
+    ORDINAL,
     PART,
     RISING,
     SCALE,
+    SHOUTED,
     SPELLED,
     STOP,
     TAG,
+    UNIT,
     Token,
 )
 
@@ -120,7 +125,10 @@ def _add_pieces(tokens: list[Token], chunk: str, language: Language) -> None:
         if kind == "word":
             tokens += _apostrophised(written, language)
         elif kind in ("number", "suffix"):
-            _add_number(tokens, _digits(piece["number"], piece["suffix"] or "", language))
+            token = _digits(piece["number"], piece["suffix"] or "", language)
+            if written.isdecimal() and tokens and tokens[-1].flags & (CAPITALISED | UNIT) == CAPITALISED:
+                token.flags |= IN_NAME
+            _add_number(tokens, token)
         elif kind == "fraction":
             value = int(piece["whole"] or 0) + fraction(int(piece["over"]), int(piece["under"]))
             tokens.append(number(value, written, 0 if piece["whole"] else PART))
@@ -147,7 +155,7 @@ def _add_number(tokens: list[Token], token: Token) -> None:
 
 def _symbol(written: str, language: Language) -> Token:
     name = _SYMBOLS[written]
-    return Token(language.stem(name), name, written, 0 if written in "%¢" else CURRENCY)
+    return Token(language.stem(name), name, written, UNIT if written in "%¢" else UNIT | CURRENCY)
 
 
 def number(value: Decimal, written: str, flags: int = 0) -> Token:
@@ -186,7 +194,8 @@ def _digits(digits: str, suffix: str, language: Language) -> Token:
             plain = whole.replace(".", "").replace(",", "") + "." + last
     if len(plain) > _LONGEST_NUMBER or not plain.removeprefix("-").replace(".", "", 1).isdecimal():
         return label(digits, digits + suffix)
-    return number(Decimal(plain) * _SUFFIXES.get(suffix.lower(), 1), digits + suffix)
+    flags = ORDINAL if suffix.lower() in ("st", "nd", "rd", "th") else 0
+    return number(Decimal(plain) * _SUFFIXES.get(suffix.lower(), 1), digits + suffix, flags)
 
 
 def _apostrophised(written: str, language: Language) -> list[Token]:
@@ -221,7 +230,9 @@ def _word(written: str, language: Language, word: str = "") -> Token:
         return number(Decimal(language.numbers[word]), written, SPELLED | flags)
     if word in language.stop_words:
         return Token(word, word, written, STOP | flags)
-    flags |= CAPITALISED if written[0].isupper() and language.code != "de" else 0  # there, every noun is
+    if written[0].isupper():
+        flags |= CAPITALISED if language.code != "de" else 0  # there, every noun is
+        flags |= SHOUTED if written.isupper() and is_everyday(word) else 0
     if language.code == "en":
         stem = language.stem(english.base_form(word))
         flags |= _DIRECTIONS.get(stem, 0)

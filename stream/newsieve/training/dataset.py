@@ -1,7 +1,7 @@
 """Corpora as rows of features, computed by the code that scores."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +48,8 @@ class Rows:
         )
 
 
-def read_corpora(paths: Iterable[Path]) -> list[Story]:
-    """Each file is a corpus; so is a folder of TREC Novelty files."""
+def read_corpora(paths: Iterable[Path], distrusted: Collection[str] = ()) -> list[Story]:
+    """Each file is a corpus, as is a folder of TREC Novelty files. The `distrusted` have unsound repeats."""
     stories: list[Story] = []
     for path in paths:
         for source in [path] if is_trec(path) else corpus_files(path):
@@ -61,7 +61,16 @@ def read_corpora(paths: Iterable[Path]) -> list[Story]:
             if not judged:
                 raise InputError(f"{source}: no sentence has `novel` set to true or false")
             stories += judged
-    return stories
+    if unknown := set(distrusted).difference(corpus_names(stories)):
+        raise InputError(
+            f"no corpus is named {min(unknown)!r}; there are: {', '.join(corpus_names(stories))}"
+        )
+    return [
+        replace(story, teaches="only what is novel")
+        if story.corpus in distrusted and story.teaches == "all"
+        else story
+        for story in stories
+    ]
 
 
 def corpus_names(stories: Sequence[Story]) -> list[str]:

@@ -1,109 +1,90 @@
-"""Fitting the `default` model: networks fitted to the labels, corrected by detectors fitted to edits.
-
-One network for both does worse at both. Corpora hold few updates and denials and often label them
-as repeats, and a network that is pushed to catch them misranks much else.
-"""
+"""Fitting `default`: a screen for boilerplate, networks for the score, and a regression for the kind."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from newsieve.compiled import Floats
+from newsieve.features.explanation import LEAST_CHANGE
 from newsieve.features.recipe import Recipe
-from newsieve.training.corpus import Story
-from newsieve.training.dataset import Rows
+from newsieve.scoring.model import KINDS_OF_NEWS, Graphs
+from newsieve.scoring.screen import Screen
+from newsieve.training.boilerplate import fit_screen
+from newsieve.training.corpus import Story, screened
+from newsieve.training.curriculum import Taught, teach
 from newsieve.training.graph import Graph
-from newsieve.training.network import Shape, add_networks, corpus_weights
-from newsieve.training.pairs import KINDS, NEWS, make_pairs
+from newsieve.training.network import Shape, Targets, add_networks
 
-# Members with corpus intercepts rank best within a topic; those without set one threshold best.
-_FREE = Shape((16,), steps=1500, decay=3e-3, balance=0.75, intercepts=False)
-_LINEAR = Shape((), steps=1500, rate=0.02, decay=0.05)
-_MEMBERS = (*[_FREE] * 8, *[_LINEAR] * 3, *[replace(_FREE, intercepts=True)] * 3)
-
-# A detector is a logistic regression for one kind of edit, which applies where its first feature is above 0.
-_DETECTORS = {
-    "number": ("number_changed", "covered_share", "left", "closest_dropped"),
-    "polarity": ("polarity_changed",),
-    "name": ("name_swapped",),
-    "word": ("word_swapped",),
-    "roles": ("roles_reversed",),
-    "link": ("name_relinked", "same_order", "terms"),
-    "detail": ("detail_added", "left", "reworded"),
-    "reword": (
-        "reworded",
-        "unexplained",
-        "unexplained_share",
-        "least_explained",
-        "names_left",
-        "numbers_left",
-        "covered_share",
-        "closest_covered_share",
-    ),
+FAMILIES = tuple(
+    f"news-{part}@1"
+    for part in (
+        "unseen",
+        "links",
+        "coverage",
+        "polarity",
+        "swaps",
+        "setting",
+        "counts",
+        "article",
+        "heading",
+    )
+)
+CONSTANTS = {"depth": 4.0}
+_NETWORKS = [Shape((16,), steps=6000, rate=0.03, decay=8e-3, activation="Relu")] * 5
+_SCREEN_FOLDS = 3
+# A kind is open only to a sentence in which one of these columns is above the bound.
+_EVIDENCE = {
+    "update": (("changed_figure", "changed_date"), LEAST_CHANGE),
+    "denial": (("polarity_changed",), 0.0),
 }
-# News lifts a score s to at least 0.57 + 0.2 s; a rewording lowers it to at most 0.3 + 0.15 s.
-_FLOOR, _CEILING = (0.57, 0.2), (0.3, 0.15)
-_SHARPNESS = 3.0
-_EPISODES = 900
-_FEWEST = 10
+# What a reader's label weighs. Repeats and junk count against every kind: some are shown, and then calling
+# one an update would be a second mistake.
+_LABEL_WEIGHTS = {"update": 36.0, "new": 1.0, "repeat": 3.0, "junk": 3.0}
+# What all invented news weighs, against 1 for readers' labels. Those have none for a denial.
+_INVENTED = {"update": 0.15, "denial": 2.0}
 
 
-def fit_default(rows: Rows, stories: Sequence[Story], recipe: Recipe, seed: int) -> bytes:
-    columns = recipe.columns
-    graph = Graph(len(columns))
-    is_learned = ~np.isin(columns, [_DETECTORS[kind][0] for kind in NEWS])
-    score = graph.apply(
-        "Sigmoid", add_networks(graph, replace(rows, features=rows.features * is_learned), _MEMBERS, seed)
-    )
-
-    pairs = make_pairs(stories, recipe, _EPISODES, seed)
-
-    def detected(kinds: Sequence[str]) -> str:
-        """The highest confidence among these detectors."""
-        weights, gates = np.zeros((2, len(columns), len(kinds)))
-        biases = np.zeros(len(kinds))
-        for k, kind in enumerate(kinds):
-            used = [columns.index(name) for name in _DETECTORS[kind]]
-            weights[used, k], biases[k] = _fit_detector(kind, used, pairs, rows)
-            gates[used[0], k] = 1
-        confidence = graph.apply(
-            "Sigmoid", graph.affine(graph.input, _SHARPNESS * weights, _SHARPNESS * biases)
-        )
-        applies = graph.apply("Sign", graph.apply("MatMul", graph.input, gates))
-        return graph.apply("ReduceMax", graph.apply("Mul", confidence, applies), axes=[1])
-
-    for kinds, bound, (base, slope) in ((["reword"], "Min", _CEILING), (NEWS, "Max", _FLOOR)):
-        bounded = graph.apply(bound, score, graph.affine(score, [[slope]], base))
-        score = graph.apply(
-            "Add", score, graph.apply("Mul", detected(kinds), graph.apply("Sub", bounded, score))
-        )
-    return graph.finish(score)
+def fit_default(stories: Sequence[Story], recipe: Recipe, seed: int) -> Graphs:
+    screen = fit_screen(stories)
+    taught = teach(_screened_unseen(stories), recipe, Screen(screen), seed)
+    graph = Graph(len(recipe.columns))
+    targets = Targets(taught.novel, taught.weights / taught.weights.sum())
+    score = graph.apply("Sigmoid", add_networks(graph, taught.features, targets, _NETWORKS, seed))
+    return Graphs(graph.finish(score, kinds=_add_kinds(graph, taught, recipe.columns)), screen)
 
 
-def _fit_detector(kind: str, used: list[int], pairs: Rows, rows: Rows) -> tuple[Floats, float]:
-    """Tell this kind of edit from the edits and, above all, the sentences with the other label."""
-    is_news = kind in NEWS
-    wanted, others, labelled = (
-        pairs[pairs.story == KINDS.index(kind)],
-        pairs[pairs.novel != is_news],
-        rows[rows.novel != is_news],
-    )
-    features = np.concatenate([part.features[:, used] for part in (wanted, others, labelled)])
-    is_wanted = np.arange(len(features)) < len(wanted)
-    shares = (1, 3, 4) if is_news else (1, 1, 15)
-    weights = np.concatenate(
-        [
-            share * corpus_weights(part, 0.75)
-            for share, part in zip(shares, (wanted, others, labelled), strict=True)
+def _screened_unseen(stories: Sequence[Story]) -> list[Story]:
+    """Those with sound repeats, each through a screen that was not fitted to it, as served text will be."""
+    passed = []
+    for fold in range(min(_SCREEN_FOLDS, len(stories))):
+        screen = Screen(fit_screen([s for number, s in enumerate(stories) if number % _SCREEN_FOLDS != fold]))
+        passed += [
+            screened(story, screen) for story in stories[fold::_SCREEN_FOLDS] if story.teaches == "all"
         ]
-    )
-    applies = features[:, 0] > 0
-    if (applies & is_wanted).sum() < _FEWEST or not (applies & ~is_wanted).any():
-        # With no boundary to learn, news is a close match with one change, and no rewording is trusted.
-        return (np.eye(len(used))[0] * 15, -12.0) if is_news else (np.zeros(len(used)), -12.0)
-    fitted = LogisticRegression(C=3000, max_iter=500).fit(
-        features[applies], is_wanted[applies], weights[applies]
-    )
-    return fitted.coef_[0], float(fitted.intercept_[0])
+    return passed
+
+
+def _add_kinds(graph: Graph, taught: Taught, columns: list[str]) -> str:
+    """For each of `KINDS_OF_NEWS`, its log odds against `new`."""
+    label, is_real = taught.label, taught.source == "corpus"
+    centre, spread = taught.features.mean(axis=0), np.maximum(taught.features.std(axis=0), 1e-3)
+    weights, biases = np.zeros((len(columns), len(KINDS_OF_NEWS))), np.zeros(len(KINDS_OF_NEWS))
+    of_label = np.array([_LABEL_WEIGHTS.get(name, 0.0) for name in label]) * is_real
+    closed = []
+    for k, kind in enumerate(KINDS_OF_NEWS[1:], 1):
+        names, bound = _EVIDENCE[kind]
+        evidence = [columns.index(name) for name in names]
+        is_open = (taught.features[:, evidence] > bound).any(axis=1)
+        chosen = is_open & np.isin(label, ["new", kind])
+        chosen |= is_open & is_real & np.isin(label, ["repeat", "junk"])
+        share = of_label.copy()
+        share[~is_real] = _INVENTED[kind] * max(share[chosen].sum(), 1000) / (chosen & ~is_real).sum()
+        fitted = LogisticRegression(C=0.003, max_iter=500).fit(
+            ((taught.features - centre) / spread)[chosen], label[chosen] == kind, share[chosen]
+        )
+        weights[:, k] = fitted.coef_[0] / spread
+        biases[k] = fitted.intercept_[0] - centre @ weights[:, k]
+        most = graph.apply("ReduceMax", graph.columns(evidence), axes=[1])
+        is_closed = graph.apply("Cast", graph.apply("LessOrEqual", most, bound), to=Graph.DOUBLE)
+        closed.append(graph.apply("MatMul", is_closed, -1000 * np.eye(len(KINDS_OF_NEWS))[[k]]))
+    return graph.apply("Sum", graph.affine(graph.input, weights, biases), *closed)

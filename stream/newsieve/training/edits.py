@@ -10,7 +10,7 @@ import numpy as np
 
 from newsieve.features.vectors import Vectors
 from newsieve.text.languages import load_language
-from newsieve.text.tokens import CAPITALISED, DENIAL, NEGATION, NUMBER, STOP
+from newsieve.text.tokens import CAPITALISED, DENIAL, NEGATION, NUMBER, SHOUTED, STOP
 from newsieve.text.words import tokenise
 
 Words = list[str]
@@ -66,13 +66,14 @@ class Editor:
         count = min(len(places), self._random.choice([1, 2, 2, 3]))
         for i in self._random.sample(places, count):
             edited[i] = self._random.choice(self._near(words[i]))
-        for _ in range(self._random.choice([0, 0, 1, 1, 2]) if count > 1 else 1):
+        reshape = self._random.choice([self.shorten, self.reorder, None])
+        # One word changed in place, and nothing else, is `swap_word`'s news.
+        for _ in range(self._random.choice([0, 0, 1, 1, 2]) if count > 1 else reshape != self.reorder):
             common = self._random.choice(self._vectors.words[:_COMMON_WORDS])
             i = self._random.choice(places)
             if not self._flag(common) & (NUMBER | NEGATION):
                 edited[i] += f" {common}"
         edited = " ".join(edited).split()
-        reshape = self._random.choice([self.shorten, self.reorder, None])
         return reshape(edited) if reshape else edited
 
     def round_number(self, words: Words) -> Words | None:
@@ -113,6 +114,25 @@ class Editor:
         return (
             edited if not {word.strip(",$") for word in words}.issuperset(set(edited) - set(words)) else None
         )
+
+    def borrow_number(self, words: Words, other: Words) -> Words | None:
+        """A number that is known, but for something else. If the sentence has two, they change places."""
+        own, others = ([i for i, word in enumerate(w) if self._flag(word) & NUMBER] for w in (words, other))
+        edited = list(words)
+        if len(own) > 1:
+            i, j = self._random.sample(own, 2)
+            edited[i], edited[j] = words[j], words[i]
+        elif own and others:
+            edited[own[0]] = other[self._random.choice(others)]
+        return edited if edited != words else None
+
+    def add_heading(self, words: Words, foreign: Words) -> Words | None:
+        shouted = [foreign[i].strip(",").upper() for i in self._places(foreign, plain=True)]
+        shouted = [word for word in shouted if self._flag(word) & SHOUTED and word.lower() not in words]
+        if not shouted:
+            return None
+        heading = " ".join(self._random.sample(shouted, min(len(shouted), self._random.choice([1, 1, 2]))))
+        return [heading + self._random.choice([":", " —"]), *words]
 
     def deny(self, words: Words) -> Words | None:
         negations = self._language.negations

@@ -1,17 +1,21 @@
 """Models and baselines, side by side on the same held-out sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from newsieve.features.recipe import Recipe
 from newsieve.scoring.model import Model
-from newsieve.training.baselines import score_baseline
+from newsieve.settings import THRESHOLD
+from newsieve.training.baselines import BASELINES, score_baseline
 from newsieve.training.corpus import Story
-from newsieve.training.dataset import corpus_names, extract
-from newsieve.training.measures import mcnemar
-from newsieve.training.methods import Method, score_rows
-from newsieve.training.trials import Progress, Trial, cross_validation, run_trial, try_method
+from newsieve.training.dataset import Rows, corpus_names, extract
+from newsieve.training.measures import by_corpus, mcnemar, most_accurate_threshold, overall
+from newsieve.training.methods import Method, rows_for, score_rows
+from newsieve.training.readers import Topic, Verdict, facts_measures, readers_measures, serve
+from newsieve.training.trials import Progress, Split, Trial, cross_validation, run_trial, try_method
 
 # A method is fitted afresh on each training fold. A finished model, or a baseline by its name, only
 # has its threshold tuned there.
@@ -23,6 +27,7 @@ class Evaluation:
     protocol: str
     corpora: list[str]
     trials: list[Trial]
+    served: list[dict[str, dict[str, float]]]  # for each trial, its `readers` and `facts` measures
 
     def compare(self, first: str, second: str) -> dict[str, Any]:
         right = {trial.name: trial.called_novel == trial.rows.novel for trial in self.trials}
@@ -40,16 +45,20 @@ class Evaluation:
         return {
             "protocol": self.protocol,
             "results": [
-                {
-                    "name": trial.name,
-                    **trial.overall,
-                    "thresholds": trial.thresholds,
-                    "corpora": {self.corpora[number]: result for number, result in trial.by_corpus.items()},
-                }
-                for trial in self.trials
+                {"name": trial.name, **self._measures(trial), "thresholds": trial.thresholds, **served}
+                for trial, served in zip(self.trials, self.served, strict=True)
             ],
             "mcnemar": [self.compare(*pair) for pair in comparisons],
         }
+
+    def _measures(self, trial: Trial) -> dict[str, Any]:
+        tuned, default = trial.by_corpus, by_corpus(trial.rows, trial.scores, trial.scores > THRESHOLD)
+
+        def with_default(result: dict[str, float], at_default: dict[str, float]) -> dict[str, float]:
+            return {**result, "f_at_default": at_default["f"] if trial.is_probability else np.nan}
+
+        corpora = {self.corpora[number]: with_default(tuned[number], default[number]) for number in tuned}
+        return {**with_default(overall(tuned), overall(default)), "corpora": corpora}
 
 
 def evaluate(
@@ -67,7 +76,7 @@ def evaluate(
         splits = [(labels.story < len(stories), labels.story >= len(stories))]
         protocol = f"trained on {', '.join(corpus_names(stories))}; tested on {', '.join(corpus_names(test))}"
     else:
-        splits = cross_validation(labels, folds, seed)
+        splits = cross_validation(labels, everything, folds, seed)
         protocol = f"{len(splits)}-fold cross-validation by topic, seed {seed}"
 
     def attempt(name: str, contestant: Contestant) -> Trial:
@@ -77,9 +86,45 @@ def evaluate(
                 contestant, extract(everything, contestant.recipe), everything, splits, seed, progress
             )
         if isinstance(contestant, Model):
-            scores = score_rows(contestant, extract(everything, contestant.recipe))
-        else:
-            scores = score_baseline(contestant, everything)
-        return run_trial(name, labels, splits, lambda _: scores, is_probability=isinstance(contestant, Model))
+            scores = score_rows(contestant, rows_for(contestant, everything))
+            return replace(
+                run_trial(name, labels, splits, lambda _: scores), models=[contestant] * len(splits)
+            )
+        scores = score_baseline(contestant, everything)
+        return run_trial(name, labels, splits, lambda _: scores, is_probability=False)
 
-    return Evaluation(protocol, corpus_names(everything), [attempt(*item) for item in contestants.items()])
+    trials = [attempt(*item) for item in contestants.items()]
+    progress("Serving the held-out topics")
+    served = [_served(trial, labels, everything, splits) for trial in trials]
+    return Evaluation(protocol, corpus_names(everything), trials, served)
+
+
+def _served(
+    trial: Trial, rows: Rows, stories: Sequence[Story], splits: Sequence[Split]
+) -> dict[str, dict[str, float]]:
+    """A baseline has no default threshold. It gets the most accurate one on the training labels."""
+    wanted = [number for number, story in enumerate(stories) if story.has_labels or story.has_facts]
+    scores = {} if trial.models else {number: BASELINES[trial.name](stories[number]) for number in wanted}
+    topics: dict[int, Topic] = {}
+    for split, (train, test) in enumerate(splits):
+        tested = np.intersect1d(wanted, rows.story[test]).astype(int).tolist()
+        if trial.models:
+            topics |= {number: serve(trial.models[split], stories[number]) for number in tested}
+            continue
+        threshold = trial.thresholds[split]
+        if labelled := [
+            (example.novel, score)
+            for number in np.intersect1d(wanted, rows.story[train]).astype(int).tolist()
+            for example, score in zip(stories[number].examples, scores[number], strict=True)
+            if example.label
+        ]:
+            threshold = most_accurate_threshold(*map(np.array, zip(*labelled, strict=True)))
+        for number in tested:
+            verdicts = (Verdict(score, score > threshold) for score in scores[number].tolist())
+            topics[number] = list(zip(stories[number].examples, verdicts, strict=True))
+    served = {}
+    if read := [topic for number, topic in topics.items() if stories[number].has_labels]:
+        served["readers"] = readers_measures(read)
+    if told := [topic for number, topic in topics.items() if stories[number].has_facts]:
+        served["facts"] = facts_measures(told)
+    return served

@@ -4,6 +4,7 @@ The ready-made `ai.onnx.ml` operators work in float32, where the size of the bat
 fourth decimal of a score.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ Operand = str | ArrayLike
 
 class Graph:
     input = "features"
+    INTEGER, DOUBLE = TensorProto.INT64, TensorProto.DOUBLE
 
     def __init__(self, width: int) -> None:
         self._width = width
@@ -34,19 +36,32 @@ class Graph:
     def scale(self, centre: ArrayLike, spread: ArrayLike) -> str:
         return self.apply("Div", self.apply("Sub", self.input, centre), spread)
 
-    def finish(self, score: str) -> bytes:
+    def columns(self, chosen: Iterable[int]) -> str:
+        """Of the input."""
+        return self.apply("Gather", self.input, self._constant(list(chosen), np.int64), axis=1)
+
+    def finish(self, score: str, **others: str) -> bytes:
+        outputs = {"score": score, **others}
         graph = helper.make_graph(
-            [*self._nodes, helper.make_node("Identity", [score], ["score"])],
+            [
+                *self._nodes,
+                *(helper.make_node("Identity", [value], [name]) for name, value in outputs.items()),
+            ],
             "newsieve",
             [helper.make_tensor_value_info(self.input, TensorProto.DOUBLE, ["sentences", self._width])],
-            [helper.make_tensor_value_info("score", TensorProto.DOUBLE, ["sentences", 1])],
+            [
+                helper.make_tensor_value_info(
+                    name, TensorProto.DOUBLE, ["sentences", 1 if name == "score" else name]
+                )
+                for name in outputs
+            ],
             self._constants,
         )
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
         checker.check_model(model)
         return bytes(model.SerializeToString())
 
-    def _constant(self, value: ArrayLike) -> str:
+    def _constant(self, value: ArrayLike, kind: type[np.generic] = np.float64) -> str:
         name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(value, np.float64), name))
+        self._constants.append(numpy_helper.from_array(np.asarray(value, kind), name))
         return name

@@ -38,8 +38,6 @@ def mean_of_defined(values: Floats) -> float:
 
 def best_threshold(rows: Rows, scores: Floats) -> float:
     """The one threshold, for all corpora, with the highest mean F."""
-    cuts = np.unique(np.quantile(scores, np.linspace(0, 1, 201), method="lower"))
-    thresholds = np.concatenate([[cuts[0] - 1], cuts])
     stories, first, story = np.unique(rows.story, return_index=True, return_inverse=True)
     novel = np.bincount(story, rows.novel)
     corpus = rows.corpus[first]
@@ -50,7 +48,23 @@ def best_threshold(rows: Rows, scores: Floats) -> float:
         hits = np.bincount(story, called & rows.novel, len(stories))
         return float(weights @ (2 * hits / np.maximum(np.bincount(story, called) + novel, 1)))
 
-    return float(max(thresholds, key=mean_f))
+    return float(max(_thresholds(scores), key=mean_f))
+
+
+def most_accurate_threshold(novel: Mask, scores: Floats) -> float:
+    return float(max(_thresholds(scores), key=lambda threshold: ((scores > threshold) == novel).sum()))
+
+
+def _thresholds(scores: Floats) -> Floats:
+    cuts = np.unique(np.quantile(scores, np.linspace(0, 1, 201), method="lower"))
+    return np.concatenate([[cuts[0] - 1], cuts])
+
+
+def area_under_curve(novel: Mask, scores: Floats) -> float:
+    positives, negatives = novel.sum(), (~novel).sum()
+    if not positives or not negatives:
+        return float("nan")
+    return float((rankdata(scores)[novel].sum() - positives * (positives + 1) / 2) / (positives * negatives))
 
 
 def mcnemar(first_right: Mask, second_right: Mask) -> tuple[int, int, float]:
@@ -69,14 +83,13 @@ def _topics(story: Longs, chosen: Mask) -> Iterator[Longs]:
 
 
 def _topic(novel: Mask, scores: Floats, called: Mask) -> tuple[float, float, float, float]:
-    positives, negatives, calls, hits = novel.sum(), (~novel).sum(), called.sum(), (called & novel).sum()
+    positives, calls, hits = novel.sum(), called.sum(), (called & novel).sum()
     nan = float("nan")
-    wins = rankdata(scores)[novel].sum() - positives * (positives + 1) / 2
     return (
         2 * hits / (calls + positives) if positives else nan,
         hits / calls if calls else nan,
         hits / positives if positives else nan,
-        wins / (positives * negatives) if positives and negatives else nan,
+        area_under_curve(novel, scores),
     )
 
 

@@ -7,17 +7,17 @@ import numpy as np
 
 from newsieve.compiled import Floats
 from newsieve.errors import InputError
-from newsieve.features.recipe import BUNDLES, Recipe, needs_vectors
+from newsieve.features.recipe import Recipe, needs_vectors
 from newsieve.features.vectors import NO_VECTORS, Vectors
-from newsieve.scoring.model import Model
-from newsieve.training.corpus import Story
-from newsieve.training.dataset import Rows
-from newsieve.training.default import fit_default
+from newsieve.scoring.model import Graphs, Model
+from newsieve.training.corpus import Story, screened
+from newsieve.training.dataset import Rows, extract
+from newsieve.training.default import CONSTANTS, FAMILIES, fit_default
 from newsieve.training.network import Shape, fit_network
 from newsieve.training.svm import fit_svm
 
-# From the training rows, the stories that they came from, the recipe and a seed, to an ONNX graph.
-Fit = Callable[[Rows, Sequence[Story], Recipe, int], bytes]
+# From the training rows, the stories that they came from, the recipe and a seed, to ONNX.
+Fit = Callable[[Rows, Sequence[Story], Recipe, int], Graphs]
 _FEWEST = 5
 
 
@@ -28,8 +28,9 @@ class Method:
     fit: Fit
     trusts_rules: bool = True  # whether first sentences and exact repeats bypass the model, as in the service
 
-    def train(self, rows: Rows, stories: Sequence[Story], seed: int) -> bytes:
-        learnable = rows.undecided if self.trusts_rules else rows
+    def train(self, rows: Rows, stories: Sequence[Story], seed: int) -> Graphs:
+        sound = rows[np.array([story.teaches == "all" for story in stories])[rows.story]]
+        learnable = sound.undecided if self.trusts_rules else sound
         novel = int(learnable.novel.sum())
         if min(novel, len(learnable) - novel) < _FEWEST:
             raise InputError(
@@ -37,10 +38,15 @@ class Method:
                 f"out first sentences and exact repeats; each needs {_FEWEST}, and a useful model needs "
                 "hundreds"
             )
-        return self.fit(learnable, [stories[number] for number in np.unique(rows.story)], self.recipe, seed)
+        taught = (stories[number] for number in np.unique(rows.story))
+        return self.fit(
+            learnable, [story for story in taught if story.teaches != "nothing"], self.recipe, seed
+        )
 
-    def scores(self, graph: bytes, rows: Rows) -> Floats:
-        return score_rows(Model(self.name, self.recipe, graph), rows, trusts_rules=self.trusts_rules)
+
+def rows_for(model: Model, stories: Sequence[Story]) -> Rows:
+    """With the boilerplate that the model finds left out of the contexts."""
+    return extract([screened(story, model.screen) for story in stories], model.recipe)
 
 
 def score_rows(model: Model, rows: Rows, *, trusts_rules: bool = True) -> Floats:
@@ -49,11 +55,15 @@ def score_rows(model: Model, rows: Rows, *, trusts_rules: bool = True) -> Floats
 
 
 def _network(shape: Shape) -> Fit:
-    return lambda rows, _stories, _recipe, seed: fit_network(rows, shape, seed)
+    return lambda rows, _stories, _recipe, seed: Graphs(fit_network(rows, shape, seed))
 
 
-def _svm(rows: Rows, _stories: Sequence[Story], _recipe: Recipe, seed: int) -> bytes:
-    return fit_svm(rows, seed)
+def _svm(rows: Rows, _stories: Sequence[Story], _recipe: Recipe, seed: int) -> Graphs:
+    return Graphs(fit_svm(rows, seed))
+
+
+def _default(_rows: Rows, stories: Sequence[Story], recipe: Recipe, seed: int) -> Graphs:
+    return fit_default(stories, recipe, seed)
 
 
 _LOGISTIC = _network(Shape((), steps=2000, decay=1e-3))
@@ -69,7 +79,7 @@ def _recipe(families: tuple[str, ...], vectors: Vectors, averaging: float = 0.0)
 
 def shipped_method(name: str, vectors: Vectors) -> Method:
     return {
-        "default": Method("default", _recipe(BUNDLES["news@1"], vectors), fit_default),
+        "default": Method("default", Recipe(FAMILIES, CONSTANTS, 0.0, vectors), _default),
         "lee": Method("lee", _recipe(_LEE, vectors, _ETA), _BOTTLENECK),
         "gamon": Method("gamon", _recipe((_GAMON["KL"], _GAMON["SG"]), vectors), _svm),
     }[name]

@@ -6,36 +6,44 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from newsieve.features.recipe import Recipe
-from newsieve.scoring.context import Context
+from newsieve.scoring.context import Context, Judgement
+from newsieve.scoring.screen import Screen
 from newsieve.text.noise import strip_noise
-from newsieve.text.terms import read_sentence
+from newsieve.text.terms import Sentence, read_sentence
 from newsieve.training.corpus import Story
-from newsieve.training.dataset import Rows
 from newsieve.training.edits import Editor, Words
 
-REPEATS = ("shorten", "reorder", "reword", "round", "merge")
-NEWS = ("number", "polarity", "name", "word", "roles", "link", "detail")
-KINDS = REPEATS + NEWS
+_NEWS = ("number", "borrowed", "heading", "polarity", "name", "word", "roles", "link", "detail")
 _EPISODE = 7  # sentences
 _DEEPEST = 6000
 _CLAUSE = re.compile(r"[;:\"“”]|, (?=\w+ \w+ \w+)|\.(?: |$)")
 
 
-def make_pairs(stories: Sequence[Story], recipe: Recipe, episodes: int, seed: int) -> Rows:
+def make_pairs(
+    stories: Sequence[Story], recipe: Recipe, screen: Screen, episodes: int, seed: int
+) -> Iterator[tuple[str, bool, Judgement]]:
     """Each episode puts a few sentences of one story into a context, and judges edits of them against it.
 
     The context is otherwise empty, or holds the rest of that story, or thousands of sentences of others.
-    A row's `story` is its place in KINDS.
+    Yields each edit's kind, whether it is news, and its judgement.
     """
     random = Random(seed)
-    language = Counter(e.sentence.language for story in stories for e in story.examples).most_common(1)[0][0]
+    for language, count in Counter(story.examples[0].sentence.language for story in stories).items():
+        yield from _in_language(language, stories, recipe, screen, episodes * count // len(stories), random)
+
+
+def _in_language(
+    language: str, stories: Sequence[Story], recipe: Recipe, screen: Screen, episodes: int, random: Random
+) -> Iterator[tuple[str, bool, Judgement]]:
     editor = Editor(language, recipe.vectors, random)
     usable = [(story, clauses) for story in stories if len(clauses := _clauses(story, language)) > 1]
     random.shuffle(usable)
     outside = len(usable) // 4  # these stories give new names and details, and never enter a context
     foreign = [clause for _, clauses in usable[:outside] or usable for clause in clauses]
-    judged = []
     deep, depth = Context(recipe), 0
+
+    def read(words: Words) -> Sentence:
+        return read_sentence(" ".join(words) + ".", language or "und")
 
     for episode in range(episodes if foreign else 0):
         story, clauses = random.choice(usable[outside:])
@@ -55,16 +63,14 @@ def make_pairs(stories: Sequence[Story], recipe: Recipe, episodes: int, seed: in
         undone = known[0]
         known[0] = editor.deny(undone) or undone
         for words in random.sample(known, len(known)):
-            context.add(read_sentence(" ".join(words), language or "und"))
+            context.add(read(words))
         for words in known[:3]:
             edits = _edits(editor, words, random.choice(known), random.choice(foreign), random)
-            for kind, edited in [*edits, ("polarity", undone if words is known[0] else None)]:
-                if edited:
-                    judgement = context.judge(
-                        read_sentence(" ".join(edited), language or "und"), remember=False
-                    )
-                    judged.append((judgement, kind in NEWS, KINDS.index(kind), 0))
-    return Rows.of(judged, len(recipe.columns)).undecided
+            both = [*edits, ("polarity", undone if words is known[0] else None)]
+            probes = [(kind, read(edited)) for kind, edited in both if edited]
+            screen([probe for _, probe in probes])
+            for kind, probe in probes:
+                yield kind, kind in _NEWS, context.judge(probe, remember=False)
 
 
 def _edits(
@@ -79,6 +85,8 @@ def _edits(
     retell = random.choice([None, None, editor.shorten, editor.reorder])
     retold = (retell(words) if retell else None) or words
     yield "number", editor.change_number(retold)
+    yield "borrowed", editor.borrow_number(words, other)
+    yield "heading", editor.add_heading(words, foreign)
     yield "polarity", editor.deny(retold)
     yield "name", editor.swap_name(retold, foreign)
     yield "word", editor.swap_word(words, foreign)
@@ -91,7 +99,7 @@ def _clauses(story: Story, language: str) -> list[Words]:
     """Sentences and long clauses in running prose: no tags, and not headlines in capitals."""
     found = []
     for example in story.examples:
-        text = strip_noise(example.text)
+        text = strip_noise(example.sentence.text)
         if example.sentence.language == language and not re.search("[@#…]|\\.\\.", text):
             for clause in dict.fromkeys([text.rstrip("."), *_CLAUSE.split(text)]):
                 words = clause.split()

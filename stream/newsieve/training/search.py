@@ -24,9 +24,9 @@ AVERAGING = (0.25, 0.5, 0.75)
 def search_constants(method: Method, stories: Sequence[Story], seed: int, progress: Progress) -> Method:
     def mean_f(candidate: Method) -> float:
         rows = extract(stories, candidate.recipe)
-        return try_method(candidate, rows, stories, cross_validation(rows, 5, seed), seed, progress).overall[
-            "f"
-        ]
+        return try_method(
+            candidate, rows, stories, cross_validation(rows, stories, 5, seed), seed, progress
+        ).overall["f"]
 
     best, best_f = method, mean_f(method)
 

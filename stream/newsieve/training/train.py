@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from newsieve.errors import InputError
-from newsieve.scoring.model import GRAPH, MANIFEST, VECTORS, describe, save_vectors
+from newsieve.scoring.model import BOILERPLATE_GRAPH, GRAPH, MANIFEST, VECTORS, describe, save_vectors
 from newsieve.training.corpus import Story
 from newsieve.training.dataset import Rows, corpus_names, extract
 from newsieve.training.measures import best_threshold, by_corpus, overall
@@ -31,19 +31,22 @@ def train(
     progress(f"{method.name}: features")
     rows = extract(stories, method.recipe)
     progress(f"{method.name}: fitting")
-    graph = method.train(rows, stories, seed)
-    manifest = describe(name, version, method.recipe)
+    graphs = method.train(rows, stories, seed)
+    manifest = describe(name, version, method.recipe, graphs)
     manifest["training"] = {
         "method": method.name,
         "seed": seed,
         "corpora": corpus_names(stories),
+        "distrusted_repeats": corpus_names([story for story in stories if story.teaches != "all"]),
         "topics": len(stories),
         "novel": int(rows.novel.sum()),
         "repeats": int((~rows.novel).sum()),
         "thresholds": _advise(method, rows, stories, seed, progress),
     }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / GRAPH).write_bytes(graph)
+    (folder / GRAPH).write_bytes(graphs.novelty)
+    if graphs.boilerplate:
+        (folder / BOILERPLATE_GRAPH).write_bytes(graphs.boilerplate)
     if method.recipe.vectors.words:
         save_vectors(folder / VECTORS, method.recipe.vectors)
     (folder / MANIFEST).write_bytes(
@@ -57,7 +60,9 @@ def _advise(
 ) -> list[dict[str, Any]]:
     """Thresholds for three aims, from held-out scores. Empty if there are too few topics to hold any out."""
     try:
-        trial = try_method(method, rows, stories, cross_validation(rows, FOLDS, seed), seed, progress)
+        trial = try_method(
+            method, rows, stories, cross_validation(rows, stories, FOLDS, seed), seed, progress
+        )
     except InputError:
         return []
     aims = {

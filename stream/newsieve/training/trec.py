@@ -37,7 +37,7 @@ def read_trec(folder: Path, corpus: str) -> list[Story]:
             if (key := (topic, doc, number)) in relevant:
                 missing.discard(key)
                 story.examples.append(
-                    Example(body, key in new, read_sentence(body, "en", passed[doc], lengths[doc]))
+                    Example(body, key in new, read_sentence(body, "en", passed[doc], lengths[doc], doc))
                 )
             passed[doc] += 1
         stories.append(story)

@@ -1,16 +1,17 @@
 """Scoring sentences that the model, and its threshold, never saw."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from newsieve.compiled import Floats
 from newsieve.errors import InputError
+from newsieve.scoring.model import Model
 from newsieve.training.corpus import Story
 from newsieve.training.dataset import Mask, Rows, deal_folds
 from newsieve.training.measures import best_threshold, by_corpus, overall
-from newsieve.training.methods import Method
+from newsieve.training.methods import Method, rows_for, score_rows
 
 Split = tuple[Mask, Mask]  # the rows to train on, and those to test
 Progress = Callable[[str], None]  # told of each step as it starts
@@ -26,6 +27,7 @@ class Trial:
     called_novel: Mask
     thresholds: list[float]
     is_probability: bool = True
+    models: Sequence[Model] = ()  # one for each split, unless it is a baseline
 
     @property
     def by_corpus(self) -> dict[int, dict[str, float]]:
@@ -36,7 +38,8 @@ class Trial:
         return overall(self.by_corpus)
 
 
-def cross_validation(rows: Rows, folds: int, seed: int) -> list[Split]:
+def cross_validation(rows: Rows, stories: Sequence[Story], folds: int, seed: int) -> list[Split]:
+    """A topic that teaches nothing is held out with its namesake elsewhere, which may be the same text."""
     topics = len(np.unique(rows.story))
     if topics < 2:
         raise InputError(
@@ -44,7 +47,14 @@ def cross_validation(rows: Rows, folds: int, seed: int) -> list[Split]:
             "on another; with one, give a --test corpus"
         )
     fold = deal_folds(rows, min(folds, topics), seed)
-    return [(fold != number, fold == number) for number in np.unique(fold)]
+    teaches = np.array([story.teaches != "nothing" for story in stories])[rows.story]
+    named = {
+        stories[story].name: number for story, number in zip(rows.story[teaches], fold[teaches], strict=True)
+    }
+    for at in np.flatnonzero(~teaches):
+        fold[at] = named.get(stories[rows.story[at]].name, fold[at])
+    may_train = teaches | (len(np.unique(fold[teaches])) < 2)  # a threshold must be tuned on something
+    return [((fold != number) & may_train, fold == number) for number in np.unique(fold)]
 
 
 def run_trial(
@@ -74,8 +84,13 @@ def try_method(
     seed: int,
     progress: Progress,
 ) -> Trial:
+    models = []
+
     def score(training: Rows) -> Floats:
         progress(f"{method.name}: fitting")
-        return method.scores(method.train(training, stories, seed), rows)
+        graphs = method.train(training, stories, seed)
+        models.append(model := Model(method.name, method.recipe, graphs))
+        own = rows_for(model, stories) if graphs.boilerplate else rows
+        return score_rows(model, own, trusts_rules=method.trusts_rules)
 
-    return run_trial(method.name, rows, splits, score)
+    return replace(run_trial(method.name, rows, splits, score), models=models)

@@ -31,8 +31,8 @@ function judge(threshold, onlyNew) {
     if (isNew === sentence.isNew) continue;
     sentence.isNew = isNew;
     sentence.element.classList.toggle("new", isNew);
-    const otherwise = sentence.element.querySelector(".closest") ? "Repeat" : "Not new";
-    sentence.element.querySelector(".verdict b").textContent = isNew ? "New" : otherwise;
+    const word = sentence.element.querySelector(".verdict b");
+    [word.textContent, word.dataset.otherwise] = [word.dataset.otherwise, word.textContent];
   }
   topics.forEach((topic, number) => {
     const words = tally(topic.all);
@@ -65,7 +65,8 @@ function fold(block, onlyNew) {
 function offerRepeats(article) {
   const button = (article.button = document.createElement("button"));
   button.className = "unfold";
-  button.dataset.repeats = count(article.repeats, "repeat");
+  const hasBoilerplate = article.element.querySelector(".is-boilerplate:not(.new)");
+  button.dataset.repeats = count(article.repeats, hasBoilerplate ? "other sentence" : "repeat");
   button.onclick = () => unfold(article.element, !article.element.classList.contains("unfolded"));
   article.element.append(button);
   unfold(article.element, false);

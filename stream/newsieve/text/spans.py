@@ -1,4 +1,4 @@
-"""Finding a sentence's new terms in its text. An output names them, but not where they stand."""
+"""Finding a sentence's terms in its text. An output names them, but not where they stand."""
 
 import re
 import unicodedata
@@ -28,6 +28,13 @@ def term_spans(text: str, terms: Iterable[str]) -> list[Span]:
         else:
             spans.append((start, end))
     return spans
+
+
+def as_written(text: str, term: str) -> str:
+    """The text's own characters for a term that was put together or normalised: "twenty-one", "１２"."""
+    if term in text:
+        return term
+    return next((text[start:end] for start, end in term_spans(text, [term])), term)
 
 
 def _fold(text: str) -> tuple[str, list[Span] | None]:

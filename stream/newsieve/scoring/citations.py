@@ -1,0 +1,49 @@
+"""Looking up the earlier sentences that a batch's outputs cite."""
+
+from bisect import bisect_right
+
+from newsieve.scoring.entry import Cited, Entry, cite_stored, fact_of, score_id
+from newsieve.scoring.topic import Topic
+
+_LARGE = 4096  # bytes
+
+
+class Citations:
+    """Keep one for one batch. It looks a sentence up once, and cuts a large record into lines once."""
+
+    def __init__(self) -> None:
+        self._cited: dict[tuple[Topic, int], Cited] = {}  # by seq
+        self._entries: dict[tuple[Topic, int], Entry] = {}  # by first seq
+        self._lines: dict[tuple[Topic, int], list[bytes]] = {}  # by first seq
+
+    def note(self, topic: Topic, entry: Entry) -> None:
+        """Most citations are of the same batch, and a noted entry needs no decoding."""
+        if entry.op != "probe":
+            self._entries[topic, entry.seq] = entry
+
+    def cite(self, topic: Topic, entry: Entry, seq: int) -> Cited | None:
+        """A sentence of `entry`, which is being completed, or of an earlier one; None if that is dropped."""
+        if seq >= entry.seq:
+            return _cite_entry(entry, seq - entry.seq)
+        if seq < topic.seqs[0]:
+            return None
+        if not (cited := self._cited.get((topic, seq))):
+            cited = self._cited[topic, seq] = self._look_up(topic, seq)
+        return cited
+
+    def _look_up(self, topic: Topic, seq: int) -> Cited:
+        position = bisect_right(topic.seqs, seq) - 1
+        first = topic.seqs[position]
+        if (entry := self._entries.get((topic, first))) and entry.rows:
+            return _cite_entry(entry, seq - first)
+        record = topic.records[position]
+        if len(record) < _LARGE:
+            lines = record.split(b"\n")
+        elif not (lines := self._lines.get((topic, first), [])):
+            lines = self._lines[topic, first] = record.split(b"\n")
+        return cite_stored(lines[0], lines[seq - first + 1], seq - first)
+
+
+def _cite_entry(entry: Entry, position: int) -> Cited:
+    row, own = entry.rows[position], score_id(entry.token, position)
+    return own, entry.doc_id, row[0], entry.source, entry.url, fact_of(row, own)

@@ -1,0 +1,111 @@
+"""The `readers` and `facts` measures, and the labels that they read."""
+
+import json
+import re
+
+import pytest
+
+from newsieve import Scorer
+from newsieve.training.corpus import Example
+from newsieve.training.dataset import read_corpora
+from newsieve.training.lessons import read_lessons, read_lone_lines
+from newsieve.training.readers import Verdict, facts_measures, readers_measures
+from tests.rig.basics import ROOT, json_lines, write_events
+from tests.training.test_commands import run
+
+
+def test_readers_measures():
+    def line(label, text, score, kind, fact, tells=None):
+        example = Example(text, label in ("new", "update"), None, label, tells)
+        return example, Verdict(score, score > 0.5, kind, fact)
+
+    topic = [
+        line("new", "a", 0.9, "new", "A"),
+        line("new", "b", 0.3, "repeat", None),
+        line("update", "2", 0.8, "update", "C"),
+        line("update", "3", 0.7, "new", "D"),
+        line("repeat", "a", 0.1, "repeat", "A", tells=0),
+        line("repeat", "b", 0.2, "repeat", None, tells=1),
+        line("repeat", "2", 0.75, "update", "G", tells=2),
+        line("junk", "© 2016", 0.1, "boilerplate", None),
+    ]
+    assert readers_measures([topic]) == pytest.approx(
+        {
+            "right": 6 / 8,
+            "auc": 10 / 12,
+            "new_shown": 1 / 2,
+            "update_shown": 1,
+            "repeat_shown": 1 / 3,
+            "junk_shown": 0,
+            "idle_numbers_shown": 1 / 2,
+            "updates_called_so": 1 / 2,
+            "called_updates_that_are_news": 1 / 2,
+            "called_updates_that_are_updates": 1 / 2,
+            "repeats_on_their_fact": 1 / 2,
+        }
+    )
+
+
+def test_facts_measures(tmp_path):
+    told = [(["a"], True), (["a"], False), (["a", "b"], True), ([], False), (["c"], False)]
+    events = [{"topic": "t", "text": "Rain", "facts": facts, "figure": figure} for facts, figure in told]
+    (story,) = read_corpora([write_events(tmp_path / "facts.jsonl", events)])
+    assert ([e.novel for e in story.examples], story.teaches) == ([True, False, True, False, True], "nothing")
+    verdicts = [Verdict(0, shown) for shown in (True, True, False, False, True)]
+    assert facts_measures([list(zip(story.examples, verdicts, strict=True))]) == pytest.approx(
+        {"figures_shown": 1 / 2, "first_reports_shown": 2 / 3, "all_shown": 3 / 5}
+    )
+
+
+def test_evaluate_reports_what_the_scorer_would_serve(labelled, tmp_path):
+    events = [e | {"label": "new" if e["novel"] else "repeat"} for e in json_lines(labelled.read_text())]
+    for event in events[5::7]:
+        event |= {"label": "junk", "novel": False}
+    facts = [{"topic": e["topic"], "text": e["text"], "facts": [e["text"][:30]]} for e in events]
+    paths = write_events(tmp_path / "readers.jsonl", events), write_events(tmp_path / "facts.jsonl", facts)
+    options = "--model", "default", "--baseline", "unseen-words", "--json", tmp_path / "r.json"
+    printed = run("evaluate", *paths, *options)
+    assert "idle numbers shown" in printed
+    assert "first reports shown" in printed
+
+    model, baseline = json.loads((tmp_path / "r.json").read_text())["results"]
+    right = [o.novel == e["novel"] for o, e in zip(Scorer().score_many(events), events, strict=True)]
+    assert model["readers"]["right"] == pytest.approx(sum(right) / len(events))
+    shown = [output.novel for output in Scorer().score_many(facts)]
+    assert model["facts"]["all_shown"] == pytest.approx(sum(shown) / len(facts))
+    assert baseline["readers"]["auc"] > 0.9
+
+
+def test_distrusted_repeats_teach_nothing(labelled, unseen, tmp_path):
+    def model(name, events):
+        doubtful = write_events(tmp_path / "doubtful.jsonl", events)
+        run(
+            "train",
+            labelled,
+            doubtful,
+            "--method",
+            "lee",
+            "--distrust-repeats",
+            "doubtful",
+            "-o",
+            tmp_path / name,
+        )
+        return (tmp_path / name / "model.onnx").read_bytes()
+
+    events = json_lines(unseen.read_text())
+    assert model("a", events) == model("b", [event | {"novel": event["index"] < 3} for event in events])
+    assert "no corpus is named 'x'" in run(
+        "train", labelled, "--distrust-repeats", "x", "-o", tmp_path, status=1
+    )
+
+
+def test_no_lesson_is_among_the_cases():
+    def words(text):
+        return tuple(re.findall(r"\w+", text.lower()))
+
+    taught = {words(text) for _, _, text in read_lone_lines()}
+    taught |= {words(text) for told, judged in read_lessons() for text in [*told, *(t for _, t in judged)]}
+    cases = [case for path in (ROOT / "tests/cases").glob("*.jsonl") for case in json_lines(path.read_text())]
+    judged = {words(event.get("text") or "") for case in cases for event in case.get("events", [case])}
+    assert len(judged) > 200
+    assert taught & judged <= {()}
