@@ -167,7 +167,7 @@ def test_a_forward_that_overtakes_a_failed_one_waits_for_both_to_come_again():
         (lambda log: log.pop(b"e:1:a"), "lost entries"),
         (lambda log: log.pop(b"c:3:"), "lost its checkpoint"),
         (lambda log: log.update({b"stray": b"text"}), "did not write"),
-        (lambda log: log.update({b"e:1:a": orjson.dumps([2, "from the future"])}), "newer newsieve"),
+        (lambda log: log.update({b"e:1:a": orjson.dumps([3, "from the future"])}), "newer newsieve"),
     ],
 )
 def test_a_damaged_changelog_is_refused(damage, message):
