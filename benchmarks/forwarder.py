@@ -32,7 +32,6 @@ async def main() -> None:
             await scores.send(key=key, value=value)
 
     await app.start()
-    app.consumer._thread._consumer._fetcher._fetch_max_wait_ms = 50  # as in the worker
     await asyncio.Event().wait()
 
 

@@ -3,17 +3,19 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import yaml
 
 from newsieve import events
 from newsieve.errors import EventError, Reason
+from newsieve.runtime.broker import Record
+from newsieve.runtime.dead_letters import dead_letter
+from newsieve.runtime.forwarding import ORIGIN
+from newsieve.runtime.headers import MAX_HEADER_BYTES, OWN_HEADERS
+from newsieve.runtime.layout import Layout
 from newsieve.scoring.outputs import DocumentScore, SentenceScore
-from newsieve.service.dead_letters import dead_letter
-from newsieve.service.forwarding import ORIGIN
-from newsieve.service.records import MAX_HEADER_BYTES, OWN_HEADERS, Record
 from newsieve.service.settings import KafkaSettings
 
 Schema = dict[str, Any]
@@ -194,8 +196,9 @@ def _dead_letter_message() -> Schema:
 
 
 def _dead_letter_headers(room: int) -> list[str]:
-    record = SimpleNamespace(topic="sentences", partition=0, offset=0, key=None, value=b"?", headers=())
-    return [name for name, _ in dead_letter(cast(Record, record), EventError("refused"), room)[2]]
+    layout = Layout(KafkaSettings.model_construct().names, 1, "", "", dead_letter_room=room)
+    letter = dead_letter(Record(0, 0, 0, True, None, b"?"), EventError("refused"), layout)
+    return [name for name, _ in letter.headers or ()]
 
 
 def _string(description: str, **constraints: Any) -> Schema:

@@ -32,3 +32,10 @@ def deployment(kafka, tmp_path, request):
     deployed.close()
     for worker in deployed.workers:
         request.node.add_report_section("teardown", "worker log", worker.log)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "kafka" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.kafka)

@@ -11,7 +11,9 @@ LAYERS = [
     {"errors", "compiled"},
     {"text"},
     {"events", "features", "files"},
-    {"scoring", "settings"},
+    {"scoring"},
+    {"stages", "settings"},
+    {"runtime", "scorer"},
     {"report"},
     {"service", "training"},
     {"cli"},
@@ -31,4 +33,42 @@ def test_imports(depth, part):
     assert {module.split(".")[1] for module in modules if module.startswith("newsieve.")} <= set().union(
         *LAYERS[: depth + 1]
     )
-    assert depth > 3 or OUTSIDE.isdisjoint(module.split(".")[0] for module in modules)
+    assert depth > 4 or OUTSIDE.isdisjoint(module.split(".")[0] for module in modules)
+
+
+def trees(*folders):
+    return {path: ast.parse(path.read_text()) for folder in folders for path in folder.rglob("*.py")}
+
+
+def imported(tree):
+    nodes = list(ast.walk(tree))
+    names = {f"{n.module}.{name.name}" for n in nodes if isinstance(n, ast.ImportFrom) for name in n.names}
+    return names | {name.name for n in nodes if isinstance(n, ast.Import) for name in n.names}
+
+
+def test_aiokafka_is_never_imported_and_faust_only_by_the_app():
+    users = {"aiokafka": set(), "faust": set()}
+    for path, tree in trees(PACKAGE).items():
+        for name in imported(tree):
+            users.get(name.split(".")[0], set()).add(path.name)
+    assert users == {"aiokafka": set(), "faust": {"app.py", "embedding.py"}}
+
+
+def test_no_private_name_of_faust_is_used_or_overridden():
+    """A private name may only be one that the file gives to itself, and that Faust's classes do not have."""
+    import faust
+    from faust.app.base import BootStrategy
+    from faust.stores.base import Store
+
+    theirs = {name for kind in (faust.App, faust.Table, Store, BootStrategy) for name in dir(kind)}
+    for path, tree in trees(PACKAGE, ROOT / "benchmarks").items():
+        if any(name.split(".")[0] == "faust" for name in imported(tree)):
+            assert [name for name in imported(tree) if "._" in name] == []
+            for node in ast.walk(tree):
+                name = getattr(node, "attr", None) or getattr(node, "name", None) or getattr(node, "id", "")
+                if name.startswith("_") and not name.endswith("__"):
+                    assert name not in theirs, (path, name)
+                    assert not isinstance(node, ast.Attribute) or ast.unparse(node.value) == "self", (
+                        path,
+                        name,
+                    )

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from newsieve.errors import EventError, ModelError, NewsieveError
 
 if TYPE_CHECKING:
+    from newsieve.scorer import Scorer
     from newsieve.scoring.outputs import DocumentScore, SentenceScore
-    from newsieve.scoring.scorer import Scorer
 
 __all__ = ["DocumentScore", "EventError", "ModelError", "NewsieveError", "Scorer", "SentenceScore"]
 
@@ -15,5 +15,7 @@ __all__ = ["DocumentScore", "EventError", "ModelError", "NewsieveError", "Scorer
 def __getattr__(name: str) -> Any:
     """Scoring loads Numba and onnxruntime, which `newsieve --help` and `publish` need not wait for."""
     if name in __all__:
-        return getattr(import_module("newsieve.scoring.scorer"), name)
+        return getattr(
+            import_module("newsieve.scorer" if name == "Scorer" else "newsieve.scoring.outputs"), name
+        )
     raise AttributeError(f"module 'newsieve' has no attribute {name!r}")

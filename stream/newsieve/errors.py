@@ -33,5 +33,13 @@ class BrokerError(NewsieveError):
     """Kafka could not be reached or refused a request."""
 
 
+class BrokerAwayError(BrokerError):
+    """Kafka did not answer in time. The same request may succeed later."""
+
+
+class StoreError(NewsieveError):
+    """The state folder cannot be used: its disk is full, say."""
+
+
 class JournalError(NewsieveError):
     """Stored state cannot be read, or belongs to another input."""

@@ -10,7 +10,7 @@ from newsieve.errors import ConfigurationError
 from newsieve.events import check_language
 
 if TYPE_CHECKING:
-    from newsieve.scoring.engine import Engine
+    from newsieve.stages.novelty import Novelty
 
 THRESHOLD = 0.5
 TOPIC_SENTENCES = 20_000
@@ -40,11 +40,11 @@ class ScoringSettings(Settings):
         description="Memory for contexts. Past it, the least used are rebuilt on demand.",
     )
 
-    def engine(self) -> "Engine":
-        from newsieve.scoring.engine import Engine
+    def novelty(self) -> "Novelty":
         from newsieve.scoring.model import load_model
+        from newsieve.stages.novelty import Novelty
 
-        return Engine(load_model(self.model), self.threshold, self.topic_sentences, self.context_memory_mb)
+        return Novelty(load_model(self.model), self.threshold, self.topic_sentences, self.context_memory_mb)
 
 
 S = TypeVar("S", bound=Settings)

@@ -54,6 +54,7 @@ def test_containers_and_the_host_are_each_told_an_address_that_they_can_reach():
         assert services()[name]["environment"]["NEWSIEVE_BROKER"] == advertised["INTERNAL"]
 
 
+@pytest.mark.kafka
 def test_kafka_keeps_its_data_on_a_volume_and_is_the_version_that_is_tested():
     kafka = services()["kafka"]
     assert mounts("kafka") == {kafka["environment"]["KAFKA_LOG_DIRS"]: "kafka"}
@@ -132,6 +133,7 @@ def check_broker(broker):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=120)
 
 
+@pytest.mark.kafka
 def test_two_workers_score_the_story_for_a_reader_on_the_host(broker, image_volume, tmp_path):
     check_broker(broker)
     with closing(Deployment(broker, tmp_path)) as deployment:
@@ -145,7 +147,7 @@ def test_two_workers_score_the_story_for_a_reader_on_the_host(broker, image_volu
         workers = [container("worker").start(image_command(worker.get("command"))).ready() for _ in range(2)]
 
         def shares():
-            return [process.get("/metrics")[1].count("newsieve_lag_records{") for process in workers]
+            return [len(process.partitions()) for process in workers]
 
         half = int(worker["environment"]["NEWSIEVE_PARTITIONS"]) // 2
         workers[0].wait_for(lambda: shares() == [half, half], "the partitions to be shared")

@@ -1,18 +1,19 @@
 """A worker whose recovery loses one topic of each partition. The fault suite must notice."""
 
 from newsieve.cli.main import main
-from newsieve.service.journal import Journal
+from newsieve.runtime.restoring import Restorer
+from newsieve.runtime.store.histories import END
 
-recover = Journal.recover
+settle = Restorer.settle
 
 
-def recover_too_little(live, blank):
-    journal = recover(live, blank)
-    if journal.topics:
-        journal.topics.popitem()
+def settle_too_little(restorer, blank):
+    journal = yield from settle(restorer, blank)
+    histories = journal.store.histories
+    histories.remove((topic, 0, END) for topic in list(histories)[-1:])
     return journal
 
 
 if __name__ == "__main__":
-    Journal.recover = recover_too_little
+    Restorer.settle = settle_too_little
     main(["worker"])

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import orjson
 import pytest
 
-from newsieve.service.forwarding import home_partition
+from newsieve.runtime.forwarding import home_partition
 from tests.rig.basics import json_lines, newsieve, write_events
 from tests.rig.streams import distinct, mixed_stream
 
@@ -22,6 +22,7 @@ class Trial:
     def __init__(self, deployment, name):
         self.deployment, self.name = deployment, name
         deployment.settings["topic_sentences"] = 40  # so that topics are evicting all the time
+        deployment.settings["state_dir"] = deployment.folder / "state"
         self.random = random.Random(f"{SEED} {name}")
         self.scale = SCALE
         self.events = mixed_stream(self.random.random(), 6000 * SCALE)
@@ -29,6 +30,12 @@ class Trial:
     def slices(self, count):
         size = -(-len(self.events) // count)
         return [self.events[start : start + size] for start in range(0, len(self.events), size)]
+
+    def start_worker(self):
+        """On the disk that earlier workers left, on an empty one, or with none."""
+        folder = self.deployment.settings["state_dir"]
+        empty = folder.with_name(f"state-{len(self.deployment.workers)}")
+        return self.deployment.start_worker(state_dir=self.random.choice([folder, folder, empty, ""]))
 
     def mid_stream(self, worker, events):
         """Publish, and return as soon as the worker has answered some of it but not yet committed."""

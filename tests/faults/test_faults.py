@@ -31,14 +31,14 @@ def frozen(process):
 
 def kill_repeatedly(trial, times):
     for events in trial.slices(times):
-        worker = trial.deployment.start_worker().ready()
+        worker = trial.start_worker().ready()
         trial.mid_stream(worker, events)
         worker.kill()
     trial.deployment.start_worker()
 
 
 def owned(worker):
-    return worker.get("/metrics")[1].count("newsieve_lag_records{")
+    return len(worker.partitions())
 
 
 def test_repeated_sigkill(trial):
@@ -72,7 +72,7 @@ def test_workers_join_and_leave_under_load(trial):
 
     for _ in range(trial.scale):
         for _ in range(2):
-            running.append(deployment.start_worker())
+            running.append(trial.start_worker())
             trickle_until(lambda: running[-1].get("/readyz")[0] == 200)
         for end in (signal.SIGTERM, signal.SIGKILL):
             running.pop(trial.random.randrange(len(running))).process.send_signal(end)
@@ -157,10 +157,10 @@ def test_recovery_from_a_compacted_changelog(trial):
 
     kept = wait_for(compacted, "compaction")
     assert len(kept) == len({(record.partition(), record.key()) for record in kept}) < len(first) / 3
-    worker = deployment.start_worker().ready()
+    worker = deployment.start_worker(state_dir="").ready()
     trial.mid_stream(worker, rest)
     worker.kill()
-    deployment.start_worker()
+    deployment.start_worker()  # on files from before the compaction
     trial.verify()
 
 

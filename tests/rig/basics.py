@@ -4,6 +4,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import orjson
@@ -12,6 +14,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
 NEWSIEVE = [sys.executable, "-m", "newsieve"]
+_FIRST_PORT = 12_000 + os.getpid() % 40 * 500
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 500))
 
 
 def require(program, how):
@@ -29,9 +33,14 @@ def corpus(name):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the range that the system hands out, and apart from the other test processes' ports.
+
+    So nothing takes it before its server listens, or while that server is restarted.
+    """
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", next(_PORTS)))
+            return probe.getsockname()[1]
 
 
 def wait_for(condition, what, seconds=120):

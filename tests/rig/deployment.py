@@ -1,5 +1,6 @@
 """newsieve in a namespace of its own: worker processes, and what goes in and comes out."""
 
+import re
 import subprocess
 import urllib.error
 import urllib.request
@@ -19,6 +20,7 @@ from tests.rig.basics import NEWSIEVE, environment, free_port, wait_for
 class WorkerProcess:
     def __init__(self, folder, settings, command):
         """It runs in a new, empty folder."""
+        self.folder = folder
         folder.mkdir()
         self.port = free_port()
         self._log = folder / "worker.log"
@@ -48,6 +50,10 @@ class WorkerProcess:
             for sample in family.samples
         ]
         return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
+
+    def partitions(self):
+        """Those whose lag it reports."""
+        return set(map(int, re.findall(r'newsieve_lag_records{partition="(\d+)"', self.get("/metrics")[1])))
 
     def wait_for(self, condition, what, seconds=120):
         def checked():

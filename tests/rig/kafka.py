@@ -1,4 +1,4 @@
-"""One Apache Kafka node in KRaft mode, with a listener for each kind of security, all on loopback."""
+"""Apache Kafka, as one node or three, with a listener for each kind of security, all on loopback."""
 
 import hashlib
 import subprocess
@@ -11,6 +11,7 @@ import trustme
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
 from cryptography.hazmat.primitives import serialization
+from filelock import FileLock
 
 from tests.rig.basics import ROOT, free_port, require, wait_for
 
@@ -30,19 +31,21 @@ def broker_jars():
     require("java", how)
     pom = Path(__file__).with_name("pom.xml")
     folder = ROOT / ".cache" / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:8]}"
-    if not (folder / "complete").exists():
-        command = [require("mvn", how), "-q", "-B", "-f", pom, "dependency:copy-dependencies"]
-        subprocess.run([*command, f"-DoutputDirectory={folder}"], check=True)
-        (folder / "complete").touch()
+    folder.parent.mkdir(exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):  # tests run in several processes
+        if not (folder / "complete").exists():
+            command = [require("mvn", how), "-q", "-B", "-f", pom, "dependency:copy-dependencies"]
+            subprocess.run([*command, f"-DoutputDirectory={folder}"], check=True)
+            (folder / "complete").touch()
     return folder
 
 
 class Kafka:
     """`admin` (PLAIN and SCRAM) and the client certificate may do anything; `limited` needs ACLs."""
 
-    def __init__(self, folder, *, quick_start=True):
+    def __init__(self, folder, *, quick_start=True, ports=None, cluster=None, changes=None):
         self.folder = folder
-        self.ports = {name: free_port() for name in _PROTOCOLS}
+        self.ports = ports or _free_ports()
         self.address = self.listener("PLAIN")
         self._java = ["java", "-Xmx1g", "-XX:+UseSerialGC", "-cp", f"{broker_jars()}/*"]
         if quick_start:
@@ -50,16 +53,15 @@ class Kafka:
         self._write_certificates()
         self._properties = folder / "server.properties"
         self._properties.write_text(
-            "".join(f"{name}={value}\n" for name, value in self._configuration().items())
+            "".join(f"{name}={value}\n" for name, value in (self._configuration() | (changes or {})).items())
         )
-        cluster = urlsafe_b64encode(b"n" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
         users = [f"--add-scram=SCRAM-SHA-{bits}=[name=admin,password={PASSWORD}]" for bits in (256, 512)]
         formatting = [
             *self._java,
             "kafka.tools.StorageTool",
             "format",
             "-t",
-            cluster,
+            cluster or _cluster_id(),
             "-c",
             self._properties,
             *users,
@@ -70,10 +72,16 @@ class Kafka:
         return f"127.0.0.1:{self.ports[name]}"
 
     def start(self):
+        self.launch()
+        self.wait()
+
+    def launch(self):
         with (self.folder / "broker.log").open("ab") as log:
             self.process = subprocess.Popen(
                 [*self._java, "kafka.Kafka", self._properties], stdout=log, stderr=log
             )
+
+    def wait(self):
         self.admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
         wait_for(self._answers, "Apache Kafka")
 
@@ -143,6 +151,59 @@ class Kafka:
             "log.initial.task.delay.ms": 1000,
             "log.message.timestamp.after.max.ms": 2**63 - 1,
         }
+
+
+class ThreeBrokers:
+    """Each node is a controller too, so any two carry on. A silent leader is replaced after six seconds."""
+
+    def __init__(self, folder):
+        ports, cluster = {number: _free_ports() for number in (1, 2, 3)}, _cluster_id()
+        shared = {
+            "controller.quorum.voters": ",".join(f"{n}@127.0.0.1:{ports[n]['CONTROLLER']}" for n in ports),
+            "default.replication.factor": 3,
+            "offsets.topic.replication.factor": 3,
+            "min.insync.replicas": 2,
+            "broker.session.timeout.ms": 6000,
+            "broker.heartbeat.interval.ms": 1000,
+        }
+        self.nodes = {}
+        for number in ports:
+            (own := folder / str(number)).mkdir()
+            self.nodes[number] = Kafka(
+                own, ports=ports[number], cluster=cluster, changes=shared | {"node.id": number}
+            )
+        self.address = ",".join(node.address for node in self.nodes.values())
+
+    def start(self):
+        for node in self.nodes.values():
+            node.launch()
+        self.admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+        self.wait_until_whole()
+
+    def stop(self):
+        for node in self.nodes.values():
+            node.stop()
+
+    def leader(self, topic, partition):
+        return self.nodes[self.admin.list_topics(timeout=60).topics[topic].partitions[partition].leader]
+
+    def wait_until_whole(self):
+        def is_whole():
+            with suppress(KafkaException):
+                found = self.admin.list_topics(timeout=2)
+                partitions = [each for topic in found.topics.values() for each in topic.partitions.values()]
+                return len(found.brokers) == 3 and all(len(each.isrs) == 3 for each in partitions)
+            return False
+
+        wait_for(is_whole, "three brokers in sync", 180)
+
+
+def _free_ports():
+    return {name: free_port() for name in _PROTOCOLS}
+
+
+def _cluster_id():
+    return urlsafe_b64encode(b"n" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
 
 
 def _key(certificate, encryption):

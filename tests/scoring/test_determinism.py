@@ -59,6 +59,5 @@ def test_the_batch_is_far_from_showing_in_a_fourth_decimal(name):
 def test_contexts_stay_within_their_budget():
     scorer = Scorer(context_memory_mb=0.2)
     scorer.score_many(mixed_stream(4, 3000, topics=200))
-    working_set = scorer._stream._engine.working_set
-    assert 0.15 * 2**20 < working_set.size <= 0.2 * 2**20
-    assert working_set.rebuilds > 0
+    assert 0.15 * 2**20 < scorer._stage.cache.size <= 0.2 * 2**20
+    assert scorer._stage.rebuilds > 0

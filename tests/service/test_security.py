@@ -1,4 +1,4 @@
-"""Secured listeners and permissions, for both Kafka clients."""
+"""Secured listeners and permissions."""
 
 import pytest
 from confluent_kafka.admin import (

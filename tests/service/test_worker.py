@@ -131,6 +131,18 @@ def test_broken_events_become_dead_letters_and_stall_nothing(deployment):
     assert worker.metric("newsieve_tombstones_total") == 1
 
 
+def test_a_header_name_that_is_not_utf8_costs_only_its_own_event(deployment):
+    deployment.create_topics()
+    producer = deployment.producer()
+    deployment.publish([GOOD], producer, headers=[(b"caf\xe9", b"")])
+    deployment.publish([GOOD], producer)
+    deployment.start_worker()
+    deployment.drain()
+    (letter,) = deployment.records(deployment.names.dead_letters)
+    assert dict(letter.headers())["newsieve-error"] == b"a header's name is not valid UTF-8"
+    assert (orjson.loads(letter.value()), len(deployment.outputs())) == (GOOD, 1)
+
+
 def test_the_largest_events_survive_a_restart(deployment):
     limit = {"max.message.bytes": str(256 * 1024)}
     deployment.create_topic(deployment.names.changelog, config={"cleanup.policy": "compact", **limit})

@@ -20,8 +20,8 @@ from newsieve.text.terms import read_sentence
 from newsieve.training.dataset import Rows
 from newsieve.training.network import Shape, fit_network
 from tests.rig.basics import ROOT, json_lines
+from tests.rig.simulation import World
 from tests.rig.streams import mixed_stream
-from tests.service.simulation import SimulatedWorker, as_records
 
 SETTINGS = {"topic_sentences": 30, "idle_days": 5}
 ABROAD = {
@@ -54,18 +54,19 @@ def record_changelog(path):
         {"topic": "gone", "op": "forget"},
     ]
     days = [number / 40 for number in range(len(events))]
-    records, worker = as_records(events, days), SimulatedWorker({}, [], **SETTINGS)
-    worker.handle(records[:-40])
-    worker.checkpoint()
-    answered = len(worker.outputs)
-    worker.handle(records[-40:])
+    world = World(**SETTINGS).publish(events[:-40], days[:-40])
+    worker = world.worker().run().checkpoint()
+    answered = world.outputs()
+    world.discard_outputs()
+    world.publish(events[-40:], days[-40:])
+    worker.run()
     stored = {
         "settings": SETTINGS,
         "events": events,
         "days": days,
         "position": len(events) - 40,
-        "outputs": [worker.outputs[:answered], worker.outputs[answered:]],
-        "changelog": {key.decode(): b64encode(value).decode() for key, value in worker.changelog.items()},
+        "outputs": [answered, world.outputs()],
+        "changelog": {key.decode(): b64encode(value).decode() for key, value in world.changelog().items()},
     }
     save(path, stored)
 

@@ -7,8 +7,8 @@ import pytest
 
 from newsieve import Scorer
 from newsieve.scoring.model import load_model
+from tests.rig.simulation import World
 from tests.rig.streams import mixed_stream
-from tests.service.simulation import SimulatedWorker, as_records
 from tests.upgrades.record import judge_all, load, load_changelog
 
 
@@ -22,14 +22,21 @@ def stored(release):
     return load(release / "changelog.json.gz")
 
 
-def resume(stored, more=(), **settings):
-    """Returns the worker, its outputs for the replayed events, and those for `more`."""
-    worker = SimulatedWorker(load_changelog(stored), [], **stored["settings"], **settings)
-    assert worker.position == stored["position"]
-    records = as_records([*stored["events"], *more], stored["days"] + stored["days"][-1:] * len(more))
-    worker.handle(records[worker.position :])
-    replayed = len(stored["outputs"][1])
-    return worker, worker.outputs[:replayed], worker.outputs[replayed:]
+def resume(stored, more=(), changelog=True, **settings):
+    """Returns the worker, its outputs for the replayed events, and those for `more`, each by topic."""
+    world = World(**stored["settings"], **settings).publish(stored["events"], stored["days"])
+    if changelog:
+        world.write_changelog(load_changelog(stored))
+    worker = world.worker().run()
+    replayed = world.outputs()
+    world.discard_outputs()
+    world.publish(more)
+    return worker.run(), in_order(replayed), in_order(world.outputs())
+
+
+def in_order(outputs):
+    """Kafka keeps only the order within a topic and a kind of output."""
+    return sorted(outputs, key=lambda output: (output["topic"], output["op"], output["type"]))
 
 
 def as_released(outputs, released):
@@ -51,12 +58,13 @@ def test_the_changelog_holds_every_kind_of_record(stored):
 
 def test_a_replay_sends_the_stored_outputs(stored):
     _, replayed, _ = resume(stored, model="lee", threshold=0.9)
-    assert as_released(replayed, stored["outputs"][1]) == stored["outputs"][1]
+    released = in_order(stored["outputs"][1])
+    assert as_released(replayed, released) == released
 
 
 def test_a_redelivery_gets_the_stored_outputs(stored):
     article = next(event for event in stored["events"] if event.get("doc_id") == "long")
-    first = [output for output in stored["outputs"][0] if output["doc_id"] == "long"]
+    first = in_order(output for output in stored["outputs"][0] if output["doc_id"] == "long")
     assert as_released(resume(stored, [article])[2], first) == first
 
 
@@ -65,9 +73,8 @@ def test_new_events_meet_the_whole_context(stored, model):
     topics = sorted({event["topic"] for event in stored["events"]})
     texts = [event["text"] for event in mixed_stream(9, 60) if "text" in event] + ["Pump 119 failed."]
     more = [{"topic": topic, "text": text} for topic in topics for text in texts]
-    fresh = SimulatedWorker({}, [], **stored["settings"], model=model)
-    fresh.handle(as_records([*stored["events"], *more], stored["days"] + stored["days"][-1:] * len(more)))
-    resumed, expected = resume(stored, more, model=model)[2], fresh.outputs[-len(more) :]
+    resumed, expected = (resume(stored, more, changelog, model=model)[2] for changelog in (True, False))
+    assert len(resumed) == len(more)
     # A repeat's fact follows the stored verdicts, which another model gave.
     assert [o | {"fact_id": None} for o in resumed] == [o | {"fact_id": None} for o in expected]
 
@@ -96,7 +103,7 @@ def test_forgetting_removes_every_stored_text(stored):
     topics = {event["topic"] for event in stored["events"]}
     worker, _, _ = resume(stored, [{"topic": topic, "op": "forget"} for topic in topics])
     worker.checkpoint()
-    assert {key[:1] for key in worker.changelog} == {b"m", b"c"}
+    assert {key[:1] for key in worker.world.changelog()} == {b"m", b"c"}
 
 
 def test_a_model_folder_sees_the_same_features_and_gives_the_same_scores(release):

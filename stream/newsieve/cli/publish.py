@@ -28,9 +28,8 @@ def command(file: Path, **given: Any) -> None:
     Example:
       newsieve publish news.jsonl --broker localhost:9092
     """
-    from newsieve.service.clients import connect
-    from newsieve.service.forwarding import home_partition
-    from newsieve.service.sender import Sender
+    from newsieve.runtime.forwarding import home_partition
+    from newsieve.service import clients
     from newsieve.service.topics import ensure_topics, partition_counts
 
     settings = load_settings(KafkaSettings, given)
@@ -38,11 +37,11 @@ def command(file: Path, **given: Any) -> None:
     source = EventFile(file, "en")
     sent = 0
     with progress(f"Connecting to {settings.broker}") as say:
-        admin = connect(settings)
+        admin = clients.connect(settings)
         counts = partition_counts(admin, settings)
         if is_new := destination not in counts:
             counts = ensure_topics(admin, settings, [destination])
-        sender = Sender(settings)
+        sender = clients.sender(settings)
         reached: set[int] = set()
         flushed = monotonic()
         for sent, (line, event) in enumerate(source, 1):

@@ -32,8 +32,8 @@ def command(file: Path, documents: bool, html: Path | None, **given: Any) -> Non
     """
     from newsieve.report.html import render
     from newsieve.report.reading import Reading
+    from newsieve.runtime.local import LocalRuntime
     from newsieve.scoring.outputs import SentenceScore
-    from newsieve.scoring.scorer import Stream
 
     is_piped = str(file) == "-"
     if str(html) == "-":
@@ -45,15 +45,15 @@ def command(file: Path, documents: bool, html: Path | None, **given: Any) -> Non
     # A pipe may pause at any line, and no answer should wait for the next one.
     batch_size = 512 if file.is_file() else 1
     with progress("Loading the model", wanted=not sys.stdout.isatty()) as say:
-        engine = settings.engine()
-        stream, reading = Stream(engine), Reading()
+        novelty = settings.novelty()
+        runtime, reading = LocalRuntime(novelty), Reading()
         done = 0
         while batch := list(islice(events, batch_size)):
             # A `forget` has no output, so the page learns of it here, in its place among the outputs.
             for forgotten, run in groupby(batch, lambda e: e.topic if html and e.op == "forget" else None):
                 if forgotten:
                     reading.forget(forgotten)
-                for output in stream.score(run, documents=documents):
+                for output in runtime.score(run, documents=documents):
                     sys.stdout.buffer.write(json_line(output))
                     if html and isinstance(output, SentenceScore):
                         reading.add(output)
@@ -65,7 +65,7 @@ def command(file: Path, documents: bool, html: Path | None, **given: Any) -> Non
             page = render(
                 reading,
                 source="standard input" if is_piped else file.name,
-                model=engine.model.name,
+                model=novelty.model.name,
                 threshold=settings.threshold,
                 is_partial=source.failed,
             )

@@ -33,7 +33,6 @@ class Answers:
         in_article = entry.is_article or entry.doc_id is not None
         count, novel_count, total, best, best_seq = _tally_so_far(entry, earlier)
         mean, cite = 0.0, self._citations.cite
-        self._citations.note(topic, entry)
         for position, judged in enumerate(judgements):
             score, kind = next(self._predictions) if judged.certain is None else (judged.certain, "new")
             novel, points = score > self._threshold, int(score * 10_000 + 0.5)

@@ -5,21 +5,15 @@ from bisect import bisect_right
 from newsieve.scoring.entry import Cited, Entry, cite_stored, fact_of, score_id
 from newsieve.scoring.topic import Topic
 
-_LARGE = 4096  # bytes
+_FEW = 2  # lines: those of an entry with one sentence
 
 
 class Citations:
-    """Keep one for one batch. It looks a sentence up once, and cuts a large record into lines once."""
+    """Keep one for one batch. It looks a sentence up once, and cuts an article into lines once."""
 
     def __init__(self) -> None:
         self._cited: dict[tuple[Topic, int], Cited] = {}  # by seq
-        self._entries: dict[tuple[Topic, int], Entry] = {}  # by first seq
-        self._lines: dict[tuple[Topic, int], list[bytes]] = {}  # by first seq
-
-    def note(self, topic: Topic, entry: Entry) -> None:
-        """Most citations are of the same batch, and a noted entry needs no decoding."""
-        if entry.op != "probe":
-            self._entries[topic, entry.seq] = entry
+        self._lines: dict[tuple[Topic, int], list[bytes]] = {}  # by offset
 
     def cite(self, topic: Topic, entry: Entry, seq: int) -> Cited | None:
         """A sentence of `entry`, which is being completed, or of an earlier one; None if that is dropped."""
@@ -33,14 +27,13 @@ class Citations:
 
     def _look_up(self, topic: Topic, seq: int) -> Cited:
         position = bisect_right(topic.seqs, seq) - 1
-        first = topic.seqs[position]
-        if (entry := self._entries.get((topic, first))) and entry.rows:
+        offset, first = topic.offsets[position], topic.seqs[position]
+        if entry := topic.unwritten.get(offset):
             return _cite_entry(entry, seq - first)
-        record = topic.records[position]
-        if len(record) < _LARGE:
-            lines = record.split(b"\n")
-        elif not (lines := self._lines.get((topic, first), [])):
-            lines = self._lines[topic, first] = record.split(b"\n")
+        if not (lines := self._lines.get((topic, offset))):
+            lines = topic.history[offset].split(b"\n")
+            if len(lines) > _FEW:
+                self._lines[topic, offset] = lines
         return cite_stored(lines[0], lines[seq - first + 1], seq - first)
 
 

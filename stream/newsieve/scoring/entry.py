@@ -85,16 +85,16 @@ class Entry:
         return b"\n".join([orjson.dumps(head), *map(orjson.dumps, self.rows)])
 
 
-def decode(record: bytes) -> Entry:
-    head, *rows = record.split(b"\n")
+def decode(encoded: bytes) -> Entry:
+    head, *rows = encoded.split(b"\n")
     entry = decode_head(head)
     entry.rows = list(map(decode_row, rows))
     return entry
 
 
-def decode_head(record: bytes) -> Entry:
+def decode_head(encoded: bytes) -> Entry:
     """The entry without its rows."""
-    fields = orjson.loads(record.partition(b"\n")[0])
+    fields = orjson.loads(encoded.partition(b"\n")[0])
     check_format(fields[0])
     return Entry(*fields[1:])
 
@@ -117,15 +117,15 @@ def fact_of(row: Row, own: str) -> str | None:
 
 
 def cite_stored(head: bytes, line: bytes, position: int) -> Cited:
-    """From two lines of a record, with no `Entry` made: most sentences cite one."""
+    """From two lines of an entry, with no `Entry` made: most sentences cite one."""
     fields, row = orjson.loads(head), decode_row(line)
     source, url = fields[_SOURCE:] or (None, None)
     own = score_id(fields[_TOKEN], position)
     return own, fields[_DOC_ID], row[0], source, url, fact_of(row, own)
 
 
-def count_rows(record: bytes) -> int:
-    return record.count(b"\n")
+def count_rows(encoded: bytes) -> int:
+    return encoded.count(b"\n")
 
 
 def check_format(version: object) -> None:

@@ -16,8 +16,8 @@ from newsieve.features.recipe import BUNDLES, FAMILIES, Recipe, needs_vectors
 from newsieve.features.vectors import NO_VECTORS, Vectors
 from newsieve.features.wording import Wording
 from newsieve.scoring.entry import Kind
-from newsieve.scoring.runtime import open_session, run
 from newsieve.scoring.screen import Screen
+from newsieve.scoring.sessions import open_session, run
 from newsieve.text.terms import PIPELINE, read_sentence
 
 FORMAT = 1

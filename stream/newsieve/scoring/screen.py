@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from newsieve.features.wording import Wording
 from newsieve.scoring.entry import Kind
-from newsieve.scoring.runtime import ROWS_PER_CALL, open_session, run
+from newsieve.scoring.sessions import ROWS_PER_CALL, open_session, run
 from newsieve.text.terms import Sentence
 
 

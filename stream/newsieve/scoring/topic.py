@@ -1,69 +1,127 @@
-"""All that is remembered of a topic: its entries, in order, as the bytes that the journal stores."""
+"""What is derived from a topic's entries to score against it. It can be dropped and built again."""
 
 from array import array
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Protocol
 
-from newsieve.scoring.entry import Entry, count_rows
+from newsieve.scoring.context import Context
+from newsieve.scoring.entry import Entry, decode, decode_head
+from newsieve.scoring.model import Model
+from newsieve.text.terms import Sentence, read_sentences
+
+_BYTES_PER_NAME = 170
+_BYTES_PER_ENTRY = 16
+_BATCH = 512
+
+
+class History(Protocol):
+    """A topic's encoded entries by input offset, the oldest first. A `dict` is one."""
+
+    def __getitem__(self, offset: int, /) -> bytes: ...
+    def __reversed__(self) -> Iterator[int]: ...
+    def items(self) -> Iterable[tuple[int, bytes]]: ...
+
+
+NO_HISTORY: History = dict[int, bytes]()
+
+
+def identity(entry: Entry) -> str | None:
+    """What makes a later event the same event, if anything does."""
+    if entry.id is not None:
+        return "i" + entry.id
+    if entry.doc_id is None:
+        return None
+    return "a" + entry.doc_id if entry.is_article else f"s{entry.index} {entry.doc_id}"
 
 
 class Topic:
-    __slots__ = ("clock", "floor", "keep", "name", "next_seq", "offsets", "records", "seqs")
+    """While a stage has it open, its entries are those of `history`, followed by the `unwritten` ones."""
 
-    def __init__(self, name: str) -> None:
+    __slots__ = (
+        "articles",
+        "context",
+        "floor",
+        "history",
+        "identities",
+        "keep",
+        "name",
+        "next_seq",
+        "offsets",
+        "seqs",
+        "unwritten",
+    )
+
+    def __init__(self, name: str, history: History, model: Model) -> None:
         self.name = name
+        self.history = history
+        self.unwritten: dict[int, Entry] = {}
         self.offsets = array("q")
         self.seqs = array("q")  # of each entry's first sentence
-        self.records: list[bytes] = []  # lacks the latest entries while they wait for their scores
-        self.next_seq = 0
-        self.floor = 0
-        self.keep = 0
-        self.clock = 0  # when it last changed
+        self.identities: dict[str, int] = {}  # the offset of the latest entry under each
+        self.articles: dict[str, int] = {}  # the offset of the latest scored entry, by doc_id
+        self.next_seq = self.floor = self.keep = 0
+        if (last := next(reversed(history), None)) is not None:
+            latest = decode_head(history[last])
+            self.floor, self.keep = latest.floor, latest.keep
+        self.context = Context(model.recipe, self.floor)
+        sentences = self._retained()
+        while batch := list(islice(sentences, _BATCH)):
+            model.screen(batch)
+            for sentence in batch:
+                self.context.add(sentence)
 
-    def open_entry(self, offset: int, clock: int) -> None:
+    @property
+    def size(self) -> int:
+        """Estimated bytes."""
+        names = len(self.identities) + len(self.articles)
+        return self.context.size + _BYTES_PER_NAME * names + _BYTES_PER_ENTRY * len(self.offsets)
+
+    def add(self, offset: int, entry: Entry) -> None:
+        """Take in a new entry, before its sentences are judged."""
         if not self.offsets:
             self.keep = offset
-        self.offsets.append(offset)
-        self.seqs.append(self.next_seq)
-        self.clock = clock
+        self.unwritten[offset] = entry
+        self._index(offset, entry)
 
-    def restore(self, offset: int, record: bytes, latest: Entry) -> None:
-        """Append an entry that was finished before. `latest` is the last one that will be restored."""
-        self.offsets.append(offset)
-        self.seqs.append(self.next_seq)
-        self.records.append(record)
-        self.next_seq += count_rows(record)
-        self.floor, self.keep, self.clock = latest.floor, latest.keep, latest.clock
-
-    def make_room(self, limit: int) -> bool:
-        """Past the limit, move the floor up by a block, a tenth of the limit. Says whether it moved."""
+    def make_room(self, limit: int) -> None:
+        """Past the limit, move the floor up by a block, a tenth of the limit."""
         block = limit // 10 or 1
         if self.next_seq - self.floor >= limit + block:
-            self.floor = (self.next_seq - limit) // block * block
-            self.keep = self.offsets[bisect_right(self.seqs, self.floor) - 1]
-            return True
-        if len(self.offsets) > 2 * limit:  # only empty articles lead here
-            first = self.position_of(self.keep)
+            floor = (self.next_seq - limit) // block * block
+            self._evict(floor, self.offsets[bisect_right(self.seqs, floor) - 1])
+        elif len(self.offsets) > 2 * limit:  # only empty articles lead here
+            first = bisect_left(self.offsets, self.keep)
             if len(self.offsets) - first > 2 * limit:
-                self.floor, self.keep = max(self.floor, self.seqs[first + block]), self.offsets[first + block]
-                return True
-        return False
+                self._evict(max(self.floor, self.seqs[first + block]), self.offsets[first + block])
 
-    def trim(self, keep: int) -> list[tuple[int, bytes]]:
-        """Drop the entries below an offset, and return them."""
+    def trim(self, keep: int) -> bool:
+        """Let go of the entries below an offset, so that none can be cited. Says whether there were any."""
         if self.offsets[0] >= keep:
-            return []
-        count = self.position_of(keep)
-        dropped = list(zip(self.offsets[:count], self.records[:count], strict=True))
-        del self.offsets[:count], self.seqs[:count], self.records[:count]
-        return dropped
+            return False
+        count = bisect_left(self.offsets, keep)
+        del self.offsets[:count], self.seqs[:count]
+        return True
 
-    def position_of(self, offset: int) -> int:
-        return bisect_left(self.offsets, offset)
+    def _retained(self) -> Iterator[Sentence]:
+        """Indexes each entry on the way."""
+        for offset, encoded in self.history.items():
+            entry = decode(encoded)
+            self._index(offset, entry)
+            self.next_seq = entry.seq + len(entry.rows)
+            yield from read_sentences([row[0] for row in entry.rows], entry)[max(0, self.floor - entry.seq) :]
 
-    def record_at(self, offset: int) -> bytes | None:
-        position = self.position_of(offset)
-        return (
-            self.records[position]
-            if position < len(self.records) and self.offsets[position] == offset
-            else None
-        )
+    def _index(self, offset: int, entry: Entry) -> None:
+        self.offsets.append(offset)
+        self.seqs.append(entry.seq)
+        if (name := identity(entry)) is not None:
+            self.identities[name] = offset
+        if entry.doc_id is not None and entry.op == "score":
+            self.articles[entry.doc_id] = offset
+
+    def _evict(self, floor: int, keep: int) -> None:
+        self.floor, self.keep = floor, keep
+        self.context.evict(floor)
+        self.identities = {name: offset for name, offset in self.identities.items() if offset >= keep}
+        self.articles = {name: offset for name, offset in self.articles.items() if offset >= keep}

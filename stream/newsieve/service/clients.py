@@ -1,4 +1,4 @@
-"""One group of settings, as each Kafka client wants it; and a first contact that explains its failures."""
+"""The settings as librdkafka wants them, and a first contact that explains its failures."""
 
 import ssl
 import time
@@ -8,11 +8,11 @@ from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
 
 from newsieve.errors import BrokerError, ConfigurationError
+from newsieve.runtime.kafka.sender import Sender
 from newsieve.service.settings import KafkaSettings
 
 
 def client_config(settings: KafkaSettings) -> dict[str, Any]:
-    """For confluent-kafka."""
     config = {
         "bootstrap.servers": settings.broker,
         "client.id": "newsieve",
@@ -31,13 +31,14 @@ def client_config(settings: KafkaSettings) -> dict[str, Any]:
     return {name: value for name, value in config.items() if value is not None}
 
 
-def tls_context(settings: KafkaSettings) -> ssl.SSLContext | None:
-    """For Faust's client."""
-    if not settings.uses_tls:
-        return None
+def sender(settings: KafkaSettings) -> Sender:
+    return Sender(client_config(settings), settings.send_seconds)
+
+
+def _check_tls_files(settings: KafkaSettings) -> None:
+    """Python says more plainly than librdkafka what is wrong with them."""
     try:
         context = ssl.create_default_context(cafile=settings.ssl_ca_file)
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Python 3.13 would refuse what librdkafka accepts
         if settings.ssl_cert_file:
             password = settings.ssl_key_password.get_secret_value() if settings.ssl_key_password else ""
             context.load_cert_chain(settings.ssl_cert_file, settings.ssl_key_file, password)
@@ -46,12 +47,12 @@ def tls_context(settings: KafkaSettings) -> ssl.SSLContext | None:
             f"cannot load the TLS files ({error.strerror}): they must be readable PEM, and an encrypted key "
             "needs NEWSIEVE_SSL_KEY_PASSWORD"
         ) from None
-    return context
 
 
 def connect(settings: KafkaSettings) -> AdminClient:
     """A client that has heard from the broker."""
-    tls_context(settings)
+    if settings.uses_tls:
+        _check_tls_files(settings)
     errors: list[KafkaError] = []
     config: dict[str, Any] = {**client_config(settings), "error_cb": errors.append}
     admin = AdminClient(config)

@@ -2,8 +2,7 @@
 
 from confluent_kafka import Producer
 
-from newsieve.service.settings import Names
-from newsieve.service.topics import Layout
+from newsieve.runtime.layout import Layout, Names
 
 
 class EmbeddedBroker:
@@ -20,4 +19,4 @@ class EmbeddedBroker:
             name: len(self._owner.list_topics(name, timeout=10).topics[name].partitions)
             for name in names.topics
         }
-        return Layout(names, counts[names.sentences], "embedded")
+        return Layout(names, counts[names.sentences], "embedded", "embedded")

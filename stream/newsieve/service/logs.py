@@ -32,6 +32,6 @@ def configure_logs(log_format: str, level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("newsieve").setLevel(level)
-    # These report every retry and rebalance as an error.
-    for library in ("aiokafka", "faust", "mode", "newsieve.service.faust_internals"):
+    # These warn of every timer that a long batch delays. Faust names an app's logger after its module.
+    for library in ("faust", "mode", "newsieve.service.embedding"):
         logging.getLogger(library).setLevel(logging.WARNING if level == "DEBUG" else logging.CRITICAL)

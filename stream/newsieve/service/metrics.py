@@ -11,7 +11,8 @@ from prometheus_client.registry import Collector
 
 from newsieve.errors import Reason
 from newsieve.events import OPS
-from newsieve.service.processing import Outcome
+from newsieve.runtime.partition import Outcome
+from newsieve.runtime.recovery import Cause
 
 _SECONDS = (
     0.001,
@@ -96,7 +97,12 @@ class Metrics:
             "expired": counter("expired_topics", "Topics forgotten for being idle."),
         }
         self.context_rebuilds = counter("context_rebuilds", "Contexts rebuilt from the journal.")
-        self.scoring = histogram("scoring_seconds", "Time to score one batch of events.")
+        self.state_rebuilds = counter(
+            "state_rebuilds", "Files in the state folder that were built again from the changelog.", "cause"
+        )
+        for cause in get_args(Cause):
+            self.state_rebuilds.labels(cause)
+        self._scoring = histogram("scoring_seconds", "Time to score one batch of events.")
         self._latency = histogram(
             "latency_seconds", "From an event's Kafka record time to its acknowledged outputs."
         )
@@ -108,7 +114,7 @@ class Metrics:
         self.broker_contact = gauge("broker_contact_timestamp_seconds", "When the broker last answered.")
         self.topics = gauge("topics", "Topics that this worker remembers.")
         self.journal_bytes = gauge(
-            "journal_bytes", "The size of their entries, all of which are held in memory."
+            "journal_bytes", "The size of their entries, in the state folder or else in memory."
         )
         self.contexts = gauge("contexts", "Topics whose context is in memory.")
         self.context_bytes = gauge("context_bytes", "The estimated memory of those contexts.")
@@ -121,10 +127,11 @@ class Metrics:
         """Call once the outputs are acknowledged."""
         for name, count in outcome.counts.items():
             self._counters[name].inc(count)
-        self._latency.observe([max(now - answer.record.timestamp, 0) / 1000 for answer in outcome.answers])
+        self._scoring.observe([outcome.seconds])
+        self._latency.observe([max(now - reply.timestamp, 0) / 1000 for reply in outcome.replies])
         rows = [
             row
-            for answer in outcome.answers
+            for answer, _, _ in outcome.replies
             if answer.entry.op == "score" and not answer.is_redelivery
             for row in answer.entry.rows
         ]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from newsieve.events import Event
+from newsieve.runtime.layout import Layout
+from newsieve.service import clients
 from newsieve.service.following import Follower
-from newsieve.service.sender import Sender
 from newsieve.service.settings import KafkaSettings
-from newsieve.service.topics import Layout
 from newsieve.service.worker import Worker
 
 # The broker drops what is over 5 MiB behind, so only about this much of output is ever unread.
@@ -21,7 +21,7 @@ def round_trip(
 ) -> Iterator[dict[str, Any]]:
     """`events` pairs each record's value with what it means. Yields the sentence events."""
     names = layout.names
-    sender = Sender(settings)
+    sender = clients.sender(settings)
     follower = Follower(settings, dict.fromkeys([names.scores, names.probes], layout.partitions), None)
     sent = 0
     for window in _windows(events):

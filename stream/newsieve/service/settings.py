@@ -1,10 +1,12 @@
 """Settings for Kafka and the worker."""
 
 import re
-from typing import Annotated, Literal, NamedTuple, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
 
+from newsieve.runtime.layout import DAY, Names, Policy
 from newsieve.settings import ScoringSettings, Settings
 
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9._-]+)(?::([0-9]{1,5}))?")
@@ -25,22 +27,6 @@ def _kafka_name(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(_kafka_name)]
 _ANY_CASE = BeforeValidator(lambda value: str(value).upper())
-
-
-class Names(NamedTuple):
-    """Every name that the service uses on a cluster."""
-
-    sentences: str
-    scores: str
-    documents: str
-    probes: str
-    dead_letters: str
-    changelog: str
-    group: str
-
-    @property
-    def topics(self) -> tuple[str, ...]:
-        return self[:-1]
 
 
 class KafkaSettings(Settings):
@@ -131,6 +117,9 @@ class KafkaSettings(Settings):
 
 
 class WorkerSettings(ScoringSettings, KafkaSettings):
+    state_dir: Path | None = Field(
+        None, description="A folder for the topics' state; unset, it is in memory."
+    )
     metrics_host: str = Field("127.0.0.1", description="Where /metrics, /healthz and /readyz listen.")
     metrics_port: int = Field(9464, ge=0, lt=2**16, description="Their port; 0 picks a free one.")
     idle_days: float = Field(
@@ -149,3 +138,7 @@ class WorkerSettings(ScoringSettings, KafkaSettings):
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], _ANY_CASE] = Field(
         "INFO", description="For newsieve's own messages."
     )
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.lang, int(self.idle_days * DAY), self.trust_publisher_time, self.forward)

@@ -3,30 +3,18 @@
 import logging
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, ResourceType
 
 from newsieve.errors import BrokerError, ConfigurationError
-from newsieve.service.settings import KafkaSettings, Names
+from newsieve.runtime.layout import MARGIN, PRODUCER_LIMIT, Layout, Names
+from newsieve.service.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
 
 SMALLEST_MESSAGE_LIMIT = 256 * 1024  # no output or journal record is larger
-_PRODUCER_LIMIT = 1_000_000
-_MARGIN = 32 * 1024  # for headers and framing
 _HOUR = 3_600_000
-
-
-class Layout(NamedTuple):
-    """What the worker must know of its Kafka topics."""
-
-    names: Names
-    partitions: int
-    input_id: str  # changes if the input is deleted and created again
-    forward_room: int = _PRODUCER_LIMIT - _MARGIN  # bytes of key and value that a record may hold
-    dead_letter_room: int = _PRODUCER_LIMIT - _MARGIN
 
 
 def prepare(admin: AdminClient, settings: KafkaSettings) -> Layout:
@@ -40,19 +28,18 @@ def prepare(admin: AdminClient, settings: KafkaSettings) -> Layout:
             f"create it again with {partitions}; if not, move to a new NEWSIEVE_NAMESPACE"
         )
     limits = _check_configs(admin, names)
-    try:
-        described = admin.describe_topics(TopicCollection([names.sentences]))[names.sentences].result()
-    except KafkaException as error:
-        raise BrokerError(f"cannot look at {names.sentences}: {error.args[0].str()}") from None
-    rooms = (limits.get(name, _PRODUCER_LIMIT) - _MARGIN for name in (names.sentences, names.dead_letters))
-    return Layout(names, partitions, str(described.topic_id), *rooms)
-
-
-def repartitioned(before: int, now: int) -> str:
-    return (
-        f"the journal was written with {before} partitions and there are now {now}, which would part topics "
-        "from their contexts; start over in a new NEWSIEVE_NAMESPACE and `seed` it"
+    input_id, changelog_id = (_topic_id(admin, name) for name in (names.sentences, names.changelog))
+    forward, dead_letter = (
+        limits.get(name, PRODUCER_LIMIT) for name in (names.sentences, names.dead_letters)
     )
+    return Layout(names, partitions, input_id, changelog_id, forward - MARGIN, dead_letter - MARGIN)
+
+
+def _topic_id(admin: AdminClient, name: str) -> str:
+    try:
+        return str(admin.describe_topics(TopicCollection([name]))[name].result().topic_id)
+    except KafkaException as error:
+        raise BrokerError(f"cannot look at {name}: {error.args[0].str()}") from None
 
 
 def partition_counts(admin: AdminClient, settings: KafkaSettings) -> dict[str, int]:
@@ -134,7 +121,7 @@ def _check_configs(admin: AdminClient, names: Names) -> dict[str, int]:
             raise ConfigurationError(
                 f"{name} is compacted, which drops all but a topic's last event; set cleanup.policy=delete"
             )
-        limits[name] = min(int(config["max.message.bytes"]), _PRODUCER_LIMIT)
+        limits[name] = min(int(config["max.message.bytes"]), PRODUCER_LIMIT)
         if limits[name] < SMALLEST_MESSAGE_LIMIT:
             raise ConfigurationError(
                 f"{name} takes only small records; set max.message.bytes={SMALLEST_MESSAGE_LIMIT} or more"

@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Timer
@@ -14,12 +15,18 @@ from typing import NoReturn
 from prometheus_client import disable_created_metrics
 
 from newsieve.errors import NewsieveError
-from newsieve.service.agent import Agent
+from newsieve.runtime.kafka.broker import KafkaBroker
+from newsieve.runtime.layout import Layout
+from newsieve.runtime.loop import Runtime
+from newsieve.runtime.store.folder import StateFolder
+from newsieve.service.app import create_app
+from newsieve.service.clients import client_config
+from newsieve.service.embedding import RuntimeThread
 from newsieve.service.endpoints import serve_endpoints
 from newsieve.service.health import Health
 from newsieve.service.metrics import Metrics
+from newsieve.service.monitor import Monitor
 from newsieve.service.settings import WorkerSettings
-from newsieve.service.topics import Layout
 
 if sys.platform == "win32":
     from asyncio import run
@@ -40,26 +47,28 @@ class Worker:
         """Load the model and open the endpoints, touching no broker yet."""
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._settings = settings
-        self._engine = settings.engine()
+        self._folder = StateFolder(settings.state_dir, settings.names.changelog)
+        self._novelty = settings.novelty()
         self.health = Health(settings.stall_seconds)
         self._metrics = Metrics(
-            self._engine.model.name, settings.threshold, settings.context_memory_mb * 2**20
+            self._novelty.model.name, settings.threshold, settings.context_memory_mb * 2**20
         )
         self._metrics.ready.set_function(lambda: self.health.is_ready)
         self._metrics.healthy.set_function(lambda: self.health.problem is None)
         self.address = serve_endpoints(
             settings.metrics_host, settings.metrics_port, self._metrics.registry, self.health
         )
-        self._agent: Agent | None = None
+        self._runtime: Runtime | None = None
         self._stopping = Event()
 
     @property
     def handled(self) -> int:
-        """Input records whose outputs are acknowledged."""
-        return self._agent.handled if self._agent else 0
+        """How many offsets of its partitions have had their outputs acknowledged."""
+        partitions = list(self._runtime.owned.ready.values()) if self._runtime else []
+        return sum(partition.acknowledged for partition in partitions)
 
     def warm_up(self) -> None:
-        self._engine.warm_up()
+        self._novelty.warm_up()
 
     def stop(self) -> None:
         """Drain and stop, within the deadline. Safe from any thread or a signal handler."""
@@ -85,31 +94,34 @@ class Worker:
         log.info(
             "scoring %s with %s; metrics at %s/metrics",
             layout.names.sentences,
-            self._engine.model.name,
+            self._novelty.model.name,
             self.address,
         )
         run(self._run(layout, exit_status))
         raise AssertionError("the worker ends by exiting")
 
     async def _run(self, layout: Layout, exit_status: Callable[[], int]) -> NoReturn:
+        settings, thread = self._settings, RuntimeThread(fail)
         try:
-            agent = self._agent = Agent(
-                self._settings, layout, self._engine, self._metrics, self.health, fail
+            broker = KafkaBroker(
+                client_config(settings), layout.names.group, settings.session_seconds, settings.send_seconds
             )
-            starting = asyncio.create_task(agent.app.start())
-            tasks = [starting, asyncio.create_task(agent.feed()), asyncio.create_task(agent.watch_lag())]
+            runtime = self._runtime = Runtime(
+                broker, self._novelty, self._folder, layout, settings.policy, time.time
+            )
+            monitor = Monitor(runtime, self._novelty, broker, layout, self._metrics, self.health)
+            app = create_app(runtime, thread, monitor)
+            await app.start()
             while not self._stopping.is_set():
-                self.health.beat()
-                for task in tasks:
-                    if task.done():
-                        task.result()
-                if problem := agent.problem():
-                    raise problem
-                await asyncio.sleep(0.1)
-            await agent.drain()
+                monitor.look()
+                if app.crash_reason:  # which would not end the process by itself
+                    raise app.crash_reason
+                await asyncio.sleep(0.05)
+            self.health.is_ready = False
+            await thread.close(runtime.stop)
         except Exception as error:
             fail(error)
-        with suppress(Exception):  # everything is safe by now; leaving the group only speeds up the handover
-            await asyncio.wait_for(agent.leave(), min(3.0, self._settings.shutdown_seconds / 4))
+        with suppress(TimeoutError):  # all is safe by now; leaving the group only speeds up the handover
+            await asyncio.wait_for(thread.close(broker.leave), min(3.0, settings.shutdown_seconds / 4))
         log.info("stopped")
         os._exit(exit_status())

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from newsieve.errors import ModelError
-from newsieve.scoring.runtime import open_session
+from newsieve.scoring.sessions import open_session
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"  # the ONNX export of sentence-transformers/all-MiniLM-L6-v2
 _BATCH = 32

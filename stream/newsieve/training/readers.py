@@ -8,11 +8,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from newsieve.scoring.engine import Engine
+from newsieve.runtime.local import LocalRuntime
 from newsieve.scoring.model import Model
 from newsieve.scoring.outputs import SentenceScore
-from newsieve.scoring.scorer import Stream
 from newsieve.settings import CONTEXT_MEMORY_MB, THRESHOLD, TOPIC_SENTENCES
+from newsieve.stages.novelty import Novelty
 from newsieve.training.corpus import READERS_LABELS, Example, Story
 from newsieve.training.measures import area_under_curve, mean_of_defined
 
@@ -29,9 +29,9 @@ Topic = list[tuple[Example, Verdict]]
 
 def serve(model: Model, story: Story) -> Topic:
     """Through the code that serves, at the default threshold."""
-    stream = Stream(Engine(model, THRESHOLD, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
+    runtime = LocalRuntime(Novelty(model, THRESHOLD, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
     events = (replace(event, op="score") for event in story.events)
-    outputs = cast(list[SentenceScore], stream.score(events, documents=False))
+    outputs = cast(list[SentenceScore], runtime.score(events, documents=False))
     verdicts = (Verdict(output.score, output.novel, output.kind, output.fact_id) for output in outputs)
     return list(zip(story.examples, verdicts, strict=True))
 

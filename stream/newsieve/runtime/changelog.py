@@ -12,13 +12,14 @@ from newsieve.errors import JournalError
 from newsieve.scoring.entry import FORMAT, check_format
 
 ENTRY, PROBE, MARKER, CHECKPOINT, _PART = b"e", b"q", b"m", b"c", b"p"
+_KINDS = (ENTRY, PROBE, MARKER, CHECKPOINT)
 PART_BYTES = 200_000
 _PLAIN_FORMAT = 1  # of markers and checkpoints
 _KNOWN_FORMATS = (b"[%d," % _PLAIN_FORMAT, b"[%d," % FORMAT)
 
 
 class Stored(NamedTuple):
-    """A whole record. `kind` is None for the stray parts of one that was never finished."""
+    """An entry, probe, marker or checkpoint. A stray part has no `kind`, and its key as `value`."""
 
     offset: int  # of the input event; for a checkpoint, of the next one
     kind: bytes | None
@@ -26,7 +27,7 @@ class Stored(NamedTuple):
     value: bytes
 
     def pieces(self) -> list[tuple[bytes, bytes]]:
-        """Keys and values. A large record is cut into parts, whose checksum keeps two versions apart."""
+        """Keys and values. A large value is cut into parts, whose checksum keeps two versions apart."""
         key = b"%s:%d:%s" % (self.kind, self.offset, self.topic.encode())
         if len(self.value) <= PART_BYTES:
             return [(key, self.value)]
@@ -77,13 +78,28 @@ def marked_at(value: bytes) -> int:
     return int(orjson.loads(value)[2])
 
 
-def read_records(live: Mapping[bytes, bytes]) -> Iterator[Stored]:
-    """The records that the last write to each key makes up."""
+def split_key(key: bytes) -> tuple[bytes | None, int, str]:
+    """The kind, offset and topic. A part gives those of its whole, and a key that is not ours no kind."""
+    try:
+        kind, offset, topic = (key.split(b":", 4)[4] if is_part(key) else key).split(b":", 2)
+        if kind in _KINDS and 0 <= int(offset) < 2**63:
+            return kind, int(offset), topic.decode()
+    except (ValueError, LookupError):
+        pass
+    return None, -1, ""
+
+
+def is_part(key: bytes) -> bool:
+    return key[:1] == _PART
+
+
+def assemble(live: Mapping[bytes, bytes]) -> Iterator[Stored]:
+    """What the last write to each of these keys makes up."""
     parts: defaultdict[tuple[bytes, bytes, int], dict[int, bytes]] = defaultdict(dict)
     key = b""
     try:
         for key, value in live.items():
-            if key[:1] == _PART:
+            if is_part(key):
                 _, checksum, number, count, whole = key.split(b":", 4)
                 parts[whole, checksum, int(count)][int(number)] = key
             else:
@@ -100,10 +116,16 @@ def read_records(live: Mapping[bytes, bytes]) -> Iterator[Stored]:
         ) from None
 
 
+def check_value(key: bytes, value: bytes) -> None:
+    """Refuse a value that this version cannot read."""
+    if not value.startswith(_KNOWN_FORMATS):
+        list(assemble({key: value}))
+
+
 def _whole(key: bytes, value: bytes) -> Stored:
-    kind, offset, topic = key.split(b":", 2)
+    kind, offset, topic = split_key(key)
+    if kind is None:
+        raise ValueError(key)
     if not value.startswith(_KNOWN_FORMATS):
         check_format(orjson.loads(value.partition(b"\n")[0])[0])
-    if kind not in (ENTRY, PROBE, MARKER, CHECKPOINT):
-        raise ValueError(kind)
-    return Stored(int(offset), kind, topic.decode(), value)
+    return Stored(offset, kind, topic, value)

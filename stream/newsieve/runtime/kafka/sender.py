@@ -4,19 +4,18 @@ A failure cuts the sends short and leaves no gap, which a replay would fill out 
 """
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from threading import current_thread, main_thread
 from time import monotonic
+from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from newsieve.errors import BrokerError
-from newsieve.service.clients import client_config
-from newsieve.service.records import Headers, Outgoing
-from newsieve.service.settings import KafkaSettings
+from newsieve.runtime.broker import Headers
 
 log = logging.getLogger(__name__)
-_UNHEARD = logging.Logger("librdkafka", logging.CRITICAL + 1)  # or a fatal error is printed, then raised
+UNHEARD = logging.Logger("librdkafka", logging.CRITICAL + 1)  # or a fatal error is printed, then raised
 _CURES = {
     KafkaError.MSG_SIZE_TOO_LARGE: "; raise its max.message.bytes",
     KafkaError.TOPIC_AUTHORIZATION_FAILED: "; grant Write on it",
@@ -29,12 +28,13 @@ _CURES = {
 
 
 class Sender:
-    def __init__(self, settings: KafkaSettings) -> None:
-        self._settings = settings
+    def __init__(self, config: dict[str, Any], seconds: float) -> None:
+        """`seconds` is how long a send is retried."""
+        self._address, self._seconds = config["bootstrap.servers"], seconds
         self._failure: str | None = None
         self._producer = Producer(
             {
-                **client_config(settings),
+                **config,
                 "enable.idempotence": True,
                 "enable.gapless.guarantee": True,  # a refusal stops the producer
                 "message.timeout.ms": 0,  # it would drop the oldest and send the rest; `_wait` keeps the time
@@ -46,7 +46,7 @@ class Sender:
                 "socket.nagle.disable": True,
                 "on_delivery": self._delivered,
                 "error_cb": lambda error: log.debug("Kafka producer: %s", error.str()),
-                "logger": _UNHEARD,
+                "logger": UNHEARD,
             }
         )
 
@@ -77,29 +77,11 @@ class Sender:
         while self._wait(self._producer.flush, started):
             pass
 
-    def send_in_order(self, records: Iterable[Outgoing]) -> None:
-        """Send and flush, so that no record overtakes an earlier one with its key.
-
-        A partition takes any sequence number from a producer that it does not know, or has forgotten.
-        So each key's first record goes ahead, and the others wait for its acknowledgement.
-        """
-        keys, others = set(), []
-        for record in records:
-            if record[:2] in keys:
-                others.append(record)
-            else:
-                keys.add(record[:2])
-                self.send(*record)
-        self.flush()
-        for record in others:
-            self.send(*record)
-        self.flush()
-
     def _wait(self, serve: Callable[[float], int], started: float) -> int:
-        if monotonic() - started > self._settings.send_seconds:
+        if monotonic() - started > self._seconds:
             raise BrokerError(
-                f"cannot send to Kafka at {self._settings.broker}: no acknowledgement within "
-                f"{self._settings.send_seconds:g} s; check the brokers and that the Kafka topics "
+                f"cannot send to Kafka at {self._address}: no acknowledgement within "
+                f"{self._seconds:g} s; check the brokers and that the Kafka topics "
                 "still exist, or raise NEWSIEVE_SEND_SECONDS"
             )
         try:

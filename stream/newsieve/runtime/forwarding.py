@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from aiokafka.partitioner import murmur2
+from confluent_kafka import murmur2
 
-from newsieve.service.records import Record
+from newsieve.runtime.broker import Record
 
 ORIGIN = "newsieve-origin"
 _FORMAT = re.compile(rb"(\S+) (\d{1,9}) (\d{1,18}) (-1|\d{1,18})")
@@ -13,7 +13,7 @@ _FORMAT = re.compile(rb"(\S+) (\d{1,9}) (\d{1,18}) (-1|\d{1,18})")
 
 def home_partition(topic: str, partitions: int) -> int:
     """Where a Java client, or librdkafka with `partitioner=murmur2_random`, puts this key."""
-    return int(murmur2(topic.encode()) & 0x7FFFFFFF) % partitions
+    return murmur2(topic.encode(), partitions)
 
 
 class Origin(NamedTuple):
@@ -38,7 +38,7 @@ class Origin(NamedTuple):
 
 def origin_of(record: Record, input_id: str) -> Origin | None:
     """A header that was copied from another Kafka topic does not count."""
-    for name, value in record.headers:
+    for name, value in record.headers or ():
         if name == ORIGIN and (found := _FORMAT.fullmatch(value or b"")) and found[1] == input_id.encode():
             return Origin(int(found[2]), int(found[3]), int(found[4]))
     return None

@@ -3,11 +3,14 @@
 from contextlib import suppress
 
 from newsieve.errors import EventError
-from newsieve.service.records import Headers, Record, carried_headers
+from newsieve.runtime.broker import Headers, Outgoing, Record
+from newsieve.runtime.headers import carried_headers
+from newsieve.runtime.layout import Layout
 
 
-def dead_letter(record: Record, error: EventError, room: int) -> tuple[bytes | None, bytes | None, Headers]:
-    """The record's own key and value, cut only if they exceed `room` bytes, with headers that say why."""
+def dead_letter(record: Record, error: EventError, layout: Layout) -> Outgoing:
+    """The record's own key and value, cut only if they would not fit, with headers that say why."""
+    room = layout.dead_letter_room
     headers: Headers = []
     with suppress(EventError):
         headers = carried_headers(record)
@@ -18,14 +21,11 @@ def dead_letter(record: Record, error: EventError, room: int) -> tuple[bytes | N
     explanation = {
         "reason": error.reason,
         "error": str(error)[:1000],
-        "source-topic": record.topic,
+        "source-topic": layout.names.sentences,
         "source-partition": record.partition,
         "source-offset": record.offset,
     }
     if (key, value) != (record.key, record.value):
         explanation["truncated"] = "true"
-    return (
-        key,
-        value,
-        headers + [(f"newsieve-{name}", str(said).encode()) for name, said in explanation.items()],
-    )
+    headers += [(f"newsieve-{name}", str(said).encode()) for name, said in explanation.items()]
+    return Outgoing(layout.names.dead_letters, key, value, headers=headers)

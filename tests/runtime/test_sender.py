@@ -9,7 +9,10 @@ import orjson
 import pytest
 
 from newsieve.errors import BrokerError
-from newsieve.service.sender import Sender
+from newsieve.runtime.broker import Outgoing
+from newsieve.runtime.kafka.sender import Sender
+from newsieve.runtime.publishing import send_in_order
+from newsieve.service import clients
 from newsieve.service.settings import KafkaSettings
 from tests.rig.basics import environment, newsieve, start, wait_for, write_events
 
@@ -23,7 +26,7 @@ def name(deployment):
 
 
 def sender_for(deployment, **settings):
-    return Sender(KafkaSettings(broker=deployment.kafka.address, **settings))
+    return clients.sender(KafkaSettings(broker=deployment.kafka.address, **settings))
 
 
 def values(deployment, name):
@@ -34,7 +37,7 @@ def values(deployment, name):
 def test_nothing_overtakes_a_refused_send(deployment, name, before, capfd):
     sender = sender_for(deployment)
     with pytest.raises(BrokerError, match=f"cannot send to {name}: Broker: Message size too large"):
-        sender.send_in_order((name, b"ferry", value, -1, None) for value in [*before, WHOLE_BATCH, b"last"])
+        send_in_order(sender, (Outgoing(name, b"ferry", value) for value in [*before, WHOLE_BATCH, b"last"]))
     time.sleep(2)  # for the client to start over, if it would
     assert values(deployment, name) == before
     assert capfd.readouterr().err == ""

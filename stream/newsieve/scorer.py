@@ -1,21 +1,18 @@
 """Scoring without a broker."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, overload
 
 from newsieve.errors import EventError
 from newsieve.events import Event, check_language, parse_event
-from newsieve.scoring.collector import collector_paused
-from newsieve.scoring.engine import Engine, Work
+from newsieve.runtime.collector import collector_paused
+from newsieve.runtime.local import LocalRuntime
 from newsieve.scoring.model import load_model
-from newsieve.scoring.outputs import DocumentScore, SentenceScore, document_score, sentence_scores
-from newsieve.scoring.topic import Topic
+from newsieve.scoring.outputs import SentenceScore
 from newsieve.settings import CONTEXT_MEMORY_MB, THRESHOLD, TOPIC_SENTENCES
-
-Output = SentenceScore | DocumentScore
-_BATCH = 512
+from newsieve.stages.novelty import Novelty
+from newsieve.stages.stage import Output
 
 
 class Scorer:
@@ -41,14 +38,15 @@ class Scorer:
         context_memory_mb: float = CONTEXT_MEMORY_MB,
     ) -> None:
         self._lang = check_language(lang)
-        self._stream = Stream(Engine(load_model(model), threshold, topic_sentences, context_memory_mb))
+        self._stage = Novelty(load_model(model), threshold, topic_sentences, context_memory_mb)
+        self._runtime = LocalRuntime(self._stage)
 
     def score(self, topic: str, text: str, **fields: Any) -> SentenceScore:
         """Score one sentence. `fields` are those of an event, such as `doc_id` or `op="probe"`."""
         event = parse_event({**fields, "topic": topic, "text": text}, self._lang)
         if event.is_article or event.op == "seed":
             raise EventError("`score` answers for one sentence; give articles and seeds to `score_many`")
-        answers = self._stream.score([event], documents=False)
+        answers = self._runtime.score([event], documents=False)
         if not answers:  # this very event was seeded, which left no output to repeat
             return self.score(topic, text, **{**fields, "op": "probe"})
         assert isinstance(answers[0], SentenceScore)
@@ -72,43 +70,6 @@ class Scorer:
                     parsed.append(parse_event(fields, self._lang))
             except EventError as error:
                 raise EventError(f"event {len(parsed)}: {error}", error.reason) from None
-            outputs = self._stream.score(parsed, documents=documents)
+            outputs = self._runtime.score(parsed, documents=documents)
             parsed.clear()  # or the collector's first act would be to search them
         return outputs
-
-
-class Stream:
-    """Valid events in, outputs out, with the topics kept in memory."""
-
-    def __init__(self, engine: Engine) -> None:
-        engine.warm_up()
-        self._engine = engine
-        self._topics: dict[str, Topic] = {}
-        self._offset = 0
-
-    def score(self, events: Iterable[Event], *, documents: bool) -> list[Output]:
-        outputs: list[Output] = []
-        remaining = iter(events)
-        with collector_paused():
-            while batch := list(islice(remaining, _BATCH)):
-                for work in self._answer(batch):
-                    outputs += sentence_scores(work.topic.name, work.entry)
-                    if documents and (document := document_score(work.topic.name, work.entry)):
-                        outputs.append(document)
-        return outputs
-
-    def _answer(self, events: Sequence[Event]) -> list[Work]:
-        answered = []
-        for event, sentences in zip(events, self._engine.read(events), strict=True):
-            self._offset += 1
-            topic = self._topics.get(event.topic) or Topic(event.topic)
-            if event.op == "forget":
-                self._engine.working_set.drop(self._topics.pop(event.topic, topic))
-                continue
-            if event.op != "probe":
-                self._topics[event.topic] = topic
-            work = self._engine.start(topic, event, sentences, "", self._offset)
-            if event.op != "seed":
-                answered.append(work)
-        self._engine.finish()
-        return answered

@@ -1,0 +1,1 @@
+"""The broker protocol on Apache Kafka, through confluent-kafka."""

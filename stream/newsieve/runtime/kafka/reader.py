@@ -1,0 +1,70 @@
+"""Reading chosen partitions, outside the consumer group."""
+
+import logging
+from typing import Any
+
+from confluent_kafka import TIMESTAMP_LOG_APPEND_TIME, Consumer, KafkaError, Message, TopicPartition
+
+from newsieve.errors import BrokerError
+from newsieve.runtime.broker import Gap, Record
+
+log = logging.getLogger(__name__)
+_RECORDS = 1000
+_CONFIG = {
+    "isolation.level": "read_committed",
+    "auto.offset.reset": "earliest",
+    "enable.partition.eof": True,  # the only sign of aborted or compacted records at the end
+    "fetch.wait.max.ms": 100,  # a partition that is started waits this long for its first fetch
+    "fetch.queue.backoff.ms": 10,
+    "max.partition.fetch.bytes": 256 * 1024,
+    "fetch.max.bytes": 2 * 2**20,
+    "queued.min.messages": 5000,
+    "queued.max.messages.kbytes": 8 * 1024,
+    "check.crcs": True,
+}
+
+
+class KafkaReader:
+    def __init__(self, config: dict[str, Any], topic: str) -> None:
+        self._consumer, self._topic = Consumer({**config, **_CONFIG}), topic
+        self._next: dict[int, int] = {}  # for each partition that is started
+
+    def start(self, partition: int, offset: int) -> None:
+        self.stop(partition)
+        self._consumer.incremental_assign([TopicPartition(self._topic, partition, offset)])
+        self._next[partition] = offset
+
+    def stop(self, partition: int) -> None:
+        if self._next.pop(partition, None) is not None:
+            self._consumer.incremental_unassign([TopicPartition(self._topic, partition)])
+
+    def fetch(self, seconds: float) -> list[Record | Gap]:
+        first = self._consumer.poll(seconds)  # `consume` would wait to fill its list
+        if first is None:
+            return []
+        fetched = map(self._convert, [first, *self._consumer.consume(_RECORDS - 1, 0)])
+        return [each for each in fetched if each]
+
+    def _convert(self, message: Message) -> Record | Gap | None:
+        partition, offset, error = message.partition() or 0, message.offset() or 0, message.error()
+        if error and error.code() != KafkaError._PARTITION_EOF:
+            if error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+                raise BrokerError(f"cannot read from Kafka ({error.str()}); grant Read on {self._topic}")
+            if error.fatal():
+                raise BrokerError(f"cannot read {self._topic}: {error.str()}")
+            log.warning("reading %s was interrupted (%s); still trying", self._topic, error.str())
+            return None
+        offset -= bool(error)  # the end of a partition is reported at the next offset
+        if offset < self._next.get(partition, offset + 1):
+            return None
+        self._next[partition] = offset + 1
+        if error:
+            return Gap(partition, offset)
+        headers: Any
+        try:
+            headers = message.headers() or ()
+        except (UnicodeDecodeError, SystemError):  # which of the two depends on the client's version
+            headers = None
+        kind, timestamp = message.timestamp()
+        is_append_time = kind == TIMESTAMP_LOG_APPEND_TIME
+        return Record(partition, offset, timestamp, is_append_time, message.key(), message.value(), headers)

@@ -1,0 +1,199 @@
+"""The loop's three steps: `poll`, `handle` and `checkpoint`. They are safe in any order, on one thread."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+
+from newsieve.errors import BrokerAwayError, StoreError
+from newsieve.runtime.arrivals import Arrival, Intake
+from newsieve.runtime.broker import Broker, Commit
+from newsieve.runtime.layout import Layout, Policy
+from newsieve.runtime.ownership import Ownership
+from newsieve.runtime.partition import Outcome, Partition, Turn
+from newsieve.runtime.publishing import outputs, send_in_order
+from newsieve.runtime.store.database import DamageError
+from newsieve.runtime.store.folder import StateFolder
+from newsieve.runtime.store.histories import Histories
+from newsieve.runtime.store.store import Anchor
+from newsieve.stages.stage import Stage, State
+
+log = logging.getLogger(__name__)
+Batch = dict[int, deque[Arrival]]  # by partition
+_BATCH_SECONDS = 1.0
+_IDLE_WAIT = 0.1
+_SWEEP_SECONDS = 300.0
+
+
+class Runtime:
+    """Any error that leaves a step is fatal: exit, and the next owner starts from the last checkpoint."""
+
+    def __init__(
+        self,
+        broker: Broker,
+        stage: Stage,
+        folder: StateFolder,
+        layout: Layout,
+        policy: Policy,
+        clock: Callable[[], float],
+    ) -> None:
+        """`clock` gives seconds since the epoch."""
+        self.owned = Ownership(broker, folder, layout, policy, clock)
+        self.histories: Histories | None = None  # of the partition whose events the stage is taking
+        self._broker, self._stage, self._folder, self._layout = broker, stage, folder, layout
+        self._policy, self._clock = policy, clock
+        self._input = broker.reader(layout.names.sentences)
+        self._intake = Intake(stage, layout.partitions, policy)
+        self._reading_seconds = 0.0
+        self._rebuilt: set[int] = set()  # for damage, with no batch handled since
+        self._swept_at = clock()
+        broker.join(layout.names.sentences, self)
+
+    def poll(self) -> Batch:
+        """Follow the group, recover a little, and return the events that wait. It never waits for more."""
+        self._broker.serve_group()
+        for partition in self.owned.recover():
+            self._input.start(partition.number, partition.acknowledged)
+            self._checkpoint([partition])  # a new journal starts with one
+        ready = self.owned.ready
+        if not any(partition.backlog for partition in ready.values()):
+            if not self._intake.fetched:
+                self._intake.fetched += self._input.fetch(self.owned.patience(_IDLE_WAIT))
+            started = self._clock()
+            for arrival in self._intake.take():
+                ready[arrival.record.partition].backlog.append(arrival)
+            self._reading_seconds = self._clock() - started
+        return {number: partition.backlog for number, partition in ready.items() if partition.backlog}
+
+    def handle(self, batch: Batch, state: State) -> Outcome:
+        """`state` shows the stage `histories`. What is left after a second comes again from `poll`."""
+        outcome, turns, started = Outcome(), dict[Partition, Turn](), self._clock()
+
+        # 1. Run the stage, and apply its writes. What the journal already has is answered from it.
+        for number, arrivals in batch.items():
+            if arrivals:  # else the partition has gone since
+                with self._mending(partition := self.owned.ready[number]):
+                    self.histories = partition.journal.store.histories
+                    turn = Turn(partition, self._stage, self._layout, self._policy, int(started * 1000))
+                    turn.take(arrivals, state, lambda: self._clock() - started > _BATCH_SECONDS)
+                    self._send_changes(partition)
+                    outcome.extend(turn.outcome)
+                    turns[partition] = turn
+        outcome.seconds = self._reading_seconds + self._clock() - started
+        self.histories, self._reading_seconds = None, 0.0
+
+        # 2. Make those writes durable, before anyone sees a score.
+        self._broker.flush()
+
+        # 3. Publish.
+        for record in outcome.passed_on:
+            self._broker.send(*record)
+        send_in_order(self._broker, outputs(outcome.replies, self._layout.names))
+
+        # 4. Acknowledge the inputs. The next checkpoint commits them.
+        for partition, turn in turns.items():
+            partition.acknowledged = turn.end
+            self._rebuilt.discard(partition.number)
+        return outcome
+
+    def checkpoint(self) -> None:
+        self._checkpoint(list(self.owned.ready.values()))
+        if self.owned.is_ready and self._clock() - self._swept_at >= _SWEEP_SECONDS:
+            self._swept_at = self._clock()
+            self._folder.sweep()
+
+    def stop(self) -> None:
+        """Leave a checkpoint for the next owners, and let go of the stores. Call no step after this."""
+        self.on_revoked(list(self.owned.ready))
+        self.owned.remove_all()
+
+    def _checkpoint(self, partitions: list[Partition]) -> None:
+        broker, layout = self._broker, self._layout
+
+        # 1. Make each position durable.
+        due: dict[int, Anchor] = {}
+        for partition in partitions:
+            with self._mending(partition):
+                if partition.journal.log_checkpoint(int(self._clock() * 1000) - self._policy.marker_life):
+                    key, value = self._send_changes(partition)[-1]
+                    due[partition.number] = Anchor.at(
+                        layout.changelog_id, partition.changelog_end - 1, key, value
+                    )
+        try:
+            broker.flush()
+            ends = broker.ends(layout.names.changelog, due) if due else {}
+        except BrokerAwayError as error:
+            log.warning("%s; the next checkpoint will try again", error)
+            ends = {}
+
+        for number, end in ends.items():
+            partition = self.owned.ready[number]
+            # 2. Make sure that nobody else has written, such as a worker that was frozen.
+            if end != partition.changelog_end:
+                log.warning(
+                    "another worker wrote to the journal of partition %d, so it is read again", number
+                )
+                self._restart(partition)
+                continue
+            # 3. The store now equals the changelog: commit it, and delete what the checkpoint retires.
+            with self._mending(partition):
+                partition.journal.store.commit(due[number])
+                for key in partition.journal.take_retired():
+                    broker.send(layout.names.changelog, key, None, number)
+                    partition.changelog_end += 1
+
+        # 4. Commit the group's offsets. A restart trusts the checkpoint, so a failure only means duplicates.
+        commits = {
+            partition.number: Commit(partition.acknowledged, str(layout.partitions))
+            for partition in partitions
+            if partition.number in self.owned.ready
+        }
+        broker.commit(layout.names.sentences, commits)
+
+    def on_assigned(self, partitions: Collection[int]) -> None:
+        self.owned.add(partitions)
+
+    def on_revoked(self, partitions: Collection[int]) -> None:
+        self._checkpoint([self.owned.ready[number] for number in partitions if number in self.owned.ready])
+        self._broker.flush()  # or the next owner would take the deletions for a frozen worker's writes
+        self.on_lost(partitions)
+
+    def on_lost(self, partitions: Collection[int]) -> None:
+        for number in partitions:
+            if partition := self.owned.ready.get(number):
+                self._stop_reading(partition)
+            self.owned.remove(number)
+            self._rebuilt.discard(number)
+
+    def _send_changes(self, partition: Partition) -> list[tuple[bytes, bytes]]:
+        changes = partition.journal.take_changes()
+        for key, value in changes:
+            self._broker.send(self._layout.names.changelog, key, value, partition.number)
+        partition.changelog_end += len(changes)
+        return changes
+
+    @contextmanager
+    def _mending(self, partition: Partition) -> Iterator[None]:
+        """Damage to a store is a crash of its partition alone."""
+        store = partition.journal.store
+        try:
+            with store.guarded():
+                yield
+        except DamageError as error:
+            if partition.number in self._rebuilt:
+                raise StoreError(
+                    f"{store.path or 'the state'} is damaged again ({error}); check the disk"
+                ) from None
+            self._rebuilt.add(partition.number)
+            store.damage = str(error)
+            self._restart(partition)
+
+    def _restart(self, partition: Partition) -> None:
+        self._stop_reading(partition)
+        self.owned.restart(partition.number)
+
+    def _stop_reading(self, partition: Partition) -> None:
+        self._input.stop(partition.number)
+        self._intake.discard(partition.number)
+        partition.backlog.clear()
+        self._stage.drop(self._layout.source(partition.number))

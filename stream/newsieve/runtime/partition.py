@@ -1,0 +1,208 @@
+"""One owned partition: what becomes of each record that arrives on it. No broker is involved."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from newsieve.errors import EventError
+from newsieve.events import Event
+from newsieve.runtime.arrivals import Arrival
+from newsieve.runtime.broker import Gap, Headers, Outgoing, Record
+from newsieve.runtime.changelog import ENTRY, MARKER, PROBE, cause_of
+from newsieve.runtime.dead_letters import dead_letter
+from newsieve.runtime.forwarding import Origin, origin_of
+from newsieve.runtime.journal import Journal
+from newsieve.runtime.layout import Layout, Policy
+from newsieve.scoring.entry import decode
+from newsieve.stages.stage import Answer, Input, Stage, State
+
+
+class Reply(NamedTuple):
+    """An answer, with what it takes from its input record."""
+
+    answer: Answer
+    headers: Headers | None
+    timestamp: int
+
+
+@dataclass
+class Outcome:
+    """What some records owe to Kafka, apart from the journal's changes."""
+
+    replies: list[Reply] = field(default_factory=list)
+    passed_on: list[Outgoing] = field(default_factory=list)  # forwards and dead letters
+    counts: Counter[str] = field(default_factory=Counter)  # by op, by dead letter's reason, and so on
+    seconds: float = 0.0  # spent on them, without waiting for Kafka
+
+    def extend(self, other: "Outcome") -> None:
+        self.replies += other.replies
+        self.passed_on += other.passed_on
+        self.counts.update(other.counts)
+
+
+@dataclass(eq=False)
+class Partition:
+    number: int
+    journal: Journal
+    changelog_end: int  # where the changelog ends if nobody else has written to it
+    acknowledged: int  # every input below this offset has had its outputs acknowledged
+    backlog: deque[Arrival] = field(default_factory=deque)
+
+
+class Turn:
+    """A partition's share of one batch."""
+
+    def __init__(self, partition: Partition, stage: Stage, layout: Layout, policy: Policy, now: int) -> None:
+        self.outcome = Outcome()
+        self.end = partition.acknowledged  # the offset after the last record taken
+        self._number, self._journal = partition.number, partition.journal
+        self._checkpoint = partition.journal.checkpoint
+        self._stage, self._layout, self._policy, self._now = stage, layout, policy, now
+        self._source = layout.source(partition.number)
+        self._staged: dict[int, tuple[Headers | None, int]] = {}  # by offset, until their writes are applied
+        self._forwarded: dict[int, int] = {}  # the last offset forwarded to each home
+
+    def take(self, arrivals: deque[Arrival], state: State, is_late: Callable[[], bool]) -> None:
+        """Take arrivals from the front: at least one, and more until it is late."""
+        while arrivals:
+            inputs = self._inputs(arrivals, is_late)
+            if first := next(inputs, None):  # up to here the journal may change; from here only by `apply`
+                writes, answers, redeliveries = self._stage(state, self._source, chain([first], inputs))
+                self._journal.apply(writes, self._now)
+                self.outcome.replies += [Reply(answer, *self._staged[answer.offset]) for answer in answers]
+                self.outcome.counts["redelivery"] += redeliveries
+                self._staged.clear()
+            if is_late():
+                return
+
+    def _inputs(self, arrivals: deque[Arrival], is_late: Callable[[], bool]) -> Iterator[Input]:
+        while arrivals and not (self._staged and self._needs_the_state(arrivals[0].record)):
+            arrival = arrivals.popleft()
+            if staged := self._admit(arrival):
+                yield staged
+            if is_late():
+                return
+
+    def _needs_the_state(self, record: Record | Gap) -> bool:
+        """Whether the stage's writes so far must be applied before this record is admitted."""
+        return self._journal.has_written_for(record.offset) or (
+            bool(self._policy.idle)
+            and isinstance(record, Record)
+            and self._journal.may_expire_at(self._time_at(record))
+        )
+
+    def _admit(self, arrival: Arrival) -> Input | None:
+        """Deal with a record, unless it is an event for the stage."""
+        record, event, sentences, headers, home = arrival
+        offset, counts = record.offset, self.outcome.counts
+        self.end = offset + 1
+        if offset < self._checkpoint.position:
+            self._answer_again(arrival)
+            return None
+        self._checkpoint.position = offset + 1
+        if isinstance(record, Gap):
+            self._replay(offset)
+            return None
+        replayed = self._advance_to(record)
+        if record.headers and not self._is_wanted(origin_of(record, self._layout.input_id)):
+            counts["duplicate forward"] += 1
+        elif replayed:
+            counts["replayed"] += 1
+            self.outcome.replies.append(Reply(replayed, headers, record.timestamp))
+        elif event is None:
+            counts["tombstone"] += 1
+        elif isinstance(event, EventError):
+            self._refuse(record, event)
+        elif home != self._number:
+            self._forward(record, headers, home)
+        else:
+            counts[event.op] += 1
+            self._staged[offset] = headers, record.timestamp
+            return Input(offset, self._checkpoint.clock, event, sentences)
+        return None
+
+    def _advance_to(self, record: Record) -> Answer | None:
+        """Bring the state up to a record. Returns its answer, if an earlier run journalled one."""
+        checkpoint = self._checkpoint
+        self._replay(record.offset - 1)
+        checkpoint.clock = self._time_at(record)
+        checkpoint.first_clock = checkpoint.first_clock or checkpoint.clock
+        if self._policy.trust_publisher_time and not record.is_append_time:
+            checkpoint.last_timestamp = record.timestamp
+        if not (replayed := self._replay(record.offset)):
+            self._expire(record.offset)
+        return replayed
+
+    def _time_at(self, record: Record) -> int:
+        """A publisher's time counts once two records in a row agree, so one from the future moves nothing."""
+        checkpoint = self._checkpoint
+        if record.is_append_time:
+            return max(checkpoint.clock, record.timestamp)
+        if self._policy.trust_publisher_time:
+            return max(checkpoint.clock, min(record.timestamp, checkpoint.last_timestamp))
+        return checkpoint.clock
+
+    def _expire(self, offset: int) -> None:
+        if self._policy.idle and self._journal.may_expire_at(self._checkpoint.clock):
+            while (topic := self._journal.idle_topic(self._policy.idle)) is not None:
+                self.outcome.counts["expired"] += 1
+                self._erase(topic, offset, "expiry")
+
+    def _erase(self, topic: str, offset: int, cause: str) -> None:
+        self._stage.drop(self._source, topic)
+        self._journal.erase(topic, offset, cause, self._now)
+
+    def _replay(self, offset: int) -> Answer | None:
+        """Take up what an earlier run wrote, up to this offset. Returns the answer for the offset itself."""
+        replayed = None
+        for stored in self._journal.take_written(offset) if self._journal.has_written_for(offset) else ():
+            if stored.kind == MARKER:
+                self._erase(stored.topic, stored.offset, cause_of(stored.value))
+            elif stored.kind in (ENTRY, PROBE):
+                if stored.offset == offset:
+                    self._expire(offset)
+                if entry := self._journal.replay(stored):
+                    if stored.kind == ENTRY:
+                        self._stage.drop(self._source, stored.topic)
+                    replayed = Answer(offset, stored.topic, entry) if stored.offset == offset else None
+        return replayed
+
+    def _answer_again(self, arrival: Arrival) -> None:
+        """The group's offset is behind the journal: change nothing, and send any stored outputs again."""
+        record, event, _, headers, _ = arrival
+        if isinstance(event, Event) and isinstance(record, Record):
+            history = self._journal.store.histories[event.topic]
+            if stored := history.get(record.offset):
+                self.outcome.counts["replayed"] += 1
+                answer = Answer(record.offset, event.topic, decode(stored))
+                self.outcome.replies.append(Reply(answer, headers, record.timestamp))
+
+    def _is_wanted(self, origin: Origin | None) -> bool:
+        """A forward is, if it is the next from its origin."""
+        if origin:
+            taken = self._checkpoint.origins
+            if not origin.is_next_after(taken.get(str(origin.partition), -1)):
+                return False
+            taken[str(origin.partition)] = origin.offset
+        return True
+
+    def _forward(self, record: Record, headers: Headers | None, home: int) -> None:
+        layout = self._layout
+        if len(record.key or b"") + len(record.value or b"") > layout.forward_room:
+            self._refuse(
+                record, EventError("the record is too large to forward to its partition", "too-large")
+            )
+            return
+        origin = Origin(self._number, record.offset, self._forwarded.get(home, -1))
+        self._forwarded[home] = record.offset
+        self.outcome.counts["forwarded"] += 1
+        marked = [*(headers or ()), origin.header(layout.input_id)]
+        self.outcome.passed_on.append(
+            Outgoing(layout.names.sentences, record.key, record.value, home, marked)
+        )
+
+    def _refuse(self, record: Record, error: EventError) -> None:
+        self.outcome.counts[error.reason] += 1
+        self.outcome.passed_on.append(dead_letter(record, error, self._layout))

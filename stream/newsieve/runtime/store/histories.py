@@ -1,0 +1,118 @@
+"""Every topic's entries. Two tables describe each topic, so damage to one shows against the other."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+
+from newsieve.runtime.store.database import DamageError, checksum, verified
+from newsieve.runtime.store.slots import fill_slots
+
+END = 2**63 - 1  # past every offset
+SCHEMA = """
+CREATE TABLE entries (
+    topic TEXT, offset INTEGER, slot INTEGER, length INTEGER, checksum INTEGER, PRIMARY KEY (topic, offset)
+) WITHOUT ROWID;
+CREATE TABLE topics (name TEXT PRIMARY KEY, last INTEGER, count INTEGER) WITHOUT ROWID;
+CREATE INDEX topics_by_last ON topics (last);
+CREATE TABLE totals (topics INTEGER, bytes INTEGER);
+INSERT INTO totals VALUES (0, 0);
+
+CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
+    INSERT INTO topics VALUES (new.topic, new.offset, 1)
+        ON CONFLICT (name) DO UPDATE SET last = max(last, new.offset), count = count + 1;
+    UPDATE totals SET bytes = bytes + new.length;
+END;
+CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN
+    INSERT INTO free SELECT length(value), slot FROM slots WHERE slot = old.slot;
+    UPDATE topics SET count = count - 1 WHERE name = old.topic;
+    UPDATE topics SET last = (SELECT max(offset) FROM entries WHERE topic = old.topic)
+        WHERE name = old.topic AND last = old.offset;
+    DELETE FROM topics WHERE name = old.topic AND count = 0;
+    UPDATE totals SET bytes = bytes - old.length;
+END;
+CREATE TRIGGER topic_added AFTER INSERT ON topics BEGIN UPDATE totals SET topics = topics + 1; END;
+CREATE TRIGGER topic_removed AFTER DELETE ON topics BEGIN UPDATE totals SET topics = topics - 1; END;
+"""
+_ENTRIES = "SELECT offset, substr(value, 1, length), checksum FROM entries LEFT JOIN slots USING (slot)"
+
+
+class StoredHistory:
+    """One topic's `History`, read as it is asked for."""
+
+    __slots__ = ("_db", "_topic")
+
+    def __init__(self, db: sqlite3.Connection, topic: str) -> None:
+        self._db, self._topic = db, topic
+
+    def __getitem__(self, offset: int) -> bytes:
+        if (value := self.get(offset)) is None:
+            raise DamageError("an entry is missing")
+        return value
+
+    def __reversed__(self) -> Iterator[int]:
+        query = "SELECT offset FROM entries WHERE topic = ? ORDER BY offset DESC"
+        return (offset for (offset,) in self._db.execute(query, (self._topic,)))
+
+    def get(self, offset: int) -> bytes | None:
+        row = self._db.execute(f"{_ENTRIES} WHERE topic = ? AND offset = ?", (self._topic, offset)).fetchone()
+        return verified(self._topic.encode(), *row) if row else None
+
+    def items(self) -> Iterator[tuple[int, bytes]]:
+        count = 0
+        for item in self.between(0, END):
+            count += 1
+            yield item
+        counted = self._db.execute("SELECT count FROM topics WHERE name = ?", (self._topic,)).fetchone()
+        if (count,) != (counted or (0,)):
+            raise DamageError("an entry is missing")
+
+    def between(self, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
+        query = f"{_ENTRIES} WHERE topic = ? AND offset >= ? AND offset < ? ORDER BY offset"
+        name = self._topic.encode()
+        for row in self._db.execute(query, (self._topic, start, stop)):
+            yield row[0], verified(name, *row)
+
+
+class Histories:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def __contains__(self, topic: object) -> bool:
+        return self.last_offset(str(topic)) is not None
+
+    def __getitem__(self, topic: str) -> StoredHistory:
+        """Empty for an unknown topic."""
+        return StoredHistory(self._db, topic)
+
+    def __iter__(self) -> Iterator[str]:
+        """The longest idle first."""
+        return (name for (name,) in self._db.execute("SELECT name FROM topics ORDER BY last"))
+
+    def __len__(self) -> int:
+        return int(self._db.execute("SELECT topics FROM totals").fetchone()[0])
+
+    @property
+    def size(self) -> int:
+        """Bytes of entries."""
+        return int(self._db.execute("SELECT bytes FROM totals").fetchone()[0])
+
+    def last_offset(self, topic: str) -> int | None:
+        query = """SELECT (SELECT last FROM topics WHERE name = :topic),
+                          (SELECT max(offset) FROM entries WHERE topic = :topic)"""
+        noted, found = self._db.execute(query, {"topic": topic}).fetchone()
+        if noted != found:
+            raise DamageError("a topic's last entry is missing")
+        return None if found is None else int(found)
+
+    def put(self, entries: Sequence[tuple[str, int, bytes]]) -> None:
+        """Each is a topic, an offset and a value, and replaces any that is there."""
+        if entries:
+            slots = fill_slots(self._db, [value for _, _, value in entries])
+            rows = [
+                (topic, offset, slot, len(value), checksum(topic.encode(), offset, value))
+                for (topic, offset, value), slot in zip(entries, slots, strict=True)
+            ]
+            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+
+    def remove(self, ranges: Iterable[tuple[str, int, int]]) -> None:
+        """Each is a topic, and the offsets to start and stop at."""
+        self._db.executemany("DELETE FROM entries WHERE topic = ? AND offset >= ? AND offset < ?", ranges)

@@ -1,0 +1,99 @@
+"""One partition's database. What it has committed always equals the changelog up to its anchor."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from newsieve.runtime.store import histories, slots
+from newsieve.runtime.store.database import DamageError, connect, delete_files, explained
+from newsieve.runtime.store.histories import Histories
+from newsieve.runtime.store.shelf import Shelf
+
+_SHELVES = ("anchors", "checkpoints", "loose", "markers", "retired")
+_SCHEMA = slots.SCHEMA + histories.SCHEMA + "".join(map(Shelf.schema, _SHELVES))
+_VERSION = crc32(_SCHEMA.encode()) >> 1  # a file of another version is built again, so none is ever migrated
+
+
+class Anchor(NamedTuple):
+    """The last changelog record that a store includes."""
+
+    changelog_id: str
+    offset: int
+    fingerprint: bytes
+
+    @classmethod
+    def at(cls, changelog_id: str, offset: int, key: bytes | None, value: bytes | None) -> "Anchor":
+        return cls(changelog_id, offset, b"%d %d" % (crc32(key or b""), crc32(value or b"")))
+
+
+class Store:
+    """With no path it is in memory. Call `open` or `wipe` first, and use it inside `guarded`."""
+
+    def __init__(self, path: Path | None, unlock: Callable[[], None] = lambda: None) -> None:
+        self.path = path
+        self.topics = self.size = 0  # as of the last commit; any thread may read them
+        self.has_erased = False  # since the last commit
+        self.damage: str | None = None  # what was found, until it is wiped
+        self._unlock = unlock
+        self._db = connect(None)
+
+    def guarded(self) -> AbstractContextManager[None]:
+        """Turns SQLite's errors into `DamageError` and `StoreError`."""
+        return explained(self.path)
+
+    def open(self) -> Anchor | None:
+        """Go back to the last commit. Returns None if there is none to go on from, and it must be wiped."""
+        if self.damage:
+            raise DamageError(self.damage)
+        if self.path:
+            self._db.close()
+            self._db = connect(self.path)
+        self._db.rollback()
+        version = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version == _VERSION:
+            self._attach()
+            if item := self._anchors.first():
+                return Anchor(item.key.decode(), item.rank, item.value)
+        elif self.path and self._db.execute("PRAGMA page_count").fetchone()[0] > 1:
+            raise DamageError("it was written by another version of newsieve")
+        return None
+
+    def wipe(self) -> None:
+        self._db.close()
+        self.damage = None
+        if self.path:
+            delete_files(self.path)
+        self._db = connect(self.path)
+        self._db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;")
+        self._attach()
+
+    def commit(self, anchor: Anchor | None) -> None:
+        """With no anchor, nothing will go on from this commit: it only keeps the transaction small."""
+        self._anchors.clear()
+        if anchor:
+            self._anchors.put([(anchor.changelog_id.encode(), anchor.offset, anchor.fingerprint)])
+        if not self.loose.first():
+            self.loose.clear()
+        self._db.commit()
+        self.topics, self.size = len(self.histories), self.histories.size
+        if self.has_erased:  # the write-ahead log and the file still have the old pages
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            self.has_erased = False
+
+    def close(self) -> None:
+        """Whatever is not committed is dropped."""
+        self._db.close()
+        if self.damage and self.path:
+            delete_files(self.path)
+        self._unlock()
+
+    def _attach(self) -> None:
+        db = self._db
+        self.histories = Histories(db)
+        self._anchors = Shelf(db, "anchors")
+        self.checkpoints = Shelf(db, "checkpoints")  # changelog records, ranked by position
+        self.loose = Shelf(db, "loose")  # changelog records that are in no history yet, ranked by offset
+        self.markers = Shelf(db, "markers")  # each topic's latest marker's key, ranked by its time
+        self.retired = Shelf(db, "retired")  # keys to delete from the changelog, in order of rank

@@ -1,0 +1,85 @@
+"""Keeps the metrics and the health check in step with a runtime, without ever holding it up."""
+
+import logging
+from time import time
+
+from newsieve.errors import BrokerAwayError
+from newsieve.runtime.broker import Broker
+from newsieve.runtime.layout import Layout
+from newsieve.runtime.loop import Runtime
+from newsieve.runtime.partition import Outcome
+from newsieve.service.health import Health
+from newsieve.service.metrics import Metrics
+from newsieve.stages.novelty import Novelty
+
+log = logging.getLogger(__name__)
+
+
+class Monitor:
+    def __init__(
+        self,
+        runtime: Runtime,
+        novelty: Novelty,
+        broker: Broker,
+        layout: Layout,
+        metrics: Metrics,
+        health: Health,
+    ) -> None:
+        self._owned, self._novelty, self._broker, self._layout = runtime.owned, novelty, broker, layout
+        self._metrics, self._health = metrics, health
+        self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
+        self._context_rebuilds = 0
+        self._has_warned_of_forwards = False
+        runtime.owned.on_progress = health.progressed
+        metrics.partitions.set(layout.partitions)
+        metrics.broker_contact.set_to_current_time()
+
+    def count(self, outcome: Outcome) -> None:
+        """Call once a batch's outputs are acknowledged."""
+        self._health.progressed()
+        self._metrics.count(outcome, int(time() * 1000))
+        if outcome.counts["forwarded"] and not self._has_warned_of_forwards:
+            self._has_warned_of_forwards = True
+            log.warning(
+                "forwarding events that arrive on the wrong partition; to avoid the hop, key each by its "
+                "topic with the murmur2 partitioner (librdkafka: partitioner=murmur2_random)"
+            )
+
+    def look(self) -> None:
+        """Call several times a second."""
+        owned, metrics, cache = self._owned, self._metrics, self._novelty.cache
+        partitions = list(owned.ready.values())
+        self._health.beat()
+        if owned.is_recovering or any(
+            self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions
+        ):
+            self._health.work_waits()
+        else:
+            self._health.progressed()
+        metrics.topics.set(sum(partition.journal.store.topics for partition in partitions))
+        metrics.journal_bytes.set(sum(partition.journal.store.size for partition in partitions))
+        metrics.contexts.set(len(cache))
+        metrics.context_bytes.set(cache.size)
+        rebuilds = self._novelty.rebuilds
+        metrics.context_rebuilds.inc(rebuilds - self._context_rebuilds)
+        self._context_rebuilds = rebuilds
+        metrics.recovery.set(owned.recovery_seconds)
+        while owned.rebuilds:
+            metrics.state_rebuilds.labels(owned.rebuilds.popleft()).inc()
+        self._health.is_ready = owned.is_ready
+
+    def measure_lag(self) -> None:
+        """Ask the broker itself, so that waiting work shows even if fetching has died. It blocks."""
+        asked = list(self._owned.ready)
+        try:
+            ends = self._broker.ends(self._layout.names.sentences, asked or [0])
+        except BrokerAwayError as error:
+            log.warning("%s; still trying", error)
+            return
+        self._metrics.broker_contact.set_to_current_time()
+        ready = dict(self._owned.ready)
+        before, self._ends = self._ends, {number: ends[number] for number in asked if number in ready}
+        for number in before.keys() - self._ends.keys():
+            self._metrics.lag.remove(number)
+        for number, end in self._ends.items():
+            self._metrics.lag.labels(number).set(max(0, end - ready[number].acknowledged))

@@ -1,0 +1,207 @@
+"""The novelty stage, in two passes: features event by event, as each changes its context; then the model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+import orjson
+
+from newsieve.errors import ConfigurationError
+from newsieve.events import Event
+from newsieve.scoring.answers import Answers
+from newsieve.scoring.context import Context, Judgement
+from newsieve.scoring.entry import Entry, decode, decode_head
+from newsieve.scoring.model import Model
+from newsieve.scoring.topic import NO_HISTORY, History, Topic, identity
+from newsieve.scoring.topic_cache import Key, TopicCache
+from newsieve.stages.stage import Answer, Input, Result, State, Write
+from newsieve.text.terms import Sentence, read_sentence, read_sentences
+
+
+@dataclass(slots=True)
+class _Draft:
+    """An entry that waits for the model."""
+
+    topic: Topic
+    offset: int
+    entry: Entry
+    judgements: list[Judgement]
+    earlier: int | None = None  # the offset of the latest entry of the same article
+
+    def earlier_entry(self) -> Entry | None:
+        topic = self.topic
+        if self.earlier is None or self.earlier < topic.offsets[0]:
+            return None
+        return topic.unwritten.get(self.earlier) or decode_head(topic.history[self.earlier])
+
+
+class Novelty:
+    """A `Stage`. The worker and the `Scorer` differ only in where they apply its writes."""
+
+    def __init__(
+        self, model: Model, threshold: float, topic_sentences: int, context_memory_mb: float
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise ConfigurationError(f"the threshold must be between 0 and 1, not {threshold}")
+        if topic_sentences < 1:
+            raise ConfigurationError(f"a topic must remember at least 1 sentence, not {topic_sentences}")
+        self.model = model
+        self.cache = TopicCache(int(context_memory_mb * 2**20))
+        self.rebuilds = 0  # of contexts, from a history
+        self._threshold = threshold
+        self._limit = topic_sentences
+
+    def warm_up(self) -> None:
+        """Load the compiled code now, so that no event waits for it."""
+        context = Context(self.model.recipe)
+        self.model.screen([read_sentence("Ready", "en")])
+        context.judge(read_sentence("Ready", "en"), remember=True)
+        context.evict(1)
+
+    def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
+        """Read a whole batch before judging any of it: each step then stays in the processor's caches."""
+        read = [read_sentences(event.sentences, event) for event in events]
+        self.model.screen([sentence for sentences in read for sentence in sentences])
+        return read
+
+    def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
+        opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it again
+        try:
+            steps, answers, redeliveries = self._start(state, source, inputs, opened)
+            writes = self._finish(steps)
+        except BaseException:
+            for key in opened:
+                self.cache.drop(key)
+            raise
+        for key, topic in opened.items():
+            topic.history = NO_HISTORY
+            topic.unwritten.clear()
+            if topic.offsets:
+                self.cache.put(key, topic)
+            else:  # forgotten, or only probed
+                self.cache.drop(key)
+        self.cache.shrink()
+        return Result(writes, answers, redeliveries)
+
+    def drop(self, source: str, topic: str | None = None) -> None:
+        if topic is None:
+            self.cache.drop_source(source)
+        else:
+            self.cache.drop((source, topic))
+
+    def _start(
+        self, state: State, source: str, inputs: Iterator[Input], opened: dict[Key, Topic]
+    ) -> tuple[list[_Draft | Write], list[Answer], int]:
+        """The one place that acts on an event's `op`."""
+        steps: list[_Draft | Write] = []
+        answers, redeliveries = [], 0
+        for offset, clock, event, sentences in inputs:
+            key = source, event.topic
+            if event.op == "forget":
+                self.cache.drop(key)
+                self._open(key, NO_HISTORY, opened)
+                steps.append(Write("erase", event.topic, offset))
+            else:
+                topic = opened.get(key) or self._open(key, state.get(event.topic), opened)
+                entry = self._entry(topic, event, source, offset, clock)
+                first = None
+                if event.op == "probe":
+                    judged = [topic.context.judge(sentence, remember=False) for sentence in sentences]
+                    steps.append(_Draft(topic, offset, entry, judged))
+                elif first := _first_delivery(topic, entry):
+                    redeliveries += 1
+                else:
+                    steps.append(self._remember(topic, offset, entry, sentences, judge=event.op != "seed"))
+                if event.op != "seed":
+                    answers.append(Answer(offset, event.topic, first or entry, first is not None))
+            if self.cache.is_over_budget:
+                break
+        return steps, answers, redeliveries
+
+    def _open(self, key: Key, history: History | None, opened: dict[Key, Topic]) -> Topic:
+        history = NO_HISTORY if history is None else history
+        if topic := self.cache.get(key):
+            topic.history = history
+            opened[key] = topic
+        else:
+            topic = opened[key] = Topic(key[1], history, self.model)
+            self.rebuilds += bool(topic.offsets)
+            self.cache.put(key, topic)
+            self.cache.shrink(opened)
+        return topic
+
+    def _entry(self, topic: Topic, event: Event, source: str, offset: int, clock: int) -> Entry:
+        digest = blake2b(orjson.dumps(event.content), digest_size=8).hexdigest()
+        token = blake2b(f"{source}\0{offset}\0{event.topic}\0{digest}".encode(), digest_size=12).hexdigest()
+        return Entry(
+            event.op,
+            event.is_article,
+            token,
+            digest,
+            event.id,
+            event.doc_id,
+            event.index,
+            event.doc_length,
+            event.time,
+            event.lang,
+            event.meta,
+            self.model.name,
+            clock,
+            topic.next_seq,
+            topic.floor,
+            topic.keep,
+            None,
+            None,
+            event.source,
+            event.url,
+            [[text] for text in event.sentences],
+        )
+
+    def _remember(
+        self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], *, judge: bool
+    ) -> _Draft:
+        draft = _Draft(topic, offset, entry, [])
+        if entry.doc_id is not None and not entry.is_article:
+            draft.earlier = topic.articles.get(entry.doc_id)
+        topic.add(offset, entry)
+        for sentence in sentences:
+            if judge:
+                draft.judgements.append(topic.context.judge(sentence, remember=True))
+            else:
+                topic.context.add(sentence)
+            topic.next_seq += 1
+            topic.make_room(self._limit)
+        if not sentences:
+            topic.make_room(self._limit)
+        entry.floor, entry.keep = topic.floor, topic.keep
+        return draft
+
+    def _finish(self, steps: list[_Draft | Write]) -> list[Write]:
+        """Run the model once, and complete each entry with its outputs."""
+        drafts = (step for step in steps if isinstance(step, _Draft))
+        features = [each.features for draft in drafts for each in draft.judgements if each.certain is None]
+        predictions = self.model.judge(np.array(features)) if features else iter(())
+        answers = Answers(predictions, self._threshold, self.model.screen.empty_kind)
+        writes = []
+        for step in steps:
+            if isinstance(step, _Draft):
+                topic, entry = step.topic, step.entry
+                if entry.op != "seed":
+                    answers.complete(entry, topic, step.judgements, step.earlier_entry())
+                if step.offset in topic.unwritten:
+                    keep = entry.keep if topic.trim(entry.keep) else 0
+                    step = Write("append", topic.name, step.offset, entry.encode(), keep)
+                else:
+                    step = Write("note", topic.name, step.offset, entry.encode())
+            writes.append(step)
+        return writes
+
+
+def _first_delivery(topic: Topic, entry: Entry) -> Entry | None:
+    """The earlier entry of the same event, if this is a redelivery."""
+    name = identity(entry)
+    if name is None or (offset := topic.identities.get(name)) is None:
+        return None
+    first = topic.unwritten.get(offset) or decode(topic.history[offset])
+    return first if first.digest == entry.digest else None

@@ -1,0 +1,77 @@
+"""What a runtime and a stage give each other."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from newsieve.events import Event
+from newsieve.scoring.entry import Entry
+from newsieve.scoring.outputs import DocumentScore, SentenceScore, document_score, sentence_scores
+from newsieve.scoring.topic import History
+from newsieve.text.terms import Sentence
+
+Output = SentenceScore | DocumentScore
+
+
+class State(Protocol):
+    """A read-only view of each topic's history."""
+
+    def get(self, topic: str, /) -> History | None: ...
+
+
+class Input(NamedTuple):
+    offset: int
+    clock: int  # the journal's, in milliseconds
+    event: Event
+    sentences: list[Sentence]  # as `Stage.read` gave them
+
+
+class Write(NamedTuple):
+    """A change that a stage asks for.
+
+    `append` adds an entry to a history, and then drops those below `keep`. `erase` drops a whole history.
+    `note` changes none: it keeps a probe's answer for as long as a crash could repeat the question.
+    """
+
+    action: Literal["append", "note", "erase"]
+    topic: str
+    offset: int
+    value: bytes = b""
+    keep: int = 0
+
+
+class Answer(NamedTuple):
+    """The entry whose outputs answer the event at `offset`."""
+
+    offset: int
+    topic: str
+    entry: Entry
+    is_redelivery: bool = False
+
+    def outputs(self) -> list[Output]:
+        outputs: list[Output] = [*sentence_scores(self.topic, self.entry)]
+        if document := document_score(self.topic, self.entry):
+            outputs.append(document)
+        return outputs
+
+
+class Result(NamedTuple):
+    writes: list[Write]
+    answers: list[Answer]
+    redeliveries: int
+
+
+class Stage(Protocol):
+    """The same state and inputs give the same result, however the inputs are cut into calls.
+
+    A stage may cache what it derives from the state. So the runtime applies a call's writes before the
+    next call, and says when it changes the state in any other way.
+    """
+
+    def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
+        """The work that needs no state."""
+
+    def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
+        """Take inputs from one ordered `source`: at least one, and as many as its memory allows."""
+
+    def drop(self, source: str, topic: str | None = None) -> None:
+        """Discard what is cached of a topic, or of all the source's topics."""

@@ -1,0 +1,124 @@
+"""The real loop on the in-memory broker, with clocks that the test moves."""
+
+from functools import cache
+
+import orjson
+
+from newsieve.runtime.broker import Outgoing
+from newsieve.runtime.layout import DAY, Layout
+from newsieve.runtime.loop import Runtime
+from newsieve.runtime.memory import MemoryBroker, MemoryCluster
+from newsieve.runtime.store.folder import StateFolder
+from newsieve.scoring.model import load_model
+from newsieve.service.settings import WorkerSettings
+from newsieve.stages.novelty import Novelty
+
+START = 1_800_000_000_000
+NAMES = WorkerSettings.model_construct().names
+model_named = cache(load_model)
+
+
+class World:
+    """A cluster. `day` dates its records, and `seconds` is the workers' own clock."""
+
+    def __init__(self, partitions=1, **settings):
+        self.settings = settings
+        self.day, self.seconds = 0, START / 1000
+        self.cluster = MemoryCluster(partitions, lambda: (int(START + self.day * DAY) + 0.5) / 1000)
+        self.layout = Layout(NAMES, partitions, "input", "changelog")
+
+    def publish(self, events, days=None, *, by_publisher=False, partition=-1):
+        for event, day in zip(events, days or [self.day] * len(events), strict=True):
+            self.day = day
+            record = Outgoing(NAMES.sentences, event["topic"].encode(), orjson.dumps(event), partition)
+            self.cluster.append(record, int(START + day * DAY) if by_publisher else None)
+        return self
+
+    def worker(self, broker=None, clock=None, **settings):
+        return SimulatedWorker(
+            self,
+            broker or MemoryBroker(self.cluster),
+            clock or (lambda: self.seconds),
+            self.settings | settings,
+        )
+
+    def records(self, name):
+        logs = (self.cluster.log(name, number) for number in range(self.cluster.partitions))
+        return [record for log in logs for record in log.records.values()]
+
+    def outputs(self, *names):
+        """Each Kafka topic's in turn, and within it each partition's."""
+        names = names or (NAMES.scores, NAMES.documents, NAMES.probes)
+        return [orjson.loads(record.value) for name in names for record in self.records(name)]
+
+    def discard_outputs(self):
+        for name in (NAMES.scores, NAMES.documents, NAMES.probes):
+            for number in range(self.cluster.partitions):
+                self.cluster.log(name, number).records.clear()
+
+    def changelog(self, partition=0):
+        """As compaction would leave it."""
+        last = {
+            record.key: record.value
+            for record in self.cluster.log(NAMES.changelog, partition).records.values()
+        }
+        return {key: value for key, value in last.items() if value is not None}
+
+    def write_changelog(self, values, partition=0):
+        for key, value in values.items():
+            self.cluster.append(Outgoing(NAMES.changelog, key, value, partition))
+
+
+class SimulatedWorker:
+    """Stands in for the Faust app: it calls the loop's steps, and is the table."""
+
+    def __init__(self, world, broker, clock, settings):
+        settings = WorkerSettings.model_construct(**settings)
+        self.world, self.broker, self.batch = world, broker, {}
+        self.stage = Novelty(
+            model_named(settings.model),
+            settings.threshold,
+            settings.topic_sentences,
+            settings.context_memory_mb,
+        )
+        folder = StateFolder(settings.state_dir, NAMES.changelog)
+        self.runtime = Runtime(broker, self.stage, folder, world.layout, settings.policy, clock)
+
+    def get(self, topic):
+        return self.runtime.histories[topic]
+
+    def poll(self):
+        self.batch = self.runtime.poll()
+        return self.batch
+
+    def handle(self):
+        return self.runtime.handle(self.batch, self)
+
+    def run(self):
+        """Until it has answered everything on its partitions. It takes no checkpoint."""
+        for _ in range(10_000):
+            self.poll()
+            self.handle()
+            owned, log = self.runtime.owned, self.world.cluster.log
+            if not owned.is_recovering and all(
+                partition.acknowledged == log(NAMES.sentences, number).end
+                for number, partition in owned.ready.items()
+            ):
+                return self
+        raise AssertionError("the worker gets nowhere")
+
+    def checkpoint(self):
+        self.runtime.checkpoint()
+        self.broker.flush()
+        return self
+
+    def stop(self):
+        self.runtime.stop()
+        self.broker.leave()
+
+    def kill(self):
+        self.runtime.owned.remove_all()
+        self.world.cluster.expel(self.broker)
+
+    def store(self, partition=0):
+        return self.runtime.owned.ready[partition].journal.store
