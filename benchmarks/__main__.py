@@ -80,10 +80,12 @@ def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
     backlog = list(repeated(events, max(_BACKLOG, len(events))))
     runs = [
         [service.throughput(kafka, c, backlog, len(backlog)) for c in (service.WORKER, service.FORWARDER)]
+        + [service.Rates(side_by_side(partial(library.newsieve, backlog))[0], 0)]
         for _ in range(repeats)
     ]
-    worker, forwarder = (median(run[side].per_cpu_second for run in runs) for side in (0, 1))
-    yield row("worker, events per CPU-second, against forwarding", worker, forwarder, ">= 0.7x")
+    worker, forwarder, alone = (median(run[side].per_cpu_second for run in runs) for side in range(3))
+    yield row("worker, sentence events per CPU-second, against `score_many`", worker, alone, ">= 0.75x")
+    yield row("against forwarding", worker, forwarder, ">= 0.7x")
 
     articles = article_events(backlog)
     count = sum(len(parse_event(article).sentences) for article in articles)
@@ -103,29 +105,37 @@ def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
             for c in (service.WORKER, service.FORWARDER)
         ),
     )
-    yield row(f"p99 latency in ms at {rate:,.0f} events a second, against forwarding", ours, theirs, "<= 3x")
+    yield row(f"p99 latency in ms at {rate:,.0f} events a second, against forwarding", ours, theirs, "<= 1x")
 
 
 def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
-    large = service.large_state(kafka, many_topics(events, 10_000, 100), 1_000_000, repeats)
-    yield (
-        "peak memory, 1,000,000 sentences in 10,000 topics",
-        f"{large.peak_bytes / 2**30:.2f} GiB",
-        "",
-        "",
-        "<= 2 GiB",
+    topics, each, budget_mb = 30_000, 100, 256
+    count = topics * each
+    large = service.large_state(kafka, many_topics(events, topics, each, 1500), count, budget_mb, repeats)
+    measure = f"peak MiB, {count:,} sentences in {topics:,} topics, {budget_mb} MB for contexts"
+    yield measure, f"{large.peak_bytes / 2**20:,.0f}", "", "", "<= 768"
+    yield row(
+        "seconds until ready on that disk, against an empty start",
+        large.warm_seconds,
+        large.empty_seconds,
+        "<= 2x",
+        ".1f",
     )
     yield row(
-        "seconds from restart to first score, against scoring it",
-        large.restart_seconds,
+        "seconds until ready with no disk, against scoring it",
+        large.cold_seconds,
         large.scoring_seconds,
         "<= 0.5x",
         ".1f",
     )
-    sizes = (
-        f"{size / 1e6:,.0f}" for size in (large.journal_bytes, large.context_bytes, large.changelog_bytes)
+    sizes = (large.context_bytes, large.folder_bytes / count, large.changelog_bytes / count)
+    yield (
+        "bytes a sentence: context, state folder, changelog",
+        ", ".join(f"{size:,.0f}" for size in sizes),
+        "",
+        "",
+        "",
     )
-    yield "bytes a sentence: journal, context, changelog on disk", ", ".join(sizes), "", "", ""
 
 
 @click.command()

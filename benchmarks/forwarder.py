@@ -5,11 +5,20 @@ from typing import Any
 
 import faust
 import uvloop
+from faust.transport.drivers.aiokafka import aiokafka as client
 
 from newsieve.service.settings import KafkaSettings
 
 
+class PromptConsumer(client.AIOKafkaConsumer):
+    """Faust fixes the wait for a fetch at 1.5 s, which would flatter the worker."""
+
+    def __init__(self, *topics: str, **options: Any) -> None:
+        super().__init__(*topics, **options | {"fetch_max_wait_ms": 50})
+
+
 async def main() -> None:
+    client.AIOKafkaConsumer = PromptConsumer
     settings = KafkaSettings()
     app = faust.App(
         settings.names.group,

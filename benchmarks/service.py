@@ -1,11 +1,13 @@
 """The worker, and the forwarding agent, as processes on Apache Kafka."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -31,17 +33,33 @@ class Rates(NamedTuple):
 class Large(NamedTuple):
     peak_bytes: int
     scoring_seconds: float
-    restart_seconds: float
-    journal_bytes: float
-    context_bytes: float
+    empty_seconds: float  # from starting the process until it is ready
+    warm_seconds: float
+    cold_seconds: float
+    context_bytes: float  # a sentence
+    folder_bytes: int
     changelog_bytes: int
 
 
 @contextmanager
-def _running(kafka: Kafka, command: tuple[str, ...]) -> Iterator[tuple[Deployment, WorkerProcess]]:
-    """Started, and with one output to show that it works."""
-    with closing(Deployment(kafka, kafka.folder, session_seconds=10)) as deployment:
+def _deployment(kafka: Kafka, **settings: object) -> Iterator[Deployment]:
+    """Its workers keep their state on disk."""
+    with (
+        TemporaryDirectory(dir=kafka.folder) as state,
+        closing(
+            Deployment(kafka, kafka.folder, session_seconds=10, state_dir=state, **settings)
+        ) as deployment,
+    ):
         deployment.create_topics()
+        yield deployment
+
+
+@contextmanager
+def _running(
+    kafka: Kafka, command: tuple[str, ...], **settings: object
+) -> Iterator[tuple[Deployment, WorkerProcess]]:
+    """Started, and with one output to show that it works."""
+    with _deployment(kafka, **settings) as deployment:
         worker = deployment.start_worker(command)
         deployment.publish([_PING])
         _await_outputs(deployment, 1)
@@ -98,28 +116,43 @@ def p99_latency(kafka: Kafka, command: tuple[str, ...], events: list[Event], rat
         return float(np.quantile(latencies[len(latencies) // 5 :], 0.99))
 
 
-def large_state(kafka: Kafka, events: Iterable[Event], count: int, repeats: int) -> Large:
+def large_state(kafka: Kafka, events: Iterable[Event], count: int, budget_mb: int, repeats: int) -> Large:
     """The peak is the highest resident memory of the worker that scored, and of those that recovered."""
-    with _running(kafka, WORKER) as (deployment, worker):
+    with _running(kafka, WORKER, context_memory_mb=budget_mb) as (deployment, worker):
         started = time.monotonic()
         deployment.publish(events)
         _await_outputs(deployment, 1 + count)
         scoring = time.monotonic() - started
         deployment.drain()
-        sizes = worker.metric("newsieve_journal_bytes"), worker.metric("newsieve_context_bytes")
-        peaks, restarts = [_peak(worker)], []
-        for number in range(repeats):
-            worker.stop()
-            deployment.publish([{**_PING, "topic": "topic-0"}])
-            started = time.monotonic()
-            worker = deployment.start_worker()
-            _await_outputs(deployment, 2 + count + number)
-            restarts.append(time.monotonic() - started)
-            peaks.append(_peak(worker))
-        on_disk = sum(
-            log.stat().st_size for log in kafka.folder.glob(f"data/{deployment.names.changelog}-*/*.log")
+        contexts = worker.metric("newsieve_contexts") * count / (worker.metric("newsieve_topics") - 1)
+        context_bytes, peaks = worker.metric("newsieve_context_bytes") / contexts, [_peak(worker)]
+        worker.stop()
+        state = Path(deployment.settings["state_dir"])
+        sizes = (
+            _size(state.glob("*/*")),
+            _size(kafka.folder.glob(f"data/{deployment.names.changelog}-*/*.log")),
         )
-        return Large(max(peaks), scoring, median(restarts), *sizes, on_disk)
+
+        def seconds_to_ready(deployed: Deployment) -> float:
+            started, worker = time.monotonic(), deployed.start_worker()
+            worker.wait_for(lambda: worker.get("/readyz")[0] == 200, "a ready worker", 3600)
+            seconds = time.monotonic() - started
+            peaks.append(_peak(worker))
+            worker.stop()
+            return seconds
+
+        empty, warm = [], []
+        for _ in range(repeats):
+            with _deployment(kafka) as new:
+                empty.append(seconds_to_ready(new))
+            warm.append(seconds_to_ready(deployment))
+        shutil.rmtree(state / deployment.names.changelog)
+        cold = seconds_to_ready(deployment)
+        return Large(max(peaks), scoring, median(empty), median(warm), cold, context_bytes, *sizes)
+
+
+def _size(files: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for path in files)
 
 
 def _peak(worker: WorkerProcess) -> int:

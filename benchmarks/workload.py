@@ -49,16 +49,25 @@ def repeated(events: list[Event], count: int) -> Iterator[Event]:
         yield {**event, "topic": f"{number // len(events)}/{event['topic']}"}
 
 
-def many_topics(events: list[Event], topics: int, each: int) -> Iterator[Event]:
-    """Each topic gets a stretch of the input, and the topics take turns, so that all are live at once."""
-    for turn in range(each):
-        for topic in range(topics):
-            event = events[(topic * each + turn) % len(events)]
-            yield {
-                **event,
-                "topic": f"topic-{topic}",
-                "doc_id": f"{topic}-{turn // 10}",
-                "index": turn % 10,
-                "doc_length": 10,
-                "id": None,
-            }
+def many_topics(events: list[Event], topics: int, each: int, live: int) -> Iterator[Event]:
+    """Each topic gets a stretch of the input. `live` of them take turns, and then the next lot.
+
+    Every third keeps its last ten sentences until the end, by when its context has long been dropped.
+    """
+
+    def sentence(topic: int, turn: int) -> Event:
+        return {
+            **events[(topic * each + turn) % len(events)],
+            "topic": f"topic-{topic}",
+            "doc_id": f"{topic}-{turn // 10}",
+            "index": turn % 10,
+            "doc_length": 10,
+            "id": None,
+        }
+
+    for first in range(0, topics, live):
+        for turn in range(each):
+            lot = range(first, min(first + live, topics))
+            yield from (sentence(topic, turn) for topic in lot if topic % 3 or turn < each - 10)
+    for topic in range(0, topics, 3):
+        yield from (sentence(topic, turn) for turn in range(each - 10, each))

@@ -40,11 +40,13 @@ class Trial:
     def mid_stream(self, worker, events):
         """Publish, and return as soon as the worker has answered some of it but not yet committed."""
         producer = self.deployment.producer({"linger.ms": 0})
-        before = worker.metric("newsieve_latency_seconds_count")
         half = len(events) // 2
         self.deployment.publish(events[:half], producer)
+        self.deployment.drain()  # which ends at a checkpoint, so the next is a second away
+        before = worker.metric("newsieve_latency_seconds_count")
+        self.deployment.publish(events[half : half + 60], producer)
         worker.wait_for(lambda: worker.metric("newsieve_latency_seconds_count") > before, "some answers")
-        self.deployment.publish(events[half:], producer)
+        self.deployment.publish(events[half + 60 :], producer)
         time.sleep(self.random.uniform(0, 0.08))
 
     def verify(self, events=None):

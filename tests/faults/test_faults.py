@@ -182,13 +182,17 @@ def test_murmur2_crc32_and_unkeyed_publishers(trial):
     deployment = trial.deployment
     murmur2, crc32 = deployment.producer(), deployment.producer({"partitioner": "consistent_random"})
     unkeyed = deployment.producer({"sticky.partitioning.linger.ms": 0})
-    forwarded = 0
     for events in trial.slices(2 * trial.scale):
-        worker = deployment.start_worker().ready()
-        deployment.publish(events[0::3], murmur2)
-        deployment.publish(events[1::3], crc32)
-        deployment.publish(map(orjson.dumps, events[2::3]), unkeyed)
-        forwarded += worker.wait_for(lambda w=worker: w.metric("newsieve_forwarded_events_total"), "forwards")
+        worker = trial.start_worker().ready()
+        deployment.publish(events[0:-60:3], murmur2)
+        deployment.publish(events[1:-60:3], crc32)
+        deployment.publish(map(orjson.dumps, events[2:-60:3]), unkeyed)
+        deployment.drain()  # which ends at a checkpoint, so the kill strikes before the next
+        before = worker.metric("newsieve_forwarded_events_total")
+        deployment.publish(map(orjson.dumps, events[-60:]), unkeyed)
+        worker.wait_for(
+            lambda w=worker, n=before: w.metric("newsieve_forwarded_events_total") > n, "forwards"
+        )
         worker.kill()
     last = deployment.start_worker()
     deployment.drain()

@@ -9,6 +9,7 @@ import pytest
 from newsieve import Scorer
 from tests.rig.basics import corpus, environment, json_lines, newsieve, start, wait_for, write_events
 from tests.rig.streams import distinct, mixed_stream
+from tests.rig.wire import produce_by_hand
 
 GOOD = {"topic": "ferry", "text": "Twelve people died."}
 
@@ -132,11 +133,9 @@ def test_broken_events_become_dead_letters_and_stall_nothing(deployment):
 
 
 def test_a_header_name_that_is_not_utf8_costs_only_its_own_event(deployment):
-    deployment.create_topics()
-    producer = deployment.producer()
-    deployment.publish([GOOD], producer, headers=[(b"caf\xe9", b"")])
-    deployment.publish([GOOD], producer)
-    deployment.start_worker()
+    deployment.start_worker().ready()
+    produce_by_hand(deployment.kafka.address, deployment.names.sentences, orjson.dumps(GOOD), b"caf\xe9")
+    deployment.publish([GOOD])
     deployment.drain()
     (letter,) = deployment.records(deployment.names.dead_letters)
     assert dict(letter.headers())["newsieve-error"] == b"a header's name is not valid UTF-8"

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from confluent_kafka import IsolationLevel, KafkaError, KafkaException, TopicPartition
-from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka import OFFSET_END, Consumer, KafkaError, KafkaException, TopicPartition
 
 from newsieve.errors import BrokerAwayError, BrokerError
 from newsieve.runtime.broker import Commit, Headers, Member, Reader
@@ -30,15 +29,15 @@ class KafkaBroker:
             "logger": UNHEARD,
             "error_cb": lambda error: log.debug("Kafka client: %s", error.str()),
         }
-        self._admin = AdminClient(config)
         self._consuming = {**config, "group.id": group, "enable.auto.commit": False}
+        self._asker = Consumer({**self._consuming, "isolation.level": "read_committed"})
         self._group = Group(self._consuming, session_seconds)
 
     def join(self, topic: str, member: Member) -> None:
         self._group.join(topic, member)
 
     def serve_group(self) -> None:
-        self._admin.poll(0)
+        self._asker.poll(0)  # or its errors would pile up
         self._group.serve()
 
     def leave(self) -> None:
@@ -61,17 +60,17 @@ class KafkaBroker:
         self._sender.flush()
 
     def ends(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
-        latest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
-        wanted = {TopicPartition(topic, number): latest for number in partitions}
+        # Not the admin client's `list_offsets`, which fails for good once a partition has changed leader.
+        wanted = [TopicPartition(topic, number, OFFSET_END) for number in partitions]
         with _asking(f"where {topic} ends"):
-            asked = self._admin.list_offsets(
-                wanted, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=_PATIENCE
-            )
-            return {at.partition: answer.result().offset for at, answer in asked.items()}
+            found = self._asker.offsets_for_times(wanted, _PATIENCE)
+            if error := next((at.error for at in found if at.error), None):
+                raise KafkaException(error)
+            return {at.partition: at.offset for at in found}
 
     def partition_count(self, topic: str) -> int:
         with _asking(f"about {topic}"):
-            found = self._admin.list_topics(topic, _PATIENCE).topics[topic]
+            found = self._asker.list_topics(topic, _PATIENCE).topics[topic]
             if found.error:
                 raise KafkaException(found.error)
             return len(found.partitions)
