@@ -16,11 +16,6 @@ CREATE INDEX topics_by_last ON topics (last);
 CREATE TABLE totals (topics INTEGER, bytes INTEGER);
 INSERT INTO totals VALUES (0, 0);
 
-CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
-    INSERT INTO topics VALUES (new.topic, new.offset, 1)
-        ON CONFLICT (name) DO UPDATE SET last = max(last, new.offset), count = count + 1;
-    UPDATE totals SET bytes = bytes + new.length;
-END;
 CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN
     INSERT INTO free SELECT length(value), slot FROM slots WHERE slot = old.slot;
     UPDATE topics SET count = count - 1 WHERE name = old.topic;
@@ -105,13 +100,22 @@ class Histories:
 
     def put(self, entries: Sequence[tuple[str, int, bytes]]) -> None:
         """Each is a topic, an offset and a value, and replaces any that is there."""
-        if entries:
-            slots = fill_slots(self._db, [value for _, _, value in entries])
-            rows = [
-                (topic, offset, slot, len(value), checksum(topic.encode(), offset, value))
-                for (topic, offset, value), slot in zip(entries, slots, strict=True)
-            ]
-            self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+        if not entries:
+            return
+        rows, added, size = [], dict[str, tuple[int, int]](), 0
+        slots = fill_slots(self._db, [value for _, _, value in entries])
+        for (topic, offset, value), slot in zip(entries, slots, strict=True):
+            rows.append((topic, offset, slot, len(value), checksum(topic.encode(), offset, value)))
+            last, count = added.get(topic, (offset, 0))
+            added[topic] = max(last, offset), count + 1
+            size += len(value)
+        self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.executemany(  # a trigger would do this for every entry, not once for each topic
+            """INSERT INTO topics VALUES (?, ?, ?) ON CONFLICT (name)
+               DO UPDATE SET last = max(last, excluded.last), count = count + excluded.count""",
+            [(topic, *totals) for topic, totals in added.items()],
+        )
+        self._db.execute("UPDATE totals SET bytes = bytes + ?", (size,))
 
     def remove(self, ranges: Iterable[tuple[str, int, int]]) -> None:
         """Each is a topic, and the offsets to start and stop at."""
