@@ -4,14 +4,19 @@ BIN := .venv/bin
 CORPORA ?= ../shared/corpora
 BY_PEOPLE := $(foreach name,events microblog newswire portuguese,$(CORPORA)/labelled/$(name).jsonl)
 SEED ?= 1
+# Each starts a broker of its own. Many tests wait on Kafka, so three fill two cores.
+JOBS ?= 3
 
-.PHONY: demo test lint faults bench models vectors results
+.PHONY: demo quick test lint faults bench models vectors results
 
 demo: .venv/.runtime
 	@$(BIN)/newsieve demo
 
+quick: .venv/.dev
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not kafka and not slow"
+
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -19,7 +24,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 faults: .venv/.dev
-	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest tests/faults -s
+	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_schedules.py
+	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled)

@@ -57,6 +57,8 @@ services:
       NEWSIEVE_CONNECT_SECONDS: "60" # after a reboot, Docker starts everything at once
       NEWSIEVE_PARTITIONS: "12"
       NEWSIEVE_SHUTDOWN_SECONDS: "20"
+      NEWSIEVE_STATE_DIR: /var/lib/newsieve
+    volumes: ["state:/var/lib/newsieve"] # shared, so a partition's file goes with it to the next worker
     healthcheck: # readiness, so that `up --wait` returns once events are being scored
       test: [CMD, python, /opt/healthcheck.py, /readyz]
       interval: 10s
@@ -107,5 +109,6 @@ services:
 
 volumes:
   kafka: {}
+  state: {}
   prometheus: {}
   grafana: {}

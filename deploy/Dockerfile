@@ -9,7 +9,7 @@ RUN python -m venv /opt/newsieve && /opt/newsieve/bin/pip install --no-cache-dir
 FROM python:3.13-slim-trixie
 RUN groupadd --gid 10001 newsieve \
     && useradd --uid 10001 --gid 10001 --no-create-home --shell /usr/sbin/nologin newsieve \
-    && install -d -o 10001 -g 10001 /var/cache/newsieve
+    && install -d -o 10001 -g 10001 /var/cache/newsieve /var/lib/newsieve
 COPY --from=build /opt/newsieve /opt/newsieve
 COPY deploy/healthcheck.py /opt/healthcheck.py
 ENV PATH=/opt/newsieve/bin:$PATH

@@ -8,6 +8,7 @@ import pytest
 from tests.rig.basics import ROOT, environment, json_lines, require
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_scores_and_runs_the_demo(source, tmp_path):
     def run(*command, **options):

@@ -41,6 +41,7 @@ spec:
             - {name: NEWSIEVE_PARTITIONS, value: "12"}
             - {name: NEWSIEVE_REPLICATION_FACTOR, value: "3"}
             - {name: NEWSIEVE_CONTEXT_MEMORY_MB, value: "1024"}
+            - {name: NEWSIEVE_STATE_DIR, value: /var/lib/newsieve}
             - {name: NEWSIEVE_SHUTDOWN_SECONDS, value: "20"}
             - {name: NEWSIEVE_LOG_FORMAT, value: json}
           ports:
@@ -60,19 +61,22 @@ spec:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 5
             timeoutSeconds: 5
-          resources: # contexts, journals and the process itself: see docs/performance.md
-            requests: {cpu: "1", memory: 3Gi}
-            limits: {memory: 3Gi}
+          resources: # see docs/performance.md
+            requests: {cpu: "1", memory: 2Gi, ephemeral-storage: 20Gi}
+            limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: compiled, mountPath: /var/cache/newsieve}
+            - {name: state, mountPath: /var/lib/newsieve}
             - {name: authority, mountPath: /etc/newsieve, readOnly: true}
       volumes:
         - name: compiled
           emptyDir: {sizeLimit: 128Mi}
+        - name: state # outlives a container's restart; a new pod builds it from the changelog
+          emptyDir: {}
         - name: authority
           secret:
             secretName: newsieve-kafka

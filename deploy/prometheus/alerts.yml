@@ -52,7 +52,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has been unready or unreachable for 10 minutes."
           action: >-
-            If its memory is rising, it is still recovering: leave it. Otherwise check that it can reach
+            Read its log. If it is rebuilding its state, leave it. Otherwise check that it can reach
             Kafka, and whether another worker's restarts keep the group rebalancing.
 
       - alert: NewsieveWorkerRestarting
@@ -62,8 +62,22 @@ groups:
           summary: "{{ $labels.instance }} restarted {{ $value }} times in 30 minutes."
           action: >-
             Read the last line that the previous run logged. If it gives no error, the worker was killed
-            by its liveness probe or its memory limit. For memory, raise the limit, add workers or lower
-            NEWSIEVE_CONTEXT_MEMORY_MB.
+            by its liveness probe or its memory limit. For memory, set NEWSIEVE_STATE_DIR, raise the limit or
+            lower NEWSIEVE_CONTEXT_MEMORY_MB.
+
+      # Most damage is found as a worker starts, before a scrape could see the count at 0.
+      - alert: NewsieveStateDamaged
+        expr: |
+          newsieve_state_rebuilds_total{job="newsieve", cause="damaged"} > 0
+          unless
+            newsieve_state_rebuilds_total{job="newsieve", cause="damaged"}
+            == newsieve_state_rebuilds_total{job="newsieve", cause="damaged"} offset 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} found a damaged file in its state folder."
+          action: >-
+            The worker builds it again from the changelog, and no score changes. Check that
+            NEWSIEVE_STATE_DIR is on a sound local disk, and that nothing else writes there.
 
       # A backlog that is shrinking is left to NewsieveScoresLate.
       - alert: NewsieveFallingBehind

@@ -118,6 +118,7 @@ def test_the_story_makes_its_point_and_ignores_a_real_clusters_settings():
     assert " ".join(verdicts) == "NEW NEW NEW repeat repeat UPDATE repeat NEW DENIAL repeat"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [None, "unlabelled/long-stories.jsonl", "unlabelled/articles.jsonl"])
 def test_the_demo_saves_what_score_gives(source, tmp_path):
     path = corpus(source) if source else write_events(tmp_path / "events.jsonl", mixed_stream(7, 3000))

@@ -16,6 +16,7 @@ STARTED = "process_start_time_seconds"
 LAG = 'newsieve_lag_records partition="0"'
 QUICK = 'newsieve_latency_seconds_bucket le="1.0"'
 REFUSED = 'newsieve_dead_letters_total reason="invalid-json"'
+DAMAGED = 'newsieve_state_rebuilds_total cause="damaged"'
 SENTENCES = "newsieve_sentences_total"
 NOVEL = "newsieve_novel_sentences_total"
 
@@ -34,6 +35,7 @@ HEALTHY = {
     'newsieve_events_total op="score"': "0+1000x120",
     'newsieve_dead_letters_total reason="too-large"': "0x120",
     REFUSED: "0x120",
+    DAMAGED: "0x120",
     SENTENCES: "0+1000x120",
     NOVEL: "0+500x120",
 }
@@ -65,6 +67,9 @@ CASES = {
     "a partition has no worker": ([{PARTITIONS: "2x120"}] * 2, ["PartitionUnowned"]),
     "a crash loop": ([{STARTED: "5x30 6x5 7x5 8x77"}], ["WorkerRestarting"]),
     "a restart now and then": ([{STARTED: "5x20 6x20 7x20 8x57"}], []),
+    "a file is damaged": ([{DAMAGED: "0x70 1x49"}], ["StateDamaged"]),
+    "a worker starts on a damaged file": ([{DAMAGED: "1x120"}], ["StateDamaged"]),
+    "a new worker has no files": ([{'newsieve_state_rebuilds_total cause="missing"': "0x70 4x49"}], []),
     "lag grows": ([{LAG: "0+1000x120"}], ["FallingBehind"]),
     "lag stays high": ([{LAG: "50000x120"}], ["FallingBehind"]),
     "a backfill drains": ([{LAG: "0x19 900000-9000x100"}], []),

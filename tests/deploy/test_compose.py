@@ -68,6 +68,12 @@ def test_a_worker_is_restarted_and_has_time_to_drain():
     assert grace > float(worker["environment"]["NEWSIEVE_SHUTDOWN_SECONDS"])
 
 
+def test_the_state_is_on_a_volume_that_the_images_user_owns():
+    folder = services()["worker"]["environment"]["NEWSIEVE_STATE_DIR"]
+    assert mounts("worker") == {folder: "state"}
+    assert re.search(rf"install -d -o 10001 .*{folder}", (DEPLOY / "Dockerfile").read_text())
+
+
 def test_prometheus_looks_for_the_workers_and_grafana_for_prometheus():
     assert Path(mounts("prometheus")["/etc/prometheus"]) == DEPLOY / "prometheus"
     [discovery] = PROMETHEUS["scrape_configs"][0]["dns_sd_configs"]
@@ -136,12 +142,13 @@ def check_broker(broker):
 @pytest.mark.kafka
 def test_two_workers_score_the_story_for_a_reader_on_the_host(broker, image_volume, tmp_path):
     check_broker(broker)
+    volumes = {target: tmp_path / source for target, source in mounts("worker").items()}
     with closing(Deployment(broker, tmp_path)) as deployment:
 
         def container(name):
             variables = services()[name]["environment"]
             address = broker.on_loopback(variables["NEWSIEVE_BROKER"])
-            return Container(deployment, variables, address, image_volume)
+            return Container(deployment, variables, address, image_volume | volumes)
 
         worker, story = services()["worker"], services()["story"]
         workers = [container("worker").start(image_command(worker.get("command"))).ready() for _ in range(2)]
@@ -165,5 +172,8 @@ def test_two_workers_score_the_story_for_a_reader_on_the_host(broker, image_volu
         assert distinct(json_lines(tailed)) == distinct(json_lines(newsieve("score", STORY).stdout))
         assert [process.stop() for process in workers] == [0, 0]
         assert container("worker").run(IMAGE_HEALTH_CHECK, metrics_port=workers[0].port).returncode == 1
+    assert len(list(tmp_path.glob("state/*/*.sqlite"))) == 2 * half, (
+        "one file for each partition, handed over"
+    )
     [volume] = image_volume.values()
     assert list(volume.rglob("*.nbc")), "compiled code belongs on the volume, since the rest is read-only"

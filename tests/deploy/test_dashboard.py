@@ -23,6 +23,7 @@ ZERO = {
     ("Redeliveries and replays", "replays"),
     ("Forwarded and skipped", "duplicate forwards"),
     ("Rebuilds and expiries", "topics expired"),
+    ("Rebuilds and expiries", "state files rebuilt"),
 }
 BROKEN = [b"{not json", b'{"topic": "t", "text": 5}', b"x" * 600_000]
 

@@ -28,7 +28,9 @@ def pod(deployment, image_volume):
             for item in secret["items"]:
                 shutil.copy({"ca.crt": kafka.folder / "ca.pem"}[item["key"]], folder / item["path"])
         else:
-            paths[mount["mountPath"]] = image_volume[mount["mountPath"]]
+            paths[mount["mountPath"]] = image_volume.get(
+                mount["mountPath"], deployment.folder / mount["name"]
+            )
     assert image_volume.keys() <= paths.keys()
     secret = {"username": "admin", "password": PASSWORD}
     variables = VALUES | {name: secret[reference["key"]] for name, reference in SECRETS.items()}
@@ -53,6 +55,7 @@ def test_the_pod_scores_passes_its_probes_and_commits_where_the_scaler_looks(dep
     assert worker.stop() == 0
     assert json_lines(worker.log)[-1]["message"] == "stopped"
     assert PASSWORD not in worker.log
+    assert len(list(deployment.folder.glob("state/*/*.sqlite"))) == 4
     assert list(container.home.iterdir()) == []
 
 

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.rig.basics import ROOT
 
 STRAY = """
@@ -24,6 +26,7 @@ def test_a_stray_index_is_caught():
     assert "IndexError" in checked("-c", STRAY).stderr
 
 
+@pytest.mark.slow
 def test_no_feature_reads_or_writes_out_of_bounds():
     files = "features/test_news.py", "scoring/test_determinism.py", "text/test_terms.py"
     done = checked("-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *(f"tests/{file}" for file in files))

@@ -95,6 +95,6 @@ def test_publishing_from_a_slow_pipe_keeps_the_deadline(deployment):
 def test_ctrl_c_inside_a_delivery_report_is_still_ctrl_c(deployment, name, monkeypatch):
     monkeypatch.setattr(Sender, "_delivered", lambda *_: signal.raise_signal(signal.SIGINT))
     sender = sender_for(deployment)
-    sender.send(name, None, b"")
+    sender.send(name, None, WHOLE_BATCH)  # only a failure is reported
     with pytest.raises(KeyboardInterrupt):
         sender.flush()

@@ -68,6 +68,16 @@ def test_a_warm_start_reads_only_the_end_of_the_changelog(world):
     assert read < 10 < len(world.changelog())
 
 
+def test_state_in_memory_outlives_a_lost_session():
+    world = World().publish(EVENTS)
+    worker = world.worker(Counting(world.cluster)).run().checkpoint()
+    world.publish(EVENTS[:1])
+    worker.run().checkpoint()
+    world.cluster.expel(worker.broker)
+    assert worker.run().store().topics == 12
+    assert 0 < worker.broker.read < 10
+
+
 def test_a_crash_leaves_a_file_that_is_still_used(world):
     world.publish(SECOND).worker().run().kill()
     assert finish(world, THIRD)[0] == []
@@ -122,13 +132,18 @@ def test_no_damage_changes_an_output(world, file, seed):
         "UPDATE entries SET topic = topic || '?' WHERE offset % 9 = 0",
         "UPDATE anchors SET rank = rank - 1",
         "DROP TABLE entries",
-        "PRAGMA user_version = 1",
+        "DROP TRIGGER freed",
     ],
 )
 def test_damage_that_sqlite_cannot_see_is_noticed(world, file, statement):
     db = sqlite3.connect(file, isolation_level=None)
     db.execute(statement)
     db.close()
+    assert finish(world)[0] == ["damaged"]
+
+
+def test_a_schema_that_is_no_longer_text_is_damage(world, file):
+    file.write_bytes(file.read_bytes().replace(b"CREATE TABLE slots", b"CREATE T\xffBLE slots"))
     assert finish(world)[0] == ["damaged"]
 
 

@@ -20,6 +20,7 @@ def run(*arguments, status=0):
     return result.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["default", "lee", "gamon"])
 def test_training_is_repeatable_and_learns(method, labelled, unseen, tmp_path):
     for folder in ("mine", "again"):

@@ -62,9 +62,15 @@ class Journal:
 
     def trim(self, topic: str, keep: int) -> None:
         history = self.store.histories[topic]
-        entries = history.items() if keep == END else history.between(0, keep)
-        self.retire([key for at, value in entries for key in Stored(at, ENTRY, topic, value).all_keys()])
-        self.store.histories.remove([(topic, 0, keep)])
+        keys = [
+            key
+            for at, value in history.between(0, keep)
+            for key in Stored(at, ENTRY, topic, value).all_keys()
+        ]
+        if keys:
+            self.retire(keys)
+            self.store.histories.remove([(topic, 0, keep)])
+            history.check()  # an entry that damage hid would stay in the changelog
 
     def erase(self, topic: str, offset: int, cause: str, now: int) -> None:
         if topic in self.store.histories:

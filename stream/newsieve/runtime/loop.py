@@ -119,8 +119,8 @@ class Runtime:
                     due[partition.number] = Anchor.at(
                         layout.changelog_id, partition.changelog_end - 1, key, value
                     )
+        broker.flush()
         try:
-            broker.flush()
             ends = broker.ends(layout.names.changelog, due) if due else {}
         except BrokerAwayError as error:
             log.warning("%s; the next checkpoint will try again", error)
@@ -156,13 +156,19 @@ class Runtime:
     def on_revoked(self, partitions: Collection[int]) -> None:
         self._checkpoint([self.owned.ready[number] for number in partitions if number in self.owned.ready])
         self._broker.flush()  # or the next owner would take the deletions for a frozen worker's writes
-        self.on_lost(partitions)
+        self._let_go(partitions, may_return=False)
 
     def on_lost(self, partitions: Collection[int]) -> None:
+        log.warning(
+            "Kafka has not heard from this worker in time, so it has lost partitions %s", list(partitions)
+        )
+        self._let_go(partitions, may_return=True)
+
+    def _let_go(self, partitions: Collection[int], *, may_return: bool) -> None:
         for number in partitions:
             if partition := self.owned.ready.get(number):
                 self._stop_reading(partition)
-            self.owned.remove(number)
+            self.owned.remove(number, may_return=may_return)
             self._rebuilt.discard(number)
 
     def _send_changes(self, partition: Partition) -> list[tuple[bytes, bytes]]:

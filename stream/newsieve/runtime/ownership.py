@@ -43,6 +43,7 @@ class Ownership:
         self._clock = clock
         self._changelog = broker.reader(layout.names.changelog)
         self._stores: dict[int, Store] = {}  # of every partition that is assigned
+        self._parked: dict[int, Store] = {}
         self._recovering: dict[int, _Start] = {}
         self._assigned_at: float | None = None  # while an assignment is not yet announced as ready
         self._retry_at = 0.0
@@ -58,16 +59,22 @@ class Ownership:
 
     def add(self, numbers: Collection[int]) -> None:
         for number in numbers:
-            self._stores[number] = self._folder.store(number)
+            self._stores[number] = self._parked.pop(number, None) or self._folder.store(number)
+        while self._parked:
+            self._parked.popitem()[1].close()
         if numbers or not self.is_ready:
             self._unsettle()
 
-    def remove(self, number: int) -> None:
+    def remove(self, number: int, *, may_return: bool = False) -> None:
+        """After an outage a partition may return, so a store in memory waits for the next assignment."""
         self.ready.pop(number, None)
         if self._recovering.pop(number, None):
             self._changelog.stop(number)
         if store := self._stores.pop(number, None):
-            store.close()
+            if may_return and not store.path:
+                self._parked[number] = store
+            else:
+                store.close()
 
     def remove_all(self) -> None:
         for number in list(self._stores):

@@ -126,12 +126,13 @@ class Turn:
     def _advance_to(self, record: Record) -> Answer | None:
         """Bring the state up to a record. Returns its answer, if an earlier run journalled one."""
         checkpoint = self._checkpoint
-        self._replay(record.offset - 1)
+        if is_written := self._journal.has_written_for(record.offset):
+            self._replay(record.offset - 1)
         checkpoint.clock = self._time_at(record)
         checkpoint.first_clock = checkpoint.first_clock or checkpoint.clock
         if self._policy.trust_publisher_time and not record.is_append_time:
             checkpoint.last_timestamp = record.timestamp
-        if not (replayed := self._replay(record.offset)):
+        if not (replayed := self._replay(record.offset) if is_written else None):
             self._expire(record.offset)
         return replayed
 

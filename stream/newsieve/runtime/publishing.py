@@ -26,7 +26,8 @@ def send_in_order(broker: Broker, records: Iterable[Outgoing]) -> None:
     A partition takes any sequence number from a producer that it does not know, or has forgotten.
     So each key's first record goes ahead, and the others wait for its acknowledgement.
     """
-    keys, held, size = set(), list[Outgoing](), 0
+    keys: set[tuple[str, bytes | None]] = set()
+    held, size = list[Outgoing](), 0
 
     def send_held() -> None:
         broker.flush()
@@ -35,8 +36,8 @@ def send_in_order(broker: Broker, records: Iterable[Outgoing]) -> None:
         held.clear()
 
     for record in records:
-        if record[:2] not in keys:
-            keys.add(record[:2])
+        if (key := record[:2]) not in keys:
+            keys.add(key)
             broker.send(*record)
             continue
         held.append(record)

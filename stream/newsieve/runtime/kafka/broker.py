@@ -8,7 +8,7 @@ from typing import Any
 from confluent_kafka import OFFSET_END, Consumer, KafkaError, KafkaException, TopicPartition
 
 from newsieve.errors import BrokerAwayError, BrokerError
-from newsieve.runtime.broker import Commit, Headers, Member, Reader
+from newsieve.runtime.broker import Commit, Member, Reader
 from newsieve.runtime.kafka.group import Group
 from newsieve.runtime.kafka.reader import KafkaReader
 from newsieve.runtime.kafka.sender import UNHEARD, Sender
@@ -17,12 +17,12 @@ log = logging.getLogger(__name__)
 _PATIENCE = 5.0  # seconds, for questions that can simply be asked again later
 
 
-class KafkaBroker:
+class KafkaBroker(Sender):
     def __init__(
         self, config: dict[str, Any], group: str, session_seconds: float, send_seconds: float
     ) -> None:
         """`config` is librdkafka's, with what every client needs to connect."""
-        self._sender = Sender(config, send_seconds)
+        super().__init__(config, send_seconds)
         config = {
             **config,
             "socket.nagle.disable": True,
@@ -45,19 +45,6 @@ class KafkaBroker:
 
     def reader(self, topic: str) -> Reader:
         return KafkaReader(self._consuming, topic)
-
-    def send(
-        self,
-        topic: str,
-        key: bytes | None,
-        value: bytes | None,
-        partition: int = -1,
-        headers: Headers | None = None,
-    ) -> None:
-        self._sender.send(topic, key, value, partition, headers)
-
-    def flush(self) -> None:
-        self._sender.flush()
 
     def ends(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
         # Not the admin client's `list_offsets`, which fails for good once a partition has changed leader.

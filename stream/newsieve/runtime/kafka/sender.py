@@ -44,6 +44,7 @@ class Sender:
                 "batch.size": 200_000,  # within the smallest message limit that a Kafka topic may have
                 "queue.buffering.max.kbytes": 32 * 1024,
                 "socket.nagle.disable": True,
+                "delivery.report.only.error": True,
                 "on_delivery": self._delivered,
                 "error_cb": lambda error: log.debug("Kafka producer: %s", error.str()),
                 "logger": UNHEARD,
@@ -59,13 +60,13 @@ class Sender:
         headers: Headers | None = None,
     ) -> None:
         """Blocks while the queue is full, so a slow broker holds up the caller and costs no memory."""
-        started = monotonic()
+        started = 0.0
         while True:
             try:
                 self._producer.produce(topic, value, key, partition, headers=headers)
                 return
             except BufferError:
-                self._wait(self._producer.poll, started)
+                self._wait(self._producer.poll, started := started or monotonic())
             except KafkaException as error:
                 if error.args[0].code() == KafkaError._FATAL:
                     self.flush()  # raises the earlier failure that stopped the producer

@@ -36,7 +36,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
     connection = sqlite3.connect(path or ":memory:")
     try:
         connection.executescript(_PRAGMAS)
-    except sqlite3.Error:
+    except BaseException:
         connection.close()
         raise
     return connection
@@ -54,6 +54,8 @@ def explained(path: Path | None) -> Iterator[None]:
         yield
     except sqlite3.ProgrammingError:
         raise
+    except UnicodeDecodeError:  # SQLite's message quotes the damage
+        raise DamageError("its schema is not valid text") from None
     except sqlite3.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_FULL:

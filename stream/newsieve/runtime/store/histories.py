@@ -52,12 +52,14 @@ class StoredHistory:
         return verified(self._topic.encode(), *row) if row else None
 
     def items(self) -> Iterator[tuple[int, bytes]]:
-        count = 0
-        for item in self.between(0, END):
-            count += 1
-            yield item
-        counted = self._db.execute("SELECT count FROM topics WHERE name = ?", (self._topic,)).fetchone()
-        if (count,) != (counted or (0,)):
+        yield from self.between(0, END)
+        self.check()
+
+    def check(self) -> None:
+        query = """SELECT (SELECT count FROM topics WHERE name = :topic),
+                          (SELECT count(*) FROM entries WHERE topic = :topic AND offset >= 0)"""
+        noted, found = self._db.execute(query, {"topic": self._topic}).fetchone()
+        if (noted or 0) != found:
             raise DamageError("an entry is missing")
 
     def between(self, start: int, stop: int) -> Iterator[tuple[int, bytes]]:

@@ -1,7 +1,9 @@
 """One partition's database. What it has committed always equals the changelog up to its anchor."""
 
+import sqlite3
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -13,7 +15,18 @@ from newsieve.runtime.store.shelf import Shelf
 
 _SHELVES = ("anchors", "checkpoints", "loose", "markers", "retired")
 _SCHEMA = slots.SCHEMA + histories.SCHEMA + "".join(map(Shelf.schema, _SHELVES))
-_VERSION = crc32(_SCHEMA.encode()) >> 1  # a file of another version is built again, so none is ever migrated
+
+
+def _schema_of(db: sqlite3.Connection) -> list[bytes]:
+    return [sql for (sql,) in db.execute("SELECT CAST(sql AS BLOB) FROM sqlite_master ORDER BY name")]
+
+
+@cache
+def _own_schema() -> list[bytes]:
+    """A file with any other is built again, so none is ever migrated."""
+    with closing(connect(None)) as db:
+        db.executescript(_SCHEMA)
+        return _schema_of(db)
 
 
 class Anchor(NamedTuple):
@@ -51,14 +64,13 @@ class Store:
             self._db.close()
             self._db = connect(self.path)
         self._db.rollback()
-        version = self._db.execute("PRAGMA user_version").fetchone()[0]
-        if version == _VERSION:
-            self._attach()
-            if item := self._anchors.first():
-                return Anchor(item.key.decode(), item.rank, item.value)
-        elif self.path and self._db.execute("PRAGMA page_count").fetchone()[0] > 1:
-            raise DamageError("it was written by another version of newsieve")
-        return None
+        if not (schema := _schema_of(self._db)):
+            return None
+        if schema != _own_schema():
+            raise DamageError("its schema is not this version's")
+        self._attach()
+        item = self._anchors.first()
+        return item and Anchor(item.key.decode(), item.rank, item.value)
 
     def wipe(self) -> None:
         self._db.close()
@@ -66,7 +78,7 @@ class Store:
         if self.path:
             delete_files(self.path)
         self._db = connect(self.path)
-        self._db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;")
+        self._db.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
         self._attach()
 
     def commit(self, anchor: Anchor | None) -> None:
