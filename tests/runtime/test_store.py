@@ -132,6 +132,8 @@ def test_no_damage_changes_an_output(world, file, seed):
         "UPDATE entries SET topic = topic || '?' WHERE offset % 9 = 0",
         "UPDATE anchors SET rank = rank - 1",
         "DROP TABLE entries",
+        "UPDATE entries SET offset = 'x' || offset WHERE offset % 9 = 0",
+        "DELETE FROM totals",
         "DROP TRIGGER freed",
     ],
 )

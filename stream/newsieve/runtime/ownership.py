@@ -59,7 +59,8 @@ class Ownership:
 
     def add(self, numbers: Collection[int]) -> None:
         for number in numbers:
-            self._stores[number] = self._parked.pop(number, None) or self._folder.store(number)
+            parked = self._parked.pop(number, None)
+            self._stores[number] = parked or self._folder.store(number)
         while self._parked:
             self._parked.popitem()[1].close()
         if numbers or not self.is_ready:

@@ -52,21 +52,26 @@ class StoredHistory:
         return verified(self._topic.encode(), *row) if row else None
 
     def items(self) -> Iterator[tuple[int, bytes]]:
-        yield from self.between(0, END)
-        self.check()
+        count = 0
+        for item in self.between(0, END):
+            count += 1
+            yield item
+        self._check(count)
 
     def check(self) -> None:
-        query = """SELECT (SELECT count FROM topics WHERE name = :topic),
-                          (SELECT count(*) FROM entries WHERE topic = :topic AND offset >= 0)"""
-        noted, found = self._db.execute(query, {"topic": self._topic}).fetchone()
-        if (noted or 0) != found:
-            raise DamageError("an entry is missing")
+        query = "SELECT count(*) FROM entries WHERE topic = ? AND offset >= 0 AND offset < ?"
+        self._check(self._db.execute(query, (self._topic, END)).fetchone()[0])
 
     def between(self, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
         query = f"{_ENTRIES} WHERE topic = ? AND offset >= ? AND offset < ? ORDER BY offset"
         name = self._topic.encode()
         for row in self._db.execute(query, (self._topic, start, stop)):
             yield row[0], verified(name, *row)
+
+    def _check(self, count: int) -> None:
+        noted = self._db.execute("SELECT count FROM topics WHERE name = ?", (self._topic,)).fetchone()
+        if (noted or (0,)) != (count,):
+            raise DamageError("an entry is missing")
 
 
 class Histories:
@@ -85,12 +90,12 @@ class Histories:
         return (name for (name,) in self._db.execute("SELECT name FROM topics ORDER BY last"))
 
     def __len__(self) -> int:
-        return int(self._db.execute("SELECT topics FROM totals").fetchone()[0])
+        return self._total("topics")
 
     @property
     def size(self) -> int:
         """Bytes of entries."""
-        return int(self._db.execute("SELECT bytes FROM totals").fetchone()[0])
+        return self._total("bytes")
 
     def last_offset(self, topic: str) -> int | None:
         query = """SELECT (SELECT last FROM topics WHERE name = :topic),
@@ -122,3 +127,9 @@ class Histories:
     def remove(self, ranges: Iterable[tuple[str, int, int]]) -> None:
         """Each is a topic, and the offsets to start and stop at."""
         self._db.executemany("DELETE FROM entries WHERE topic = ? AND offset >= ? AND offset < ?", ranges)
+
+    def _total(self, column: str) -> int:
+        (total,) = self._db.execute(f"SELECT max({column}) FROM totals").fetchone()
+        if not isinstance(total, int) or total < 0:
+            raise DamageError("a total is not a count")
+        return total
