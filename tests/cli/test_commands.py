@@ -99,6 +99,7 @@ def test_progress_shows_on_a_terminal_only():
         assert b"Loading the model" in shown.read(4096)
 
 
+@pytest.mark.slow
 def test_control_characters_never_reach_a_terminal(tmp_path):
     path = write_events(
         tmp_path / "e\x1b.jsonl",
@@ -110,6 +111,7 @@ def test_control_characters_never_reach_a_terminal(tmp_path):
     assert set("\x1b\x9b\x07\u202e").isdisjoint(scored.stdout + scored.stderr + shown.stdout + shown.stderr)
 
 
+@pytest.mark.slow
 def test_the_story_makes_its_point_and_ignores_a_real_clusters_settings():
     done = newsieve("demo", security_protocol="SSL", namespace="production")
     assert (done.returncode, done.stderr) == (0, "")
@@ -130,6 +132,7 @@ def test_the_demo_saves_what_score_gives(source, tmp_path):
     assert list(map(without_ids, saved)) == list(map(without_ids, expected))
 
 
+@pytest.mark.slow
 def test_keep_leaves_the_broker_and_metrics_up():
     with start("demo", "--keep") as process:
         try:

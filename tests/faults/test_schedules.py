@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 
+import orjson
 import pytest
 
 from newsieve.errors import JournalError
@@ -58,9 +59,9 @@ def test_a_few_schedules_hold_every_kind_of_fault(tmp_path):
     assert len(+faults) == 18, faults
 
 
-def publish_unordered(broker, records):
-    for record in records:
-        broker.send(*record)
+def publish_unordered(broker, outputs):
+    for topic, key, output, _ in outputs:
+        broker.send(topic, key, orjson.dumps(output))
     broker.flush()
 
 

@@ -14,7 +14,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
 NEWSIEVE = [sys.executable, "-m", "newsieve"]
-_FIRST_PORT = 12_000 + os.getpid() % 40 * 500
+_PROCESS = os.getppid() + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_FIRST_PORT = 12_000 + _PROCESS % 40 * 500
 _PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 500))
 
 

@@ -1,11 +1,12 @@
 """Batches and rebalances, on the in-memory broker."""
 
+import tracemalloc
 from itertools import count
 
 from newsieve import Scorer
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.memory import MemoryBroker
-from tests.rig.simulation import NAMES, World
+from tests.rig.simulation import World
 from tests.rig.streams import distinct, mixed_stream
 
 TOPIC_ON = {home_partition(topic, 2): topic for topic in "abcdef"}
@@ -28,20 +29,17 @@ def test_a_slow_batch_is_cut_short_and_the_rest_comes_again():
     assert distinct(world.outputs()) == distinct(Scorer().score_many(events, documents=True))
 
 
-def test_a_batch_holds_only_a_few_long_articles_and_their_outputs_are_sent_as_they_are_made():
-    class Watched(MemoryBroker):
-        most = 0
-
-        def flush(self):
-            self.most = max(self.most, sum(len(record.value or b"") for record in self.unsent))
-            super().flush()
-
-    article = {"topic": "a", "body": "Go on. " * 2000, "meta": {"padding": "x" * 4000}}
-    world = World().publish([article] * 10)
-    worker = world.worker(Watched(world.cluster))
+def test_a_batch_holds_only_a_few_long_articles_and_their_outputs_do_not_pile_up():
+    article = {"topic": "a", "body": "Go on. " * 2000, "meta": {"padding": "x" * 16_000}}
+    worker, sent = World().publish([article] * 10).worker(), []
+    worker.stage.warm_up()
     assert len(worker.poll()[0]) == 2
+    worker.broker.send = lambda topic, key, value, *_: sent.append(len(value))
+    tracemalloc.start()
     worker.handle()
-    assert sum(len(record.value) for record in world.records(NAMES.scores)) > 2 * worker.broker.most
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < sum(sent) / 3
 
 
 def test_a_partition_that_stays_keeps_scoring_while_another_is_recovered():

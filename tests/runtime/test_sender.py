@@ -9,7 +9,6 @@ import orjson
 import pytest
 
 from newsieve.errors import BrokerError
-from newsieve.runtime.broker import Outgoing
 from newsieve.runtime.kafka.sender import Sender
 from newsieve.runtime.publishing import send_in_order
 from newsieve.service import clients
@@ -33,13 +32,13 @@ def values(deployment, name):
     return [record.value() for record in deployment.records(name)]
 
 
-@pytest.mark.parametrize("before", [[b"first"], []], ids=["known producer", "new producer"])
+@pytest.mark.parametrize("before", [["first"], []], ids=["known producer", "new producer"])
 def test_nothing_overtakes_a_refused_send(deployment, name, before, capfd):
     sender = sender_for(deployment)
     with pytest.raises(BrokerError, match=f"cannot send to {name}: Broker: Message size too large"):
-        send_in_order(sender, (Outgoing(name, b"ferry", value) for value in [*before, WHOLE_BATCH, b"last"]))
+        send_in_order(sender, ((name, b"ferry", text, None) for text in [*before, WHOLE_BATCH.hex(), "last"]))
     time.sleep(2)  # for the client to start over, if it would
-    assert values(deployment, name) == before
+    assert deployment.outputs(name) == before
     assert capfd.readouterr().err == ""
 
 

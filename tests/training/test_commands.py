@@ -87,6 +87,7 @@ def test_unusable_labels_say_why_and_write_nothing(labels, said, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
+@pytest.mark.slow
 def test_evaluate_reports_models_beside_every_baseline(labelled, tmp_path):
     saved = "--json", tmp_path / "r.json", "--plot", tmp_path / "r.png"
     printed = run(
@@ -134,6 +135,7 @@ def trec_folder(folder, events, suffix, archived):
     return folder
 
 
+@pytest.mark.slow
 def test_both_papers_tables_from_trec_files(labelled, unseen, tmp_path):
     events = json_lines(unseen.read_text())
     earlier = trec_folder(

@@ -76,6 +76,7 @@ def test_evaluate_reports_what_the_scorer_would_serve(labelled, tmp_path):
     assert baseline["readers"]["auc"] > 0.9
 
 
+@pytest.mark.slow
 def test_distrusted_repeats_teach_nothing(labelled, unseen, tmp_path):
     def model(name, events):
         doubtful = write_events(tmp_path / "doubtful.jsonl", events)

@@ -9,7 +9,7 @@ from newsieve.errors import BrokerError
 from newsieve.runtime.broker import Gap, Record
 
 log = logging.getLogger(__name__)
-_RECORDS = 1000
+_RECORDS = 500
 _CONFIG = {
     "isolation.level": "read_committed",
     "auto.offset.reset": "earliest",
