@@ -7,15 +7,19 @@ SEED ?= 1
 # Each starts a broker of its own. Many tests wait on Kafka, so three fill two cores.
 JOBS ?= 3
 
-.PHONY: demo quick test lint faults bench models vectors results
+.PHONY: demo compiled quick test lint faults bench models vectors results
 
 demo: .venv/.runtime
 	@$(BIN)/newsieve demo
 
-quick: .venv/.dev
+# Once, rather than in every test process at the same time.
+compiled: .venv/.dev
+	@$(BIN)/python -c 'from newsieve import Scorer; Scorer()'
+
+quick: compiled
 	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not kafka and not slow"
 
-test: .venv/.dev
+test: compiled
 	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal
 
 lint: .venv/.dev
@@ -23,7 +27,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-faults: .venv/.dev
+faults: compiled
 	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_schedules.py
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
 
