@@ -30,11 +30,11 @@ def read(tmp_path, content):
         "\ufeff" + JSONL.replace("\n", "\r\n\r\n"),
         "\n  \n" + JSONL.rstrip(),
         JSONL.replace('"index": 1', '"index": "1"'),
-        gzip.compress(JSONL.encode()),
+        gzip.compress(JSONL.encode(), mtime=0),
         CSV,
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
-        gzip.compress(("\ufeff" + CSV).encode()),
+        gzip.compress(("\ufeff" + CSV).encode(), mtime=0),
         'sep=;\nTopic; TEXT ;Index\ncafé;"He said ""no""; 3,200 left.";0\n;;\n\ncafé;Two.;1.0\n',
         'index\ttext\ttopic\n0\tHe said "no"; 3,200 left.\tcafé\n1\tTwo.\tcafé\n',
         "Export of today,,\n\n" + CSV.replace("café,Two", "topic,text,index\ncafé,Two"),
@@ -78,7 +78,7 @@ def test_a_bad_line_is_named_and_costs_only_itself(tmp_path, content, said):
         ("story,sentence\na,b\n", "line 1: expected JSON Lines, or a CSV header"),
         ('[\n  {"topic": "t", "text": "One."}\n]', "on each line"),
         ('{\n  "topic": "t"\n}', "on each line"),
-        (gzip.compress(JSONL.encode())[:-12], "ended before"),
+        (gzip.compress(JSONL.encode(), mtime=0)[:-12], "ended before"),
     ],
 )
 def test_an_unusable_file_says_why(tmp_path, content, said):
