@@ -175,3 +175,19 @@ def test_a_stray_key_that_was_deleted_again_does_no_harm():
     world.write_changelog({b"stray": None})
     world.publish([say("a")]).worker().run()
     assert last_of(world, "a")["seq"] == 1
+
+
+@pytest.mark.parametrize("note", ["", "1", "17", "1\x7f", "1 partitions", "1 partitions7"])
+def test_stray_characters_after_a_commits_note_do_not_stop_a_worker(note):
+    world = World().publish([{"topic": "ferry", "text": "Twelve people died."}])
+    world.cluster.commits[NAMES.sentences, 0] = Commit(0, note)
+    world.worker().run()
+    assert len(world.outputs()) == 1
+
+
+def test_a_worker_with_only_new_partitions_learns_from_the_commits_that_the_count_changed():
+    before, grown = World(2), World(3)
+    before.worker().run().checkpoint()
+    grown.cluster.commits = before.cluster.commits
+    with pytest.raises(JournalError, match="with 2 partitions and there are now 3"):
+        grown.worker().run()

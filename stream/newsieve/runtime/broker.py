@@ -33,7 +33,7 @@ class Outgoing(NamedTuple):
 
 class Commit(NamedTuple):
     offset: int
-    note: str
+    note: str  # one that another kind of client wrote may have stray characters after it, or be lost
 
 
 class Member(Protocol):

@@ -1,5 +1,6 @@
 """What the runtime must know of its Kafka topics, and the settings that it follows."""
 
+import re
 from typing import NamedTuple
 
 PRODUCER_LIMIT = 1_000_000  # bytes in a record
@@ -31,6 +32,11 @@ class Layout(NamedTuple):
     forward_room: int = PRODUCER_LIMIT - MARGIN  # bytes of key and value that a record may hold
     dead_letter_room: int = PRODUCER_LIMIT - MARGIN
 
+    @property
+    def note(self) -> str:
+        """Goes with each commit. Not a bare number, which stray digits after it would change."""
+        return f"{self.partitions} partitions"
+
     def source(self, partition: int) -> str:
         """A partition's name to a stage. It goes into every `score_id`."""
         return f"{self.names.sentences}/{partition}"
@@ -46,6 +52,11 @@ class Policy(NamedTuple):
     def marker_life(self) -> int:
         """Past the idle period, what a marker retired would expire anyway."""
         return min(DAY, self.idle or DAY)
+
+
+def noted_count(note: str) -> int | None:
+    found = re.match(r"([0-9]+) partitions", note)
+    return int(found[1]) if found else None
 
 
 def repartitioned(before: int, now: int) -> str:

@@ -144,7 +144,7 @@ class Runtime:
 
         # 4. Commit the group's offsets. A restart trusts the checkpoint, so a failure only means duplicates.
         commits = {
-            partition.number: Commit(partition.acknowledged, str(layout.partitions))
+            partition.number: Commit(partition.acknowledged, layout.note)
             for partition in partitions
             if partition.number in self.owned.ready
         }

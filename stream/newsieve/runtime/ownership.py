@@ -9,7 +9,7 @@ from newsieve.errors import BrokerAwayError, JournalError
 from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.changelog import Checkpoint
 from newsieve.runtime.journal import Journal
-from newsieve.runtime.layout import Layout, Policy, repartitioned
+from newsieve.runtime.layout import Layout, Policy, noted_count, repartitioned
 from newsieve.runtime.partition import Partition
 from newsieve.runtime.recovery import Cause, Recovery
 from newsieve.runtime.store.folder import StateFolder
@@ -152,8 +152,8 @@ class Ownership:
 
     def _check_count(self, count: int, commits: Collection[Commit]) -> None:
         """Commits note the count too, for a worker whose partitions are all new and so have no journal."""
-        noted = {int(commit.note) for commit in commits if commit.note.isdecimal()}
-        if other_counts := (noted | {self._layout.partitions}) - {count}:
+        counts = {noted for commit in commits if (noted := noted_count(commit.note))}
+        if other_counts := (counts | {self._layout.partitions}) - {count}:
             raise JournalError(repartitioned(min(other_counts), count))
 
     def _partition(self, number: int, journal: Journal, start: _Start) -> Partition:

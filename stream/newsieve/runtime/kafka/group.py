@@ -58,7 +58,7 @@ class Group:
         found = self._consumer.committed([TopicPartition(topic, number) for number in partitions], seconds)
         if error := next((at.error for at in found if at.error), None):
             raise KafkaException(error)
-        return {at.partition: Commit(at.offset, at.metadata or "") for at in found if at.offset >= 0}
+        return {at.partition: Commit(at.offset, _note(at)) for at in found if at.offset >= 0}
 
     def commit(self, topic: str, commits: Mapping[int, Commit]) -> None:
         """Without waiting. The client finishes it before it gives a partition up."""
@@ -100,3 +100,11 @@ class Group:
             )
         else:
             log.warning("trouble in the consumer group %s (%s); still trying", self._name, said)
+
+
+def _note(committed: TopicPartition) -> str:
+    """confluent-kafka ends its own notes with a NUL, and reads past the end of another client's."""
+    try:
+        return committed.metadata or ""
+    except UnicodeDecodeError:
+        return ""
