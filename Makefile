@@ -14,7 +14,11 @@ demo: .venv/.runtime
 
 # Once, rather than in every test process at the same time.
 compiled: .venv/.dev
+	@$(BIN)/python -m compileall -q stream
 	@$(BIN)/python -c 'from newsieve import Scorer; Scorer()'
+
+# Idle BLAS threads spin, and would starve the other test processes.
+quick test faults: export OMP_NUM_THREADS = 1
 
 quick: compiled
 	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not kafka and not slow"

@@ -2,31 +2,44 @@
 
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 
 from tests.rig.basics import ROOT, environment, json_lines, require
 
+pytestmark = pytest.mark.slow
+PIP = [sys.executable, "-m", "pip"]
 
-@pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_scores_and_runs_the_demo(source, tmp_path):
-    def run(*command, **options):
-        return subprocess.run(
-            command, cwd=tmp_path, env=environment(), capture_output=True, text=True, **options
-        )
 
-    pip = [sys.executable, "-m", "pip"]
-    if source == "wheel":
-        run(*pip, "wheel", "--no-deps", ROOT, check=True)
-        (package,) = tmp_path.glob("*.whl")
-    else:
-        require("git", "install git")
-        if not (ROOT / ".git").exists():
-            pytest.skip("needs a git checkout")
-        package = f"git+{ROOT.as_uri()}"
+@pytest.fixture
+def run(tmp_path):
+    return lambda *command, **options: subprocess.run(
+        command, cwd=tmp_path, env=environment(), capture_output=True, text=True, **options
+    )
+
+
+@pytest.fixture
+def wheel(run, tmp_path):
+    run(*PIP, "wheel", "--no-deps", ROOT, check=True)
+    (built,) = tmp_path.glob("*.whl")
+    return built
+
+
+def test_a_git_url_installs_the_models_and_data_of_the_wheel(run, wheel, tmp_path):
+    require("git", "install git")
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs a git checkout")
+    run(*PIP, "install", "--no-deps", "--no-compile", "--target", "git", f"git+{ROOT.as_uri()}", check=True)
+    installed = {path.relative_to(tmp_path / "git").as_posix() for path in tmp_path.glob("git/**/*")}
+    with ZipFile(wheel) as archive:
+        wanted = {name for name in archive.namelist() if not name.endswith(".py")}
+    assert wanted | {"newsieve/models/default/model.onnx", "newsieve/scorer.py"} <= installed
+
+
+def test_an_installed_wheel_scores_and_runs_the_demo(run, wheel, tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", "env", check=True)
-    run(*pip, "--python", "env/bin/python", "install", "--no-compile", package, check=True)
+    run(*PIP, "--python", "env/bin/python", "install", "--no-compile", wheel, check=True)
 
     newsieve = tmp_path / "env/bin/newsieve"
     for model, version in {"default": 2, "lee": 1, "gamon": 1}.items():

@@ -1,7 +1,9 @@
 import random
+from dataclasses import replace
 
 import pytest
 
+from newsieve.training import network
 from tests.rig.basics import write_events
 from tests.rig.streams import sentence
 
@@ -40,5 +42,11 @@ def unseen(tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def few_episodes(monkeypatch):
+def short_training(monkeypatch):
+    descend = network._descend
+    monkeypatch.setattr(
+        network,
+        "_descend",
+        lambda x, y, shape, rng: descend(x, y, replace(shape, steps=shape.steps // 6), rng),
+    )
     monkeypatch.setattr("newsieve.training.curriculum._EPISODES", 30)

@@ -29,8 +29,7 @@ def test_a_new_worker_waits_for_a_released_one_and_carries_on_from_its_kill(depl
     events = [event for event in mixed_stream(6, 3000) if event["op"] == "score" and "text" in event]
     events = [{"topic": event["topic"], "text": event["text"], "meta": event["meta"]} for event in events]
     first, second, third = events[:800], events[800:1600], events[1600:]
-    old = deployment.start_worker(released)
-    old.wait_for(lambda: old.get("/readyz")[0] == 200, "the released worker", 300)
+    old = deployment.start_worker(released).ready()
     deployment.publish(first)
     deployment.drain()
 
