@@ -26,6 +26,7 @@ class FaultyBroker(MemoryBroker):
     def serve_group(self):
         if self._schedule.chance(0.2):
             self._known.clear()
+            self._schedule.world.seconds += 61  # a real broker takes a day to forget
         super().serve_group()
 
     def flush(self):

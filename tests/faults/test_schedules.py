@@ -3,13 +3,13 @@
 import os
 from collections import Counter
 
-import orjson
 import pytest
 
 from newsieve.errors import JournalError
-from newsieve.runtime import changelog, loop
+from newsieve.runtime import changelog
 from newsieve.runtime.forwarding import Origin
 from newsieve.runtime.journal import Journal
+from newsieve.runtime.publishing import Publisher
 from newsieve.runtime.restoring import Restorer
 from tests.faults.conftest import SEED
 from tests.faults.schedule import Schedule, answers_by_origin, undisturbed
@@ -59,10 +59,10 @@ def test_a_few_schedules_hold_every_kind_of_fault(tmp_path):
     assert len(+faults) == 18, faults
 
 
-def publish_unordered(broker, outputs):
-    for topic, key, output, _ in outputs:
-        broker.send(topic, key, orjson.dumps(output))
-    broker.flush()
+def publish_unordered(publisher, outputs):
+    for output in outputs:
+        publisher._send(*output)
+    publisher._broker.flush()
 
 
 @pytest.mark.slow
@@ -72,7 +72,7 @@ def publish_unordered(broker, outputs):
         (Restorer, "_loosen", lambda *_: None),
         (Origin, "is_next_after", lambda *_: True),
         (Journal, "keep_marker", lambda journal, stored: journal.retire(stored.all_keys())),
-        (loop, "send_in_order", publish_unordered),
+        (Publisher, "send", publish_unordered),
     ],
     ids=["entries past the checkpoint count", "every forward counts", "no markers", "no ordered sends"],
 )

@@ -6,7 +6,7 @@ from itertools import count
 from newsieve import Scorer
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.memory import MemoryBroker
-from tests.rig.simulation import World
+from tests.rig.simulation import NAMES, World
 from tests.rig.streams import distinct, mixed_stream
 
 TOPIC_ON = {home_partition(topic, 2): topic for topic in "abcdef"}
@@ -87,3 +87,20 @@ def test_without_forwarding_each_partition_has_its_own_context_for_a_topic():
         world.publish([{"topic": "a", "text": "Twelve people died."}], partition=partition)
     world.worker().run()
     assert sorted(output["seq"] for output in world.outputs()) == [0, 0, 1]
+
+
+def test_a_topics_first_output_goes_ahead_unless_one_was_acknowledged_in_the_last_minute():
+    world, rounds = World(), []
+    worker = world.worker().run()
+    flush = worker.broker.flush
+
+    def counted():
+        rounds.append(sum(record.topic == NAMES.scores for record in worker.broker.unsent))
+        flush()
+
+    worker.broker.flush = counted
+    for seconds in (0, 59, 2):
+        world.seconds += seconds
+        world.publish([{"topic": "a", "text": "Twelve people died."}] * 3)
+        worker.run()
+    assert [count for count in rounds if count] == [1, 2, 3, 1, 2]

@@ -10,7 +10,7 @@ import pytest
 
 from newsieve.errors import BrokerError
 from newsieve.runtime.kafka.sender import Sender
-from newsieve.runtime.publishing import send_in_order
+from newsieve.runtime.publishing import Publisher
 from newsieve.service import clients
 from newsieve.service.settings import KafkaSettings
 from tests.rig.basics import environment, newsieve, start, wait_for, write_events
@@ -34,9 +34,10 @@ def values(deployment, name):
 
 @pytest.mark.parametrize("before", [["first"], []], ids=["known producer", "new producer"])
 def test_nothing_overtakes_a_refused_send(deployment, name, before, capfd):
-    sender = sender_for(deployment)
+    publisher = Publisher(sender_for(deployment), time.time)
+    publisher.send((name, b"ferry", text, None) for text in before)
     with pytest.raises(BrokerError, match=f"cannot send to {name}: Broker: Message size too large"):
-        send_in_order(sender, ((name, b"ferry", text, None) for text in [*before, WHOLE_BATCH.hex(), "last"]))
+        publisher.send((name, b"ferry", text, None) for text in [WHOLE_BATCH.hex(), "last"])
     time.sleep(2)  # for the client to start over, if it would
     assert deployment.outputs(name) == before
     assert capfd.readouterr().err == ""

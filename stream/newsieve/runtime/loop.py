@@ -11,7 +11,7 @@ from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.ownership import Ownership
 from newsieve.runtime.partition import Outcome, Partition, Turn
-from newsieve.runtime.publishing import outputs, send_in_order
+from newsieve.runtime.publishing import Publisher, outputs
 from newsieve.runtime.store.database import DamageError
 from newsieve.runtime.store.folder import StateFolder
 from newsieve.runtime.store.histories import Histories
@@ -44,6 +44,7 @@ class Runtime:
         self._policy, self._clock = policy, clock
         self._input = broker.reader(layout.names.sentences)
         self._intake = Intake(stage, layout.partitions, policy)
+        self._publisher = Publisher(broker, clock)
         self._reading_seconds = 0.0
         self._rebuilt: set[int] = set()  # for damage, with no batch handled since
         self._swept_at = clock()
@@ -88,7 +89,7 @@ class Runtime:
         # 3. Publish.
         for record in outcome.passed_on:
             self._broker.send(*record)
-        send_in_order(self._broker, outputs(outcome.replies, self._layout.names))
+        self._publisher.send(outputs(outcome.replies, self._layout.names))
 
         # 4. Acknowledge the inputs. The next checkpoint commits them.
         for partition, turn in turns.items():

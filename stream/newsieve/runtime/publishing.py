@@ -1,6 +1,6 @@
 """From answers to records on the output topics, in each topic's order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import orjson
 
@@ -9,6 +9,7 @@ from newsieve.runtime.layout import Names
 from newsieve.runtime.partition import Reply
 
 Addressed = tuple[str, bytes, object, Headers | None]  # a Kafka topic, a key, an output and its headers
+_REMEMBERED_SECONDS = 60.0  # a broker forgets a producer after `producer.id.expiration.ms`, by default a day
 
 
 def outputs(replies: Iterable[Reply], names: Names) -> Iterator[Addressed]:
@@ -19,16 +20,37 @@ def outputs(replies: Iterable[Reply], names: Names) -> Iterator[Addressed]:
             yield names.probes if is_probe else by_type[output["type"]], key, output, headers
 
 
-def send_in_order(broker: Broker, outputs: Iterable[Addressed]) -> None:
-    """Send and flush, so that no output overtakes an earlier one with its key.
+class Publisher:
+    """A partition takes any sequence number from a producer that it does not know, or has forgotten.
 
-    A partition takes any sequence number from a producer that it does not know, or has forgotten.
-    So each key's first output goes ahead, and the others wait for its acknowledgement. They wait
-    unserialised, since an article's outputs all share its `meta`.
+    So unless a key was acknowledged lately, its first output goes ahead, and its others wait for the
+    acknowledgement. They wait unserialised, since an article's outputs all share its `meta`.
     """
-    firsts: dict[tuple[str, bytes], Addressed] = {}
-    others = [each for each in outputs if firsts.setdefault(each[:2], each) is not each]
-    for group in (firsts.values(), others):
-        for topic, key, output, headers in group:
-            broker.send(topic, key, orjson.dumps(output), -1, headers)
-        broker.flush()
+
+    def __init__(self, broker: Broker, clock: Callable[[], float]) -> None:
+        self._broker, self._clock = broker, clock
+        self._known: set[tuple[str, bytes]] = set()
+        self._since = clock()
+
+    def send(self, outputs: Iterable[Addressed]) -> None:
+        """Send and flush, so that no output overtakes an earlier one with its key."""
+        if not 0 <= (now := self._clock()) - self._since < _REMEMBERED_SECONDS:
+            self._known, self._since = set(), now
+        firsts: set[tuple[str, bytes]] = set()
+        waiting: list[Addressed] = []
+        for each in outputs:
+            place = each[:2]
+            if place in firsts:
+                waiting.append(each)
+                continue
+            if place not in self._known:
+                firsts.add(place)
+            self._send(*each)
+        self._broker.flush()
+        self._known |= firsts
+        for each in waiting:
+            self._send(*each)
+        self._broker.flush()
+
+    def _send(self, topic: str, key: bytes, output: object, headers: Headers | None) -> None:
+        self._broker.send(topic, key, orjson.dumps(output), -1, headers)
