@@ -3,6 +3,7 @@
 import random
 import shutil
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -209,6 +210,35 @@ def test_a_file_is_deleted_ten_minutes_after_its_partition_moved_away(tmp_path):
         first.checkpoint()
         left.append(sorted(path.name for path in tmp_path.glob("*/*.sqlite")))
     assert left == [["0-0.sqlite", "1-0.sqlite"], ["0-0.sqlite"]]
+
+
+def holds(folder, text):
+    return any(text in path.read_bytes() for path in folder.glob("*/*"))
+
+
+def test_forgetting_deletes_a_spare_copy_of_the_partition(tmp_path):
+    world = World(state_dir=tmp_path).publish([{"topic": "a", "text": "A secret."}])
+    world.worker().run().stop()
+    (file,) = tmp_path.glob("*/*.sqlite")
+    shutil.copy(file, file.with_stem("0-1"))  # as a frozen worker's successor leaves
+    world.publish([{"topic": "a", "op": "forget"}]).worker().run().checkpoint()
+    assert list(tmp_path.glob("*/*.sqlite")) == [file]
+    assert not holds(tmp_path, b"secret")
+
+
+def test_text_that_a_reader_kept_in_the_file_is_erased_later(tmp_path, caplog):
+    world = World(state_dir=tmp_path).publish([{"topic": "a", "text": "A secret."}])
+    worker = world.worker().run().checkpoint()
+    with closing(sqlite3.connect(worker.store().path)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT count(*) FROM slots").fetchall()
+        for event in ({"topic": "a", "op": "forget"}, {"topic": "b", "text": "Other news."}):
+            world.publish([event])
+            worker.run().checkpoint()
+    assert caplog.text.count("another program is reading") == 1
+    world.publish([{"topic": "b", "text": "More news."}])
+    worker.run().checkpoint()
+    assert not holds(tmp_path, b"secret")
 
 
 @pytest.mark.parametrize("restarts", [False, True])

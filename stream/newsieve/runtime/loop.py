@@ -138,6 +138,8 @@ class Runtime:
                 continue
             # 3. The store now equals the changelog: commit it, and delete what the checkpoint retires.
             with self._mending(partition):
+                if partition.journal.store.has_erased:
+                    self._folder.delete_spares(number)
                 partition.journal.store.commit(due[number])
                 for key in partition.journal.take_retired():
                     broker.send(layout.names.changelog, key, None, number)
@@ -158,6 +160,8 @@ class Runtime:
         self._checkpoint([self.owned.ready[number] for number in partitions if number in self.owned.ready])
         self._broker.flush()  # or the next owner would take the deletions for a frozen worker's writes
         self._let_go(partitions, may_return=False)
+        if partitions:
+            log.info("gave up partitions %s", sorted(partitions))
 
     def on_lost(self, partitions: Collection[int]) -> None:
         log.warning(

@@ -42,6 +42,15 @@ def connect(path: Path | None) -> sqlite3.Connection:
     return connection
 
 
+def empty_log(db: sqlite3.Connection) -> bool:
+    """Move the write-ahead log into the file. A reader prevents that, and is not waited for."""
+    ((patience,),) = db.execute("PRAGMA busy_timeout")
+    db.execute("PRAGMA busy_timeout = 0").fetchall()
+    ((is_busy, _, _),) = db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    db.execute(f"PRAGMA busy_timeout = {patience:d}").fetchall()
+    return not is_busy
+
+
 def delete_files(path: Path) -> None:
     for ending in ("", "-wal", "-shm"):
         path.with_name(path.name + ending).unlink(missing_ok=True)
@@ -61,7 +70,7 @@ def explained(path: Path | None) -> Iterator[None]:
         if code == sqlite3.SQLITE_FULL:
             raise StoreError(
                 f"the disk of {path} is full; nothing is lost: give NEWSIEVE_STATE_DIR more room, or add "
-                "workers"
+                "workers on other disks"
             ) from None
         if code in _NOT_THE_FILES_FAULT:
             raise StoreError(

@@ -1,6 +1,8 @@
 """The state folder: a file for each partition, which workers on one machine can hand to each other."""
 
 import logging
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,42 +19,59 @@ log = logging.getLogger(__name__)
 class StateFolder:
     def __init__(self, root: Path | None, name: str) -> None:
         """With no root, stores are in memory. `name` keeps deployments that share a root apart."""
-        self._path = root and root / name
+        self.path = root and root / name
         self._unused: set[tuple[Path, int]] = set()  # as of the last sweep, each with its time
-        if self._path:
+        if self.path:
             try:
-                self._make(self._path)
-                TemporaryFile(dir=self._path).close()
+                self._make(self.path)
+                TemporaryFile(dir=self.path).close()
             except OSError as error:
-                raise _unusable(self._path, error) from None
+                raise _unusable(self.path, error) from None
 
     def store(self, partition: int) -> Store:
         """The first copy that is free: a frozen worker may still hold one."""
-        if not self._path:
+        if not self.path:
             return Store(None)
         try:
-            self._make(self._path)
-            copies = (self._path / f"{partition}-{copy}.sqlite" for copy in count())
+            self._make(self.path)
+            copies = (self.path / f"{partition}-{copy}.sqlite" for copy in count())
             return next(Store(path, lock.release) for path in copies if (lock := _try_lock(path)))
         except OSError as error:
-            raise _unusable(self._path, error) from None
+            raise _unusable(self.path, error) from None
+
+    def delete_spares(self, partition: int) -> None:
+        """Call when a partition's store erases text, which a copy that nobody holds would keep."""
+        with self._unheld(f"{partition}-*.sqlite") as paths:
+            for path in paths:
+                _delete(path)
 
     def sweep(self) -> None:
         """Delete files that nobody has used since the last sweep. They may hold text that was forgotten."""
         before, self._unused = self._unused, set()
-        try:
-            for path in self._path.glob("*.sqlite") if self._path else ():
+        with self._unheld("*.sqlite") as paths:
+            for path in paths:
+                if (seen := (path, path.stat().st_mtime_ns)) in before:
+                    _delete(path)
+                else:
+                    self._unused.add(seen)
+
+    @contextmanager
+    def _unheld(self, pattern: str) -> Iterator[Iterator[Path]]:
+        """The files that no worker holds, each locked until the next is taken."""
+
+        def paths() -> Generator[Path, None, None]:
+            for path in self.path.glob(pattern) if self.path else ():
                 if lock := _try_lock(path):
                     try:
-                        seen = path, path.stat().st_mtime_ns
-                        if seen in before:
-                            delete_files(path)
-                        else:
-                            self._unused.add(seen)
+                        yield path
                     finally:
                         lock.release()
+
+        try:
+            with closing(paths()) as found:
+                yield found
         except OSError as error:
-            log.warning("cannot delete unused state in %s (%s)", self._path, error.strerror)
+            log.warning("cannot delete unused state in %s (%s)", self.path, error.strerror)
 
     @staticmethod
     def _make(path: Path) -> None:
@@ -66,6 +85,11 @@ def _try_lock(path: Path) -> FileLock | None:
     except Timeout:
         return None
     return lock
+
+
+def _delete(path: Path) -> None:
+    delete_files(path)
+    log.info("deleted %s, which no worker uses", path)
 
 
 def _unusable(path: Path, error: OSError) -> StoreError:

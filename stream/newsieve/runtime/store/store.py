@@ -1,5 +1,6 @@
 """One partition's database. What it has committed always equals the changelog up to its anchor."""
 
+import logging
 import sqlite3
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
@@ -9,10 +10,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from newsieve.runtime.store import histories, slots
-from newsieve.runtime.store.database import DamageError, connect, delete_files, explained
+from newsieve.runtime.store.database import DamageError, connect, delete_files, empty_log, explained
 from newsieve.runtime.store.histories import Histories
 from newsieve.runtime.store.shelf import Shelf
 
+log = logging.getLogger(__name__)
 _SHELVES = ("anchors", "checkpoints", "loose", "markers", "retired")
 _SCHEMA = slots.SCHEMA + histories.SCHEMA + "".join(map(Shelf.schema, _SHELVES))
 
@@ -47,7 +49,8 @@ class Store:
     def __init__(self, path: Path | None, unlock: Callable[[], None] = lambda: None) -> None:
         self.path = path
         self.topics = self.size = 0  # as of the last commit; any thread may read them
-        self.has_erased = False  # since the last commit
+        self.has_erased = False  # text that its files still have
+        self._is_log_held = False
         self.damage: str | None = None  # what was found, until it is wiped
         self._unlock = unlock
         self._db = connect(None)
@@ -91,8 +94,10 @@ class Store:
         self._db.commit()
         self.topics, self.size = len(self.histories), self.histories.size
         if self.has_erased:  # the write-ahead log and the file still have the old pages
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            self.has_erased = False
+            was_held = self._is_log_held
+            self.has_erased = self._is_log_held = not empty_log(self._db)
+            if self._is_log_held and not was_held:
+                log.warning("another program is reading %s, which keeps erased text there for now", self.path)
 
     def close(self) -> None:
         """Whatever is not committed is dropped."""
