@@ -35,6 +35,8 @@ def test_a_worker_is_healthy_before_it_is_ready_and_on_a_quiet_stream(deployment
     worker = deployment.start_worker(stall_seconds=1)
     worker.wait_for(lambda: worker.get("/healthz")[0] == 200, "the endpoints")
     assert worker.get("/readyz")[0] == 503
+    reason = "not ready: joining the consumer group\n"
+    worker.wait_for(lambda: worker.get("/readyz") == (503, reason), "the reason")
     worker.ready()
     time.sleep(3)
     assert worker.get("/healthz")[0] == 200

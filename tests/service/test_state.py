@@ -8,6 +8,7 @@ import pytest
 
 from newsieve import Scorer
 from newsieve.runtime.forwarding import home_partition
+from newsieve.service.settings import WorkerSettings
 from tests.rig.basics import newsieve
 from tests.rig.streams import distinct, mixed_stream
 
@@ -34,6 +35,7 @@ def test_a_folder_is_used_after_a_kill_and_built_again_if_it_is_damaged_or_gone(
         deployment.drain()
         rebuilt.append([worker.metric(REBUILDS, cause=cause) for cause in ("missing", "damaged")])
         worker.stop() if number else worker.kill()
+    assert f"state in {folder}/" in worker.log
     assert rebuilt == [[0, 0], [0, 0], [0, 4], [4, 0]]
     expected = [output for output in Scorer().score_many(events) if output.op == "score"]
     assert distinct(deployment.outputs()) == distinct(expected)
@@ -61,6 +63,14 @@ def test_a_file_in_place_of_the_folder_is_one_line(tmp_path):
     assert (done.returncode, done.stderr.count("\n"), "NEWSIEVE_STATE_DIR" in done.stderr) == (1, 1, True)
 
 
+def test_the_folder_may_be_empty_or_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert [WorkerSettings(state_dir=typed).state_dir for typed in ("", "~/state")] == [
+        None,
+        tmp_path / "state",
+    ]
+
+
 def test_a_rebalance_leaves_the_partitions_that_stay_as_they_are(deployment):
     topics = {home_partition(topic, 4): topic for topic in map(str, range(40))}
     events = [{"topic": topic, "text": "Twelve people died."} for topic in topics.values()]
@@ -71,6 +81,7 @@ def test_a_rebalance_leaves_the_partitions_that_stay_as_they_are(deployment):
     first.wait_for(lambda: len(first.partitions()) == len(second.partitions()) == 2, "two partitions each")
     deployment.publish(events)
     deployment.drain()
+    assert f"gave up partitions {sorted(second.partitions())}" in first.log
     assert [worker.metric("newsieve_context_rebuilds_total") for worker in (first, second)] == [0, 2]
     assert (first.log.count("ready:"), first.metric("newsieve_topics"), len(deployment.outputs())) == (
         1,

@@ -1,4 +1,7 @@
-"""The Faust app: sentence events in, each topic's history in a table, scores out."""
+"""The Faust app: sentence events in, each topic's history in a table, scores out.
+
+`worker.py` starts it, and `runtime/loop.py` has the steps that it calls.
+"""
 
 import asyncio
 from collections.abc import AsyncIterable

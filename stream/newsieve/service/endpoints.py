@@ -24,7 +24,8 @@ def serve_endpoints(host: str, port: int, metrics: CollectorRegistry, health: He
             if route == "/metrics":
                 super().do_GET()
             elif route in ("/healthz", "/readyz"):
-                problem = health.problem or (None if route == "/healthz" or health.is_ready else "not ready")
+                work = health.busy_with if route == "/readyz" else None
+                problem = health.problem or (work and f"not ready: {work}")
                 self._say(503 if problem else 200, problem or "ok")
             else:
                 self._say(404, "try /metrics, /healthz or /readyz")

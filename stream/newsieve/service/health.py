@@ -8,7 +8,7 @@ class Health:
     """Written by the event loop, and read by the HTTP thread even when that loop is stuck."""
 
     def __init__(self, stall_seconds: float, clock: Callable[[], float] = monotonic) -> None:
-        self.is_ready = False
+        self.busy_with: str | None = "starting"  # in place of being ready
         self._limit = stall_seconds
         self._clock = clock
         self._last_beat: float | None = None

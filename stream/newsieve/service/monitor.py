@@ -66,7 +66,8 @@ class Monitor:
         metrics.recovery.set(owned.recovery_seconds)
         while owned.rebuilds:
             metrics.state_rebuilds.labels(owned.rebuilds.popleft()).inc()
-        self._health.is_ready = owned.is_ready
+        work = "recovering partitions" if owned.is_recovering else "joining the consumer group"
+        self._health.busy_with = None if owned.is_ready else work
 
     def measure_lag(self) -> None:
         """Ask the broker itself, so that waiting work shows even if fetching has died. It blocks."""

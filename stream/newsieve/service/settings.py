@@ -1,6 +1,7 @@
 """Settings for Kafka and the worker."""
 
 import re
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -23,6 +24,11 @@ def _kafka_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9._-]{0,120}", name):
         raise ValueError("Kafka allows letters, digits, '.', '_' and '-'; use up to 120 of them")
     return name
+
+
+def _folder(path: object) -> object:
+    """An empty flag is unset, as an empty variable is. No shell expands the `~` of a manifest."""
+    return Path(expanduser(path)).absolute() if isinstance(path, str | Path) and path else path or None
 
 
 Name = Annotated[str, AfterValidator(_kafka_name)]
@@ -117,7 +123,7 @@ class KafkaSettings(Settings):
 
 
 class WorkerSettings(ScoringSettings, KafkaSettings):
-    state_dir: Path | None = Field(
+    state_dir: Annotated[Path | None, BeforeValidator(_folder)] = Field(
         None, description="A folder for the topics' state; unset, it is in memory."
     )
     metrics_host: str = Field("127.0.0.1", description="Where /metrics, /healthz and /readyz listen.")

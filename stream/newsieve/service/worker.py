@@ -53,7 +53,7 @@ class Worker:
         self._metrics = Metrics(
             self._novelty.model.name, settings.threshold, settings.context_memory_mb * 2**20
         )
-        self._metrics.ready.set_function(lambda: self.health.is_ready)
+        self._metrics.ready.set_function(lambda: self.health.busy_with is None)
         self._metrics.healthy.set_function(lambda: self.health.problem is None)
         self.address = serve_endpoints(
             settings.metrics_host, settings.metrics_port, self._metrics.registry, self.health
@@ -92,9 +92,10 @@ class Worker:
         gc.freeze()
         gc.set_threshold(100_000, 20, 100)
         log.info(
-            "scoring %s with %s; metrics at %s/metrics",
+            "scoring %s with %s; state in %s; metrics at %s/metrics",
             layout.names.sentences,
             self._novelty.model.name,
+            self._folder.path or "memory",
             self.address,
         )
         run(self._run(layout, exit_status))
@@ -117,7 +118,7 @@ class Worker:
                 if app.crash_reason:  # which would not end the process by itself
                     raise app.crash_reason
                 await asyncio.sleep(0.05)
-            self.health.is_ready = False
+            self.health.busy_with = "stopping"
             await thread.close(runtime.stop)
         except Exception as error:
             fail(error)
