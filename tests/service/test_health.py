@@ -4,9 +4,13 @@ import signal
 import time
 
 import psutil
+import pytest
 
 from newsieve.service.health import Health
+from newsieve.service.metrics import Metrics
+from newsieve.service.monitor import Monitor
 from tests.rig.basics import wait_for
+from tests.rig.simulation import World
 from tests.rig.streams import mixed_stream
 
 
@@ -28,6 +32,27 @@ def test_only_waiting_work_or_a_stuck_loop_is_unhealthy():
     health.progressed()
     assert problem_after(1000) is None
     assert "stuck" in problem_after(12, beating=False)
+
+
+@pytest.mark.parametrize("step", ["handle", "checkpoint"])
+def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured(step):
+    world, now, problems = World(), [0.0], []
+    worker, health = world.worker().run(), Health(10, lambda: now[0])
+    monitor = Monitor(worker.runtime, worker.stage, worker.broker, world.layout, Metrics("", 0.5, 1), health)
+
+    def hang(flush=worker.broker.flush):
+        for _ in range(2):
+            now[0] += 11
+            monitor.look()
+        problems.append(health.problem)
+        flush()
+
+    world.publish([{"topic": "a", "text": "Twelve people died."}])
+    worker.poll() if step == "handle" else worker.run()
+    worker.broker.flush = hang
+    getattr(worker, step)()
+    monitor.look()
+    assert (problems[0], health.problem) == ("work has waited for 11 s with no progress", None)
 
 
 def test_a_worker_is_healthy_before_it_is_ready_and_on_a_quiet_stream(deployment):

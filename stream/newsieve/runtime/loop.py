@@ -40,6 +40,7 @@ class Runtime:
         """`clock` gives seconds since the epoch."""
         self.owned = Ownership(broker, folder, layout, policy, clock)
         self.histories: Histories | None = None  # of the partition whose events the stage is taking
+        self.awaits_broker = False  # to acknowledge a batch or a checkpoint; any thread may read it
         self._broker, self._stage, self._folder, self._layout = broker, stage, folder, layout
         self._policy, self._clock = policy, clock
         self._input = broker.reader(layout.names.sentences)
@@ -84,12 +85,14 @@ class Runtime:
         self.histories, self._reading_seconds = None, 0.0
 
         # 2. Make those writes durable, before anyone sees a score.
+        self.awaits_broker = True
         self._broker.flush()
 
         # 3. Publish.
         for record in outcome.passed_on:
             self._broker.send(*record)
         self._publisher.send(outputs(outcome.replies, self._layout.names))
+        self.awaits_broker = False
 
         # 4. Acknowledge the inputs. The next checkpoint commits them.
         for partition, turn in turns.items():
@@ -120,7 +123,9 @@ class Runtime:
                     due[partition.number] = Anchor.at(
                         layout.changelog_id, partition.changelog_end - 1, key, value
                     )
+        self.awaits_broker = True
         broker.flush()
+        self.awaits_broker = False
         try:
             ends = broker.ends(layout.names.changelog, due) if due else {}
         except BrokerAwayError as error:

@@ -26,7 +26,7 @@ class Monitor:
         health: Health,
     ) -> None:
         self._owned, self._novelty, self._broker, self._layout = runtime.owned, novelty, broker, layout
-        self._metrics, self._health = metrics, health
+        self._runtime, self._metrics, self._health = runtime, metrics, health
         self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
         self._context_rebuilds = 0
         self._has_warned_of_forwards = False
@@ -50,9 +50,8 @@ class Monitor:
         owned, metrics, cache = self._owned, self._metrics, self._novelty.cache
         partitions = list(owned.ready.values())
         self._health.beat()
-        if owned.is_recovering or any(
-            self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions
-        ):
+        is_behind = any(self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions)
+        if is_behind or owned.is_recovering or self._runtime.awaits_broker:
             self._health.work_waits()
         else:
             self._health.progressed()
