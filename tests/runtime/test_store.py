@@ -212,8 +212,8 @@ def test_a_file_is_deleted_ten_minutes_after_its_partition_moved_away(tmp_path):
     assert left == [["0-0.sqlite", "1-0.sqlite"], ["0-0.sqlite"]]
 
 
-def holds(folder, text):
-    return any(text in path.read_bytes() for path in folder.glob("*/*"))
+def stored_bytes(folder):
+    return b"".join(path.read_bytes() for path in folder.glob("*/*"))
 
 
 def test_forgetting_deletes_a_spare_copy_of_the_partition(tmp_path):
@@ -223,7 +223,7 @@ def test_forgetting_deletes_a_spare_copy_of_the_partition(tmp_path):
     shutil.copy(file, file.with_stem("0-1"))  # as a frozen worker's successor leaves
     world.publish([{"topic": "a", "op": "forget"}]).worker().run().checkpoint()
     assert list(tmp_path.glob("*/*.sqlite")) == [file]
-    assert not holds(tmp_path, b"secret")
+    assert b"secret" not in stored_bytes(tmp_path)
 
 
 def test_text_that_a_reader_kept_in_the_file_is_erased_later(tmp_path, caplog):
@@ -238,7 +238,7 @@ def test_text_that_a_reader_kept_in_the_file_is_erased_later(tmp_path, caplog):
     assert caplog.text.count("another program is reading") == 1
     world.publish([{"topic": "b", "text": "More news."}])
     worker.run().checkpoint()
-    assert not holds(tmp_path, b"secret")
+    assert b"secret" not in stored_bytes(tmp_path)
 
 
 @pytest.mark.parametrize("restarts", [False, True])
@@ -255,5 +255,5 @@ def test_forgotten_text_is_nowhere_in_the_folder_after_a_checkpoint(tmp_path, re
             worker.run().kill()
             worker = world.worker()
         worker.run().checkpoint()
-    content = b"".join(path.read_bytes() for path in tmp_path.glob("*/*"))
+    content = stored_bytes(tmp_path)
     assert {topic for topic in topics if f"Secret{topic}x".encode() in content} == set(topics[120:])

@@ -25,8 +25,8 @@ class Monitor:
         metrics: Metrics,
         health: Health,
     ) -> None:
-        self._owned, self._novelty, self._broker, self._layout = runtime.owned, novelty, broker, layout
-        self._runtime, self._metrics, self._health = runtime, metrics, health
+        self._runtime, self._novelty, self._broker, self._layout = runtime, novelty, broker, layout
+        self._metrics, self._health = metrics, health
         self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
         self._context_rebuilds = 0
         self._has_warned_of_forwards = False
@@ -47,7 +47,7 @@ class Monitor:
 
     def look(self) -> None:
         """Call several times a second."""
-        owned, metrics, cache = self._owned, self._metrics, self._novelty.cache
+        owned, metrics, cache = self._runtime.owned, self._metrics, self._novelty.cache
         partitions = list(owned.ready.values())
         self._health.beat()
         is_behind = any(self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions)
@@ -70,14 +70,14 @@ class Monitor:
 
     def measure_lag(self) -> None:
         """Ask the broker itself, so that waiting work shows even if fetching has died. It blocks."""
-        asked = list(self._owned.ready)
+        asked = list(self._runtime.owned.ready)
         try:
             ends = self._broker.ends(self._layout.names.sentences, asked or [0])
         except BrokerAwayError as error:
             log.warning("%s; still trying", error)
             return
         self._metrics.broker_contact.set_to_current_time()
-        ready = dict(self._owned.ready)
+        ready = dict(self._runtime.owned.ready)
         before, self._ends = self._ends, {number: ends[number] for number in asked if number in ready}
         for number in before.keys() - self._ends.keys():
             self._metrics.lag.remove(number)

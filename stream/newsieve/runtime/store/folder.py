@@ -1,8 +1,7 @@
 """The state folder: a file for each partition, which workers on one machine can hand to each other."""
 
 import logging
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -41,35 +40,29 @@ class StateFolder:
 
     def delete_spares(self, partition: int) -> None:
         """Call when a partition's store erases text, which a copy that nobody holds would keep."""
-        with self._unheld(f"{partition}-*.sqlite") as paths:
-            for path in paths:
-                _delete(path)
+        self._for_each_unheld(f"{partition}-*.sqlite", _delete)
 
     def sweep(self) -> None:
         """Delete files that nobody has used since the last sweep. They may hold text that was forgotten."""
         before, self._unused = self._unused, set()
-        with self._unheld("*.sqlite") as paths:
-            for path in paths:
-                if (seen := (path, path.stat().st_mtime_ns)) in before:
-                    _delete(path)
-                else:
-                    self._unused.add(seen)
 
-    @contextmanager
-    def _unheld(self, pattern: str) -> Iterator[Iterator[Path]]:
-        """The files that no worker holds, each locked until the next is taken."""
+        def delete_or_note(path: Path) -> None:
+            if (seen := (path, path.stat().st_mtime_ns)) in before:
+                _delete(path)
+            else:
+                self._unused.add(seen)
 
-        def paths() -> Generator[Path, None, None]:
+        self._for_each_unheld("*.sqlite", delete_or_note)
+
+    def _for_each_unheld(self, pattern: str, act: Callable[[Path], None]) -> None:
+        """Act on the files that no worker holds, each under its lock."""
+        try:
             for path in self.path.glob(pattern) if self.path else ():
                 if lock := _try_lock(path):
                     try:
-                        yield path
+                        act(path)
                     finally:
                         lock.release()
-
-        try:
-            with closing(paths()) as found:
-                yield found
         except OSError as error:
             log.warning("cannot delete unused state in %s (%s)", self.path, error.strerror)
 
