@@ -84,3 +84,14 @@ def test_a_bad_line_is_named_and_costs_only_itself(tmp_path, content, said):
 def test_an_unusable_file_says_why(tmp_path, content, said):
     with pytest.raises(InputError, match=said):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "line"),
+    [("", b"\n", 1), (JSONL, b" \r\n", 3), (CSV, b",,\n", 4), (JSONL, b" ", 3)],
+    ids=["blank lines", "after events", "empty rows", "one line"],
+)
+def test_a_gzip_of_endless_nothing_is_refused(tmp_path, start, filler, line):
+    endless = gzip.compress(filler * 1_000_000) * 10_000
+    with pytest.raises(InputError, match=f"line {line}: no event follows within 1,100,000 lines"):
+        read(tmp_path, gzip.compress(start.encode()) + endless)

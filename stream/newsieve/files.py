@@ -37,6 +37,8 @@ _COLUMNS = frozenset(
 _READ_COLUMNS = _COLUMNS | {"source", "url", "label", "tells", "facts", "figure"}
 _SEPARATORS = ",;\t|"
 _PREAMBLE_LINES = 20
+# With no event among them. A small gzip can hold far more, and a spreadsheet's empty rows are fewer.
+_IDLE_LINES, _IDLE_CHARACTERS = 1_100_000, 200_000_000
 _NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -68,18 +70,41 @@ def read_lines(path: Path) -> Iterator[Line]:
             # Undecodable bytes survive as surrogates, so that they cost one line and not the file.
             text = io.TextIOWrapper(source, encoding="utf-8-sig", errors="surrogateescape", newline="")
             stack.callback(text.detach)
-            yield from _events(path, _bounded_lines(text))
+            lines = _Lines(path, text)
+            for line in _events(path, iter(lines)):
+                lines.found_event()
+                yield line
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _bounded_lines(text: io.TextIOWrapper) -> Iterator[str]:
+class _Lines:
     """Lines, each cut just past the size limit so that an endless one is never held whole."""
-    while line := text.readline(MAX_EVENT_BYTES + 3):
-        rest = line
-        while len(rest) > MAX_EVENT_BYTES + 2 and not rest.endswith(("\n", "\r")):
-            rest = text.readline(MAX_EVENT_BYTES + 3)
-        yield line
+
+    def __init__(self, path: Path, text: io.TextIOWrapper) -> None:
+        self._path, self._text = path, text
+        self._number = self._number_at_event = self._characters = 0
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._read():
+            rest = line
+            while len(rest) > MAX_EVENT_BYTES + 2 and not rest.endswith(("\n", "\r")):
+                rest = self._read()
+            self._number += 1
+            yield line
+
+    def found_event(self) -> None:
+        self._number_at_event, self._characters = self._number, 0
+
+    def _read(self) -> str:
+        piece = self._text.readline(MAX_EVENT_BYTES + 3)
+        self._characters += len(piece)
+        if self._characters > _IDLE_CHARACTERS or self._number - self._number_at_event > _IDLE_LINES:
+            raise InputError(
+                f"{self._path}: line {self._number_at_event + 1}: no event follows within {_IDLE_LINES:,} "
+                f"lines or {_IDLE_CHARACTERS:,} characters"
+            )
+        return piece
 
 
 def _events(path: Path, lines: Iterator[str]) -> Iterator[Line]:
@@ -88,6 +113,8 @@ def _events(path: Path, lines: Iterator[str]) -> Iterator[Line]:
     filled = 0
     for line in lines:
         seen.append(line)
+        if line.isspace():
+            continue
         if line.lstrip().startswith("{"):
             if line.strip() == "{" or "".join(seen).lstrip().startswith("[\n") or seen[0].strip() == "[":
                 break
@@ -97,10 +124,10 @@ def _events(path: Path, lines: Iterator[str]) -> Iterator[Line]:
             if header := _header(path, len(seen), line, separator):
                 yield from _csv_rows(lines, header, separator, len(seen))
                 return
-        filled += bool(line.strip())
+        filled += 1
         if filled > _PREAMBLE_LINES:
             break
-    if filled or "".join(seen).strip():
+    if "".join(seen).strip():
         first = next(number for number, line in enumerate(seen, 1) if line.strip())
         if seen[first - 1].lstrip().startswith(("[", "{")):
             raise InputError(f"{path}: line {first}: write one whole JSON object on each line (JSON Lines)")
