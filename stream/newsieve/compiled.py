@@ -1,6 +1,8 @@
 """Numba compilation, cached on disk so that only the first start pays for it."""
 
 import os
+import pickletools
+from collections import deque
 from collections.abc import Callable
 from hashlib import blake2b
 from pathlib import Path
@@ -32,7 +34,30 @@ def _cache_folder() -> str:
     return os.path.join(numba.config.CACHE_DIR or home, "newsieve", version)
 
 
+def _drop_broken_files(folder: str) -> bool:
+    """A power cut or a full disk can leave a file empty or cut short. Says whether the rest may be used."""
+    try:
+        for path in Path(folder).rglob("*.nb[ic]"):
+            if not _is_whole(path):
+                path.unlink(missing_ok=True)
+    except OSError:
+        return False
+    return True
+
+
+def _is_whole(path: Path) -> bool:
+    """An index is two pickles, and compiled code one."""
+    with path.open("rb") as file:
+        try:
+            for _ in range(2 if path.suffix == ".nbi" else 1):
+                deque(pickletools.genops(file), 0)
+        except (ValueError, MemoryError):
+            return False
+    return True
+
+
 _CACHE = _cache_folder()
+_IS_CACHE_SOUND = _drop_broken_files(_CACHE)
 _CALLED_FROM_COMPILED = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -53,7 +78,7 @@ def entry_point(function: F) -> F:
     """Compile a function that Python calls."""
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE
     try:
-        return cast(F, numba.njit(error_model="numpy", cache=True)(function))
+        return cast(F, numba.njit(error_model="numpy", cache=_IS_CACHE_SOUND)(function))
     except RuntimeError:  # nowhere to write: compile at every start
         return cast(F, numba.njit(error_model="numpy")(function))
     finally:
