@@ -4,7 +4,8 @@ WORKDIR /source
 COPY pyproject.toml README.md ./
 COPY stream stream
 COPY models models
-RUN python -m venv /opt/newsieve && /opt/newsieve/bin/pip install --no-cache-dir .
+ARG EXTRAS=""
+RUN python -m venv /opt/newsieve && /opt/newsieve/bin/pip install --no-cache-dir ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.13-slim-trixie
 RUN groupadd --gid 10001 newsieve \

@@ -45,6 +45,18 @@ groups:
             Look for a worker that is not ready, or that Prometheus does not find. Then check the consumer
             group for a member that is not newsieve.
 
+      # This and the like rules below also see a count that rose as the worker started, before any scrape.
+      - alert: NewsieveEventsLost
+        expr: |
+          newsieve_lost_records_total{job="newsieve"} > 0
+          unless newsieve_lost_records_total{job="newsieve"} == newsieve_lost_records_total{job="newsieve"} offset 1h
+        labels: {severity: critical}
+        annotations:
+          summary: "Kafka deleted input before {{ $labels.instance }} could score it."
+          action: >-
+            The log has the count. Publish those events again if their source still has them, and keep the
+            input's retention longer than any outage or backlog.
+
       - alert: NewsieveWorkerNotReady
         expr: min by (job, instance) ({__name__=~"up|newsieve_ready", job="newsieve"}) == 0
         for: 10m
@@ -65,7 +77,6 @@ groups:
             by its liveness probe or its memory limit. For memory, set NEWSIEVE_STATE_DIR, raise the limit or
             lower NEWSIEVE_CONTEXT_MEMORY_MB.
 
-      # Most damage is found as a worker starts, before a scrape could see the count at 0.
       - alert: NewsieveStateDamaged
         expr: |
           newsieve_state_rebuilds_total{job="newsieve", cause="damaged"} > 0
@@ -78,6 +89,57 @@ groups:
           action: >-
             The worker builds it again from the changelog, and no score changes. Check that
             NEWSIEVE_STATE_DIR is on a sound local disk, and that nothing else writes there.
+
+      - alert: NewsieveStartedAfresh
+        expr: |
+          newsieve_fresh_starts_total{job="newsieve"} > 0
+          unless newsieve_fresh_starts_total{job="newsieve"} == newsieve_fresh_starts_total{job="newsieve"} offset 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} began a partition part-way, with empty topics."
+          action: >-
+            Old news will score as new there until it has been told again, so seed the topics that matter.
+            Unset NEWSIEVE_START_AFRESH.
+
+      - alert: NewsieveOffsetsOverruled
+        expr: |
+          newsieve_overruled_offsets_total{job="newsieve"} > 0
+          unless newsieve_overruled_offsets_total{job="newsieve"} == newsieve_overruled_offsets_total{job="newsieve"} offset 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The consumer group was moved forward, and {{ $labels.instance }} went back to its checkpoint."
+          action: >-
+            Nothing is skipped. To drop a backlog on purpose, delete its records from the input. If nobody
+            moved the group, check whether the changelog has lost records.
+
+      - alert: NewsieveWorkersDisagree
+        expr: max by (job) (newsieve_mismatched_partitions{job="newsieve"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Workers of one consumer group have different models or scoring settings.
+          action: >-
+            Their logs name the settings. Finish or undo the rollout, or give the other workers a
+            NEWSIEVE_NAMESPACE of their own.
+
+      - alert: NewsieveChangelogWeak
+        expr: max by (job) (newsieve_weak_changelog{job="newsieve"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: One broker's failure could lose contexts, though this cluster could keep them safe.
+          action: >-
+            Give the changelog three replicas, min.insync.replicas=2 and no unclean elections. A worker's
+            log says which it lacks.
+
+      - alert: NewsieveKafkaStalls
+        expr: max by (job) (increase(newsieve_broker_stalls_total{job="newsieve"}[30m])) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Scoring has waited over 5 s for Kafka to acknowledge a write.
+          action: >-
+            Look for a broker that froze, restarted or is overloaded. Nothing is lost, and workers follow
+            the new leaders by themselves.
 
       # A backlog that is shrinking is left to NewsieveScoresLate.
       - alert: NewsieveFallingBehind

@@ -17,6 +17,12 @@ LAG = 'newsieve_lag_records partition="0"'
 QUICK = 'newsieve_latency_seconds_bucket le="1.0"'
 REFUSED = 'newsieve_dead_letters_total reason="invalid-json"'
 DAMAGED = 'newsieve_state_rebuilds_total cause="damaged"'
+LOST = "newsieve_lost_records_total"
+AFRESH = "newsieve_fresh_starts_total"
+OVERRULED = "newsieve_overruled_offsets_total"
+MISMATCHED = "newsieve_mismatched_partitions"
+WEAK = "newsieve_weak_changelog"
+STALLS = "newsieve_broker_stalls_total"
 SENTENCES = "newsieve_sentences_total"
 NOVEL = "newsieve_novel_sentences_total"
 
@@ -35,7 +41,7 @@ HEALTHY = {
     'newsieve_events_total op="score"': "0+1000x120",
     'newsieve_dead_letters_total reason="too-large"': "0x120",
     REFUSED: "0x120",
-    DAMAGED: "0x120",
+    **dict.fromkeys([DAMAGED, LOST, AFRESH, OVERRULED, MISMATCHED, WEAK, STALLS], "0x120"),
     SENTENCES: "0+1000x120",
     NOVEL: "0+500x120",
 }
@@ -70,6 +76,14 @@ CASES = {
     "a file is damaged": ([{DAMAGED: "0x70 1x49"}], ["StateDamaged"]),
     "a worker starts on a damaged file": ([{DAMAGED: "1x120"}], ["StateDamaged"]),
     "a new worker has no files": ([{'newsieve_state_rebuilds_total cause="missing"': "0x70 4x49"}], []),
+    "retention passes a running worker": ([{LOST: "0x70 1000x49"}], ["EventsLost"]),
+    "a worker starts after retention has passed": ([{LOST: "1000x120"}], ["EventsLost"]),
+    "a start with no changelog": ([{AFRESH: "4x120"}], ["StartedAfresh"]),
+    "the group was reset to latest": ([{OVERRULED: "4x120"}], ["OffsetsOverruled"]),
+    "a rollout of another model": ([{MISMATCHED: "0x30 6x9 0x79"}] * 2, []),
+    "two models share the group": ([{MISMATCHED: "0x30 6x89"}, {}], ["WorkersDisagree"]),
+    "the changelog has one replica": ([{WEAK: "1x120"}], ["ChangelogWeak"]),
+    "a broker freezes": ([{STALLS: "0x30 1x89"}], ["KafkaStalls"]),
     "lag grows": ([{LAG: "0+1000x120"}], ["FallingBehind"]),
     "lag stays high": ([{LAG: "50000x120"}], ["FallingBehind"]),
     "a backfill drains": ([{LAG: "0x19 900000-9000x100"}], []),

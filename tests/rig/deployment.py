@@ -8,7 +8,15 @@ import uuid
 from contextlib import closing
 
 import orjson
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -67,6 +75,12 @@ class WorkerProcess:
         self.wait_for(lambda: self.get("/readyz")[0] == 200, "a ready worker", 400)
         return self
 
+    def refusal(self, seconds=120):
+        """The one line with which it exits."""
+        assert self.process.wait(seconds) == 1, self.log
+        assert "Traceback" not in self.log
+        return self.log.splitlines()[-1]
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -96,9 +110,32 @@ class Deployment:
         """As a worker would."""
         return prepare(self.kafka.admin, self._kafka_settings)
 
-    def create_topic(self, name, partitions=4, config=None):
-        self.kafka.admin.create_topics([NewTopic(name, partitions, 1, config=config or {})])[name].result()
+    def create_topic(self, name, partitions=4, config=None, replicas=1):
+        request = NewTopic(name, partitions, replicas, config=config or {})
+        self.kafka.admin.create_topics([request])[name].result()
         wait_for(lambda: name in self.kafka.admin.list_topics(timeout=10).topics, name)
+
+    def delete_topic(self, name):
+        self.kafka.admin.delete_topics([name])[name].result()
+        wait_for(lambda: name not in self.kafka.admin.list_topics(timeout=10).topics, "the deletion")
+
+    def config(self, name):
+        resource = ConfigResource("topic", name)
+        entries = self.kafka.admin.describe_configs([resource])[resource].result()
+        return {key: entry.value for key, entry in entries.items()}
+
+    def ends(self, name):
+        with self.consumer() as consumer:
+            return [
+                TopicPartition(name, at.partition, consumer.get_watermark_offsets(at, timeout=30)[1])
+                for at in self.partitions(name)
+            ]
+
+    def move_group_to_the_end(self):
+        """As an operator does, with the workers stopped."""
+        request = ConsumerGroupTopicPartitions(self.names.group, self.ends(self.names.sentences))
+        moved = self.kafka.admin.alter_consumer_group_offsets([request])[self.names.group].result()
+        assert not any(at.error for at in moved.topic_partitions)
 
     def configure(self, name, config):
         entries = [

@@ -1,10 +1,12 @@
 """Apache Kafka, as one node or three, with a listener for each kind of security, all on loopback."""
 
 import hashlib
+import json
 import subprocess
+import time
 import uuid
 from base64 import urlsafe_b64encode
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import trustme
@@ -115,6 +117,9 @@ class Kafka:
             "plain": login("plain.PlainLoginModule", f'user_admin="{PASSWORD}" user_limited="{PASSWORD}"'),
             "scram-sha-256": login("scram.ScramLoginModule", ""),
             "scram-sha-512": login("scram.ScramLoginModule", ""),
+            "oauthbearer": login(
+                "oauthbearer.OAuthBearerLoginModule", 'unsecuredLoginStringClaim_sub="admin"'
+            ),
         }
         return {
             "process.roles": "broker,controller",
@@ -137,6 +142,7 @@ class Kafka:
                 for listener in ("sasl", "sasltls")
                 for mechanism, config in sasl.items()
             },
+            "listener.name.sasl.oauthbearer.connections.max.reauth.ms": 3_600_000,  # or a token's life
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS;User:admin;User:client",
             "auto.create.topics.enable": "false",
@@ -154,17 +160,13 @@ class Kafka:
 
 
 class ThreeBrokers:
-    """Each node is a controller too, so any two carry on. A silent leader is replaced after six seconds."""
+    """Each node is a controller too, so any two carry on. Timeouts and replication are Kafka's defaults."""
 
     def __init__(self, folder):
         ports, cluster = {number: _free_ports() for number in (1, 2, 3)}, _cluster_id()
         shared = {
             "controller.quorum.voters": ",".join(f"{n}@127.0.0.1:{ports[n]['CONTROLLER']}" for n in ports),
-            "default.replication.factor": 3,
             "offsets.topic.replication.factor": 3,
-            "min.insync.replicas": 2,
-            "broker.session.timeout.ms": 6000,
-            "broker.heartbeat.interval.ms": 1000,
         }
         self.nodes = {}
         for number in ports:
@@ -186,6 +188,29 @@ class ThreeBrokers:
 
     def leader(self, topic, partition):
         return self.nodes[self.admin.list_topics(timeout=60).topics[topic].partitions[partition].leader]
+
+    def controller(self):
+        state = self.nodes[1].folder / "data/__cluster_metadata-0/quorum-state"
+        return self.nodes[json.loads(state.read_text())["leaderId"]]
+
+    @contextmanager
+    def avoiding(self, node):
+        """Keeps the test's own clients from waiting for it."""
+        usual = self.address, self.admin
+        self.address = ",".join(other.address for other in self.nodes.values() if other is not node)
+        try:
+            yield
+        finally:
+            self.address, self.admin = usual
+
+    def has_fenced(self, node):
+        """If so, `admin` is now a client that has never heard of it."""
+        self.admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+        time.sleep(0.2)
+        with suppress(KafkaException):
+            brokers = self.admin.list_topics(timeout=0.5).brokers
+            return all(self.nodes[number] is not node for number in brokers)
+        return False
 
     def wait_until_whole(self):
         def is_whole():

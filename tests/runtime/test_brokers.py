@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from confluent_kafka import TopicPartition
 
 from newsieve.runtime.broker import Commit, Gap, Record
 from newsieve.runtime.forwarding import home_partition
@@ -28,14 +29,15 @@ class Member:
 
 @pytest.fixture(params=["memory", pytest.param("kafka", marks=pytest.mark.kafka)])
 def cluster(request):
-    """A Kafka topic of four partitions, a way to connect, and a way to abort a write to partition 0."""
+    """A Kafka topic of four partitions, a way to connect, and ways to abort and delete on partition 0."""
     if request.param == "memory":
         memory = MemoryCluster(4, lambda: 1.0)
 
         def skip():
             memory.log("topic", 0).end += 2
 
-        return SimpleNamespace(topic="topic", connect=lambda: MemoryBroker(memory), abort=skip)
+        delete = memory.log("topic", 0).delete_before
+        return SimpleNamespace(topic="topic", connect=lambda: MemoryBroker(memory), abort=skip, delete=delete)
     deployment = request.getfixturevalue("deployment")
     names, config = deployment.names, {"bootstrap.servers": deployment.kafka.address}
     deployment.create_topics()
@@ -47,8 +49,15 @@ def cluster(request):
         deployment.publish([b"aborted"], producer, partition=0)
         producer.abort_transaction(60)
 
+    def delete(offset):
+        (done,) = deployment.kafka.admin.delete_records([TopicPartition(names.sentences, 0, offset)]).values()
+        done.result()
+
     return SimpleNamespace(
-        topic=names.sentences, connect=lambda: KafkaBroker(config, names.group, 10, 30), abort=abort
+        topic=names.sentences,
+        connect=lambda: KafkaBroker(config, names.group, 10, 30),
+        abort=abort,
+        delete=delete,
     )
 
 
@@ -99,7 +108,22 @@ def test_an_abort_at_the_end_is_a_gap(cluster):
     wait_for(lambda: broker.ends(cluster.topic, [0]) == {0: 3}, "the abort")
     reader = broker.reader(cluster.topic)
     reader.start(0, 0)
-    assert [(type(each), each.offset) for each in read(reader, 2)] == [(Record, 0), (Gap, 2)]
+    record, gap = read(reader, 2)
+    assert (type(record), record.offset, gap) == (Record, 0, Gap(0, 2, is_deleted=False))
+
+
+@pytest.mark.parametrize("start", [3, 5], ids=["some", "all"])
+def test_deleted_records_are_a_gap_that_says_so(cluster, start):
+    broker = cluster.connect()
+    for _ in range(5):
+        broker.send(cluster.topic, None, b"", 0)
+    broker.flush()
+    cluster.delete(start)
+    assert broker.starts(cluster.topic, [0, 1]) == {0: start, 1: 0}
+    reader = broker.reader(cluster.topic)
+    reader.start(0, 1)
+    gap, *records = read(reader, 6 - start)
+    assert (gap, [record.offset for record in records]) == (Gap(0, start - 1, True), list(range(start, 5)))
 
 
 def test_a_rebalance_moves_only_what_it_must_and_commits_follow_the_partition(cluster):

@@ -59,7 +59,7 @@ def finish(world, events=SECOND + THIRD):
     assert distinct(world.outputs()) == distinct(
         Scorer(topic_sentences=20).score_many(EVENTS, documents=True)
     )
-    return list(worker.runtime.owned.rebuilds), worker.broker.read
+    return list(worker.runtime.owned.notices), worker.broker.read
 
 
 def test_a_warm_start_reads_only_the_end_of_the_changelog(world):
@@ -98,7 +98,7 @@ def test_a_file_from_before_a_compaction_brings_no_forgotten_topic_back(tmp_path
     world.cluster.log(NAMES.changelog, 0).compact()
     worker = world.publish([{"topic": "a", "text": "A secret."}]).worker().run()
     assert [(output["seq"], output["novel"]) for output in world.outputs()] == [(0, True)] * 2
-    assert list(worker.runtime.owned.rebuilds) == ["stale"]
+    assert list(worker.runtime.owned.notices) == ["stale"]
 
 
 def test_a_missing_folder_is_built_again(world, file):
@@ -195,7 +195,7 @@ def test_workers_that_share_a_folder_hand_their_files_over(tmp_path):
     for worker in (second, first, second):
         worker.run()
     assert (list(first.runtime.owned.ready), list(second.runtime.owned.ready)) == ([0], [1])
-    assert not second.runtime.owned.rebuilds
+    assert not second.runtime.owned.notices
     assert sorted(path.name for path in tmp_path.glob("*/*.sqlite")) == ["0-0.sqlite", "1-0.sqlite"]
 
 

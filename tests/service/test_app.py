@@ -18,7 +18,7 @@ def run_app(world, until, count=lambda outcome: None):
 
     async def main():
         thread, runtime = RuntimeThread(failures.append), world.worker().runtime
-        app = create_app(runtime, thread, SimpleNamespace(count=count, measure_lag=lambda: None))
+        app = create_app(runtime, thread, SimpleNamespace(count=count, measure_lag=lambda: None), None)
         await app.start()
         async with asyncio.timeout(60):
             while not (failures or until()):

@@ -4,7 +4,6 @@ import signal
 import time
 
 import psutil
-import pytest
 
 from newsieve.service.health import Health
 from newsieve.service.metrics import Metrics
@@ -34,25 +33,19 @@ def test_only_waiting_work_or_a_stuck_loop_is_unhealthy():
     assert "stuck" in problem_after(12, beating=False)
 
 
-@pytest.mark.parametrize("step", ["handle", "checkpoint"])
-def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured(step):
-    world, now, problems = World(), [0.0], []
+def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured():
+    world, now, metrics = World(), [0.0], Metrics("", 0.5, 1)
     worker, health = world.worker().run(), Health(10, lambda: now[0])
-    monitor = Monitor(worker.runtime, worker.stage, worker.broker, world.layout, Metrics("", 0.5, 1), health)
-
-    def hang(flush=worker.broker.flush):
-        for _ in range(2):
-            now[0] += 11
-            monitor.look()
-        problems.append(health.problem)
-        flush()
-
-    world.publish([{"topic": "a", "text": "Twelve people died."}])
-    worker.poll() if step == "handle" else worker.run()
-    worker.broker.flush = hang
-    getattr(worker, step)()
+    monitor = Monitor(worker.runtime, worker.stage, worker.broker, world.layout, metrics, health)
+    worker.broker.waiting_since = time.monotonic() - 6
+    for _ in range(2):
+        now[0] += 11
+        monitor.look()
+    assert health.problem == "work has waited for 11 s with no progress"
+    assert metrics.registry.get_sample_value("newsieve_broker_stalls_total") == 1
+    worker.broker.waiting_since = None
     monitor.look()
-    assert (problems[0], health.problem) == ("work has waited for 11 s with no progress", None)
+    assert health.problem is None
 
 
 def test_a_worker_is_healthy_before_it_is_ready_and_on_a_quiet_stream(deployment):
@@ -93,6 +86,7 @@ def test_a_frozen_broker_stalls_the_worker_without_growing_it_and_sigterm_still_
         time.sleep(3)
         assert memory().rss - before < 20 * 2**20
         assert worker.metric("newsieve_sentences_total") == scored
+        wait_for(lambda: worker.metric("newsieve_broker_stalls_total") == 1, "the stall's count")
         assert worker.stop() == 1
         assert "not drained within 2 s" in worker.log
     finally:

@@ -102,10 +102,7 @@ def test_the_documented_permissions_are_enough_and_a_missing_one_is_named(deploy
     names, limited = deployment.names, secured(deployment.kafka, "SASL", sasl_username="limited")
 
     def refusal():
-        worker = deployment.start_worker(**limited)
-        assert worker.process.wait(120) == 1
-        assert "Traceback" not in worker.log
-        return worker.log.splitlines()[-1]
+        return deployment.start_worker(**limited).refusal()
 
     assert f"cannot see or create the Kafka topic {names.sentences}" in refusal()
     deployment.create_topics()

@@ -1,10 +1,14 @@
-"""Kafka topics that would lose data are refused, with the cure."""
+"""Kafka topics are made as well as the broker allows. Those that would lose data are refused."""
+
+from concurrent.futures import Future
+from types import SimpleNamespace
 
 import pytest
-from confluent_kafka.admin import NewPartitions
 
 from newsieve.errors import ConfigurationError
-from tests.rig.basics import wait_for
+from newsieve.service import topics
+from newsieve.service.fitness import check_configs, weaknesses
+from tests.rig.simulation import NAMES
 
 COMPACT = {"cleanup.policy": "compact"}
 
@@ -32,29 +36,34 @@ def test_an_existing_input_decides_the_partition_count(deployment):
     )
 
 
-def add_partitions(deployment):
-    grown = [NewPartitions(name, 6) for name in (deployment.names.sentences, deployment.names.changelog)]
-    for done in deployment.kafka.admin.create_partitions(grown).values():
-        done.result()
+def test_an_optional_setting_that_kafka_refuses_is_left_out(deployment, monkeypatch, caplog):
+    monkeypatch.setitem(topics._OPTIONAL["changelog"], "segment.bytes", "1")
+    deployment.create_topics()
+    config = deployment.config(deployment.names.changelog)
+    assert (config["cleanup.policy"], config["max.compaction.lag.ms"]) == ("compact", "86400000")
+    assert "does without segment.bytes, which Kafka refused" in caplog.text
 
 
-def delete_the_input(deployment):
-    name, admin = deployment.names.sentences, deployment.kafka.admin
-    admin.delete_topics([name])[name].result()
-    wait_for(lambda: name not in admin.list_topics(timeout=10).topics, "the deletion")
+@pytest.mark.parametrize("given", [{}, {"max.message.bytes": None}], ids=["omitted", "null"])
+def test_settings_that_a_broker_does_not_give_are_not_fatal(given, caplog):
+    described = Future()
+    described.set_result({key: SimpleNamespace(value=value) for key, value in given.items()})
+    admin = SimpleNamespace(describe_configs=lambda resources, **_: dict.fromkeys(resources, described))
+    assert set(check_configs(admin, NAMES).values()) == {1_000_000}
+    assert "make sure that it is compact" in caplog.text
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
-    [(add_partitions, "with 4 partitions and there are now 6"), (delete_the_input, "was created again")],
+    ("replicas", "brokers", "config", "cures"),
+    [
+        (1, 1, {"min.insync.replicas": "1"}, []),
+        (3, 9, {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"}, []),
+        (0, 3, {}, []),
+        (1, 2, {}, ["reassign it to 2"]),
+        (2, 5, {"min.insync.replicas": "1"}, ["reassign it to 3"]),
+        (3, 3, {"min.insync.replicas": "1"}, ["set min.insync.replicas=2"]),
+        (3, 3, {"unclean.leader.election.enable": "true"}, ["set unclean.leader.election.enable=false"]),
+    ],
 )
-def test_a_journal_refuses_an_input_that_is_no_longer_its_own(deployment, change, said):
-    worker = deployment.start_worker()
-    worker.ready()
-    deployment.publish([{"topic": "t", "text": "Twelve people died."}])
-    deployment.drain()
-    worker.stop()
-    change(deployment)
-    worker = deployment.start_worker()
-    assert worker.process.wait(120) == 1
-    assert said in worker.log
+def test_a_changelog_is_weak_only_if_its_cluster_allows_better(replicas, brokers, config, cures):
+    assert [said.split("; ")[1] for said in weaknesses(replicas, brokers, config)] == cures

@@ -82,7 +82,7 @@ def command(file: Path | None, output: Path | None, keep: bool, metrics_port: in
         worker.stop()
 
     Thread(target=show, name="demo", daemon=True).start()
-    worker.run(layout, lambda: status)
+    worker.run(layout, None, lambda: status)
 
 
 def _present(scores: Iterable[dict[str, Any]], console: QuietConsole, output: Path | None) -> None:

@@ -30,7 +30,7 @@ def command(file: Path, **given: Any) -> None:
     """
     from newsieve.runtime.forwarding import home_partition
     from newsieve.service import clients
-    from newsieve.service.topics import ensure_topics, partition_counts
+    from newsieve.service.topics import ensure_input, partition_counts
 
     settings = load_settings(KafkaSettings, given)
     destination = settings.names.sentences
@@ -39,14 +39,14 @@ def command(file: Path, **given: Any) -> None:
     with progress(f"Connecting to {settings.broker}") as say:
         admin = clients.connect(settings)
         counts = partition_counts(admin, settings)
-        if is_new := destination not in counts:
-            counts = ensure_topics(admin, settings, [destination])
+        is_new = destination not in counts
+        partitions = ensure_input(admin, settings) if is_new else counts[destination]
         sender = clients.sender(settings)
         reached: set[int] = set()
         flushed = monotonic()
         for sent, (line, event) in enumerate(source, 1):
             sender.send(destination, event.topic.encode(), orjson.dumps(line.fields))
-            home = home_partition(event.topic, counts[destination])
+            home = home_partition(event.topic, partitions)
             # Until a partition knows this producer, it would let an event overtake a refused one.
             if home not in reached or monotonic() - flushed > 0.5:
                 sender.flush()

@@ -35,7 +35,7 @@ def command(**given: Any) -> None:
     configure_logs(settings.log_format, settings.log_level)
     try:
         worker = Worker(settings)
-        layout = prepare(connect(settings), settings)
+        layout = prepare(admin := connect(settings), settings)
     except NewsieveError as error:
         fail(error)
-    worker.run(layout)
+    worker.run(layout, admin)

@@ -17,10 +17,11 @@ class Record(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """Nothing more is to be read up to this offset: the rest was aborted, or compacted away."""
+    """Nothing more is to be read up to this offset: the rest was aborted, compacted away or deleted."""
 
     partition: int
     offset: int
+    is_deleted: bool = False  # the partition now starts after it
 
 
 class Outgoing(NamedTuple):
@@ -33,7 +34,7 @@ class Outgoing(NamedTuple):
 
 class Commit(NamedTuple):
     offset: int
-    note: str  # one that another kind of client wrote may have stray characters after it, or be lost
+    note: str  # one that another kind of client wrote may have stray characters after it
 
 
 class Member(Protocol):
@@ -61,7 +62,9 @@ class Reader(Protocol):
 
 
 class Broker(Protocol):
-    """For one thread, apart from `ends`. A question that gets no answer raises `BrokerAwayError`."""
+    """For one thread, apart from `ends` and `committed`. Unanswered questions raise `BrokerAwayError`."""
+
+    waiting_since: float | None  # by `time.monotonic`, while a `send` or `flush` blocks; for any thread
 
     def join(self, topic: str, member: Member) -> None:
         """Share a Kafka topic's partitions with the rest of the consumer group."""
@@ -85,6 +88,9 @@ class Broker(Protocol):
 
     def flush(self) -> None:
         """Return once everything sent is acknowledged, or raise `BrokerError`."""
+
+    def starts(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
+        """The first offset that retention has left."""
 
     def ends(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
         """The offset after the last that can be read."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from confluent_kafka import murmur2
 
 from newsieve.runtime.broker import Record
+from newsieve.runtime.layout import is_same_topic
 
 ORIGIN = "newsieve-origin"
 _FORMAT = re.compile(rb"(\S+) (\d{1,9}) (\d{1,18}) (-1|\d{1,18})")
@@ -39,6 +40,7 @@ class Origin(NamedTuple):
 def origin_of(record: Record, input_id: str) -> Origin | None:
     """A header that was copied from another Kafka topic does not count."""
     for name, value in record.headers or ():
-        if name == ORIGIN and (found := _FORMAT.fullmatch(value or b"")) and found[1] == input_id.encode():
+        found = _FORMAT.fullmatch(value or b"") if name == ORIGIN else None
+        if found and is_same_topic(found[1].decode(errors="replace"), input_id):
             return Origin(int(found[2]), int(found[3]), int(found[4]))
     return None

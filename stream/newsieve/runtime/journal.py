@@ -139,18 +139,20 @@ class Journal:
 
     # Checkpoints
 
-    def log_checkpoint(self, marker_cutoff: int) -> bool:
-        """Queue one if it is due. Markers from before the cutoff are retired with it."""
-        store, stored = self.store, self.checkpoint.stored()
+    def is_checkpoint_due(self, marker_cutoff: int) -> bool:
+        """Markers from before the cutoff are retired with the next one."""
+        store = self.store
         store.retired.put([(item.value, 1, b"") for item in store.markers.take(marker_cutoff - 1)])
-        new, old = dict(stored.pieces()), {key: value for key, _, value in store.checkpoints}
-        if new == old and not store.retired.first():
-            return False
-        self.retire(old.keys() - new.keys())
+        last = {key: value for key, _, value in store.checkpoints}
+        return last != dict(self.checkpoint.stored().pieces()) or bool(store.retired.first())
+
+    def log_checkpoint(self) -> None:
+        store, stored = self.store, self.checkpoint.stored()
+        new = dict(stored.pieces())
+        self.retire({item.key for item in store.checkpoints} - new.keys())
         store.checkpoints.clear()
         store.checkpoints.put((key, stored.offset, value) for key, value in new.items())
         self._log(stored)
-        return True
 
     def take_retired(self) -> Iterator[bytes]:
         """Only once the checkpoint is durable: a replay from an earlier one would need these keys."""

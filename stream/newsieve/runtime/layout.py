@@ -6,6 +6,8 @@ from typing import NamedTuple
 PRODUCER_LIMIT = 1_000_000  # bytes in a record
 MARGIN = 32 * 1024  # of those, for headers and framing
 DAY = 86_400_000  # milliseconds
+NOTE_SECONDS = 5.0
+UNKNOWN_ID = "A" * 22  # all zeros, from a broker that gives Kafka topics no ids
 
 
 class Names(NamedTuple):
@@ -31,11 +33,15 @@ class Layout(NamedTuple):
     changelog_id: str
     forward_room: int = PRODUCER_LIMIT - MARGIN  # bytes of key and value that a record may hold
     dead_letter_room: int = PRODUCER_LIMIT - MARGIN
+    scoring: str = ""  # a fingerprint of the model and the settings
 
     @property
-    def note(self) -> str:
-        """Goes with each commit. Not a bare number, which stray digits after it would change."""
-        return f"{self.partitions} partitions"
+    def has_input_id(self) -> bool:
+        return self.input_id != UNKNOWN_ID
+
+    def note(self, now: float) -> str:
+        """Goes with each commit. It changes with the time, which shows other workers that this one lives."""
+        return f"{self.partitions} partitions, scoring {self.scoring}, beat {int(now // NOTE_SECONDS)}"
 
     def source(self, partition: int) -> str:
         """A partition's name to a stage. It goes into every `score_id`."""
@@ -47,6 +53,7 @@ class Policy(NamedTuple):
     idle: int  # milliseconds after which a topic expires; 0 for never
     trust_publisher_time: bool
     forward: bool
+    start_afresh: bool = False
 
     @property
     def marker_life(self) -> int:
@@ -54,9 +61,26 @@ class Policy(NamedTuple):
         return min(DAY, self.idle or DAY)
 
 
+def is_same_topic(one_id: str, other_id: str) -> bool:
+    """As far as the ids can tell."""
+    return one_id == other_id or UNKNOWN_ID in (one_id, other_id)
+
+
 def noted_count(note: str) -> int | None:
     found = re.match(r"([0-9]+) partitions", note)
     return int(found[1]) if found else None
+
+
+def noted_scoring(note: str) -> str:
+    found = re.search(r", scoring ([0-9a-f-]+),", note)
+    return found[1] if found else ""
+
+
+def recreated(names: Names) -> str:
+    return (
+        f"{names.sentences} was created again or cut short since the journal was written, so its offsets "
+        f"mean other events; delete {names.changelog} too, or use a new NEWSIEVE_NAMESPACE"
+    )
 
 
 def repartitioned(before: int, now: int) -> str:

@@ -22,12 +22,13 @@ class LocalRuntime:
 
     def score(self, events: Iterable[Event], *, documents: bool) -> list[Output]:
         outputs: list[Output] = []
-        remaining = iter(events)
+        remaining, has_erased = iter(events), False
         with collector_paused():
             while batch := list(islice(remaining, _BATCH)):
                 read = enumerate(zip(batch, self._stage.read(batch), strict=True), self._offset + 1)
                 inputs = iter([Input(offset, 0, event, sentences) for offset, (event, sentences) in read])
                 self._offset += len(batch)
+                has_erased = has_erased or any(event.op == "forget" for event in batch)
                 while length_hint(inputs):
                     writes, answers, _ = self._stage(self._state, "", inputs)
                     self._apply(writes)
@@ -35,6 +36,8 @@ class LocalRuntime:
                         outputs += (
                             answer.outputs() if documents else sentence_scores(answer.topic, answer.entry)
                         )
+        if has_erased:
+            self._stage.purge()
         return outputs
 
     def _apply(self, writes: list[Write]) -> None:

@@ -23,6 +23,8 @@ Batch = dict[int, deque[Arrival]]  # by partition
 _BATCH_SECONDS = 1.0
 _IDLE_WAIT = 0.1
 _SWEEP_SECONDS = 300.0
+_PURGE_SECONDS = 60.0  # at least, between two purges
+_QUIET_SECONDS = 15.0  # between idle checkpoints: only a write closes a segment, which compaction waits for
 
 
 class Runtime:
@@ -40,7 +42,6 @@ class Runtime:
         """`clock` gives seconds since the epoch."""
         self.owned = Ownership(broker, folder, layout, policy, clock)
         self.histories: Histories | None = None  # of the partition whose events the stage is taking
-        self.awaits_broker = False  # to acknowledge a batch or a checkpoint; any thread may read it
         self._broker, self._stage, self._folder, self._layout = broker, stage, folder, layout
         self._policy, self._clock = policy, clock
         self._input = broker.reader(layout.names.sentences)
@@ -49,6 +50,7 @@ class Runtime:
         self._reading_seconds = 0.0
         self._rebuilt: set[int] = set()  # for damage, with no batch handled since
         self._swept_at = clock()
+        self._purged_at, self._has_forgotten = 0.0, False
         broker.join(layout.names.sentences, self)
 
     def poll(self) -> Batch:
@@ -56,7 +58,8 @@ class Runtime:
         self._broker.serve_group()
         for partition in self.owned.recover():
             self._input.start(partition.number, partition.acknowledged)
-            self._checkpoint([partition])  # a new journal starts with one
+            self._checkpoint(self._due([partition]))  # a new journal starts with one
+            self._commit([partition])
         ready = self.owned.ready
         if not any(partition.backlog for partition in ready.values()):
             if not self._intake.fetched:
@@ -85,31 +88,57 @@ class Runtime:
         self.histories, self._reading_seconds = None, 0.0
 
         # 2. Make those writes durable, before anyone sees a score.
-        self.awaits_broker = True
         self._broker.flush()
 
         # 3. Publish.
         for record in outcome.passed_on:
             self._broker.send(*record)
         self._publisher.send(outputs(outcome.replies, self._layout.names))
-        self.awaits_broker = False
 
         # 4. Acknowledge the inputs. The next checkpoint commits them.
         for partition, turn in turns.items():
             partition.acknowledged = turn.end
             self._rebuilt.discard(partition.number)
+        self._has_forgotten |= bool(outcome.counts["forget"])
         return outcome
 
     def checkpoint(self) -> None:
-        self._checkpoint(list(self.owned.ready.values()))
-        if self.owned.is_ready and self._clock() - self._swept_at >= _SWEEP_SECONDS:
-            self._swept_at = self._clock()
+        self._secure(list(self.owned.ready.values()))
+        now = self._clock()
+        # Also unprompted, for the words of topics that have expired or moved to another worker.
+        if now - self._purged_at >= (_PURGE_SECONDS if self._has_forgotten else _SWEEP_SECONDS):
+            self._stage.purge()
+            self._purged_at, self._has_forgotten = now, False
+        if self.owned.is_ready and now - self._swept_at >= _SWEEP_SECONDS:
+            self._swept_at = now
             self._folder.sweep()
 
     def stop(self) -> None:
         """Leave a checkpoint for the next owners, and let go of the stores. Call no step after this."""
         self.on_revoked(list(self.owned.ready))
         self.owned.remove_all()
+
+    def _secure(self, partitions: list[Partition]) -> None:
+        """Checkpoint those that need it, unless the changelog has lost what a checkpoint would vouch for."""
+        due = self._due(partitions)
+        self._broker.flush()
+        if (ends := self._changelog_ends([partition.number for partition in due])) is None:
+            return
+        for partition in due:
+            if ends[partition.number] < partition.changelog_end:
+                log.warning("the changelog of partition %d has shrunk, so it is read again", partition.number)
+                self._restart(partition)
+        self._checkpoint([partition for partition in due if partition.number in self.owned.ready])
+        self._commit(partitions)
+
+    def _due(self, partitions: list[Partition]) -> list[Partition]:
+        due, now = [], self._clock()
+        for partition in partitions:
+            with self._mending(partition):
+                has_changed = partition.journal.is_checkpoint_due(int(now * 1000) - self._policy.marker_life)
+                if has_changed or not 0 <= now - partition.checkpointed_at < _QUIET_SECONDS:
+                    due.append(partition)
+        return due
 
     def _checkpoint(self, partitions: list[Partition]) -> None:
         broker, layout = self._broker, self._layout
@@ -118,21 +147,15 @@ class Runtime:
         due: dict[int, Anchor] = {}
         for partition in partitions:
             with self._mending(partition):
-                if partition.journal.log_checkpoint(int(self._clock() * 1000) - self._policy.marker_life):
-                    key, value = self._send_changes(partition)[-1]
-                    due[partition.number] = Anchor.at(
-                        layout.changelog_id, partition.changelog_end - 1, key, value
-                    )
-        self.awaits_broker = True
+                partition.journal.log_checkpoint()
+                partition.checkpointed_at = self._clock()
+                key, value = self._send_changes(partition)[-1]
+                due[partition.number] = Anchor.at(
+                    layout.changelog_id, partition.changelog_end - 1, key, value
+                )
         broker.flush()
-        self.awaits_broker = False
-        try:
-            ends = broker.ends(layout.names.changelog, due) if due else {}
-        except BrokerAwayError as error:
-            log.warning("%s; the next checkpoint will try again", error)
-            ends = {}
 
-        for number, end in ends.items():
+        for number, end in (self._changelog_ends(due) or {}).items():
             partition = self.owned.ready[number]
             # 2. Make sure that nobody else has written, such as a worker that was frozen.
             if end != partition.changelog_end:
@@ -150,19 +173,28 @@ class Runtime:
                     broker.send(layout.names.changelog, key, None, number)
                     partition.changelog_end += 1
 
-        # 4. Commit the group's offsets. A restart trusts the checkpoint, so a failure only means duplicates.
+    def _commit(self, partitions: list[Partition]) -> None:
+        """The group's offsets. A restart trusts the checkpoint, so a failure only means duplicates."""
+        note = self._layout.note(self._clock())
         commits = {
-            partition.number: Commit(partition.acknowledged, layout.note)
+            partition.number: Commit(partition.acknowledged, note)
             for partition in partitions
             if partition.number in self.owned.ready
         }
-        broker.commit(layout.names.sentences, commits)
+        self._broker.commit(self._layout.names.sentences, commits)
+
+    def _changelog_ends(self, numbers: Collection[int]) -> dict[int, int] | None:
+        try:
+            return self._broker.ends(self._layout.names.changelog, numbers) if numbers else {}
+        except BrokerAwayError as error:
+            log.warning("%s; the next checkpoint will try again", error)
+            return None
 
     def on_assigned(self, partitions: Collection[int]) -> None:
         self.owned.add(partitions)
 
     def on_revoked(self, partitions: Collection[int]) -> None:
-        self._checkpoint([self.owned.ready[number] for number in partitions if number in self.owned.ready])
+        self._secure([self.owned.ready[number] for number in partitions if number in self.owned.ready])
         self._broker.flush()  # or the next owner would take the deletions for a frozen worker's writes
         self._let_go(partitions, may_return=False)
         if partitions:

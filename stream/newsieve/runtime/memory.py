@@ -12,7 +12,12 @@ class Log:
     """One partition."""
 
     records: dict[int, Record] = field(default_factory=dict)
+    start: int = 0
     end: int = 0
+
+    def delete_before(self, offset: int) -> None:
+        self.start = offset
+        self.records = {at: record for at, record in self.records.items() if at >= offset}
 
     def compact(self) -> None:
         """Keep each key's last value, and no tombstone."""
@@ -67,6 +72,7 @@ class MemoryBroker:
 
     def __init__(self, cluster: MemoryCluster, fetch_size: Callable[[], int] = lambda: 500) -> None:
         self.unsent: list[Outgoing] = []
+        self.waiting_since: float | None = None
         self._cluster, self._fetch_size = cluster, fetch_size
         self._held: set[int] = set()  # as the member was last told
 
@@ -114,6 +120,9 @@ class MemoryBroker:
             self._cluster.append(record)
         self.unsent.clear()
 
+    def starts(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
+        return {number: self._cluster.log(topic, number).start for number in partitions}
+
     def ends(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
         return {number: self._cluster.log(topic, number).end for number in partitions}
 
@@ -151,6 +160,9 @@ class _MemoryReader:
         fetched: list[Record | Gap] = []
         for partition, offset in self._next.items():
             log, room = self._cluster.log(self._topic, partition), self._fetch_size()
+            if offset < log.start:
+                fetched.append(Gap(partition, log.start - 1, is_deleted=True))
+                offset = log.start
             while offset < log.end and room:
                 if record := log.records.get(offset):
                     fetched.append(record)

@@ -3,15 +3,13 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
 
-from newsieve.errors import BrokerAwayError, JournalError
-from newsieve.runtime.broker import Broker, Commit
-from newsieve.runtime.changelog import Checkpoint
-from newsieve.runtime.journal import Journal
-from newsieve.runtime.layout import Layout, Policy, noted_count, repartitioned
+from newsieve.errors import BrokerAwayError
+from newsieve.runtime.broker import Broker
+from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.partition import Partition
 from newsieve.runtime.recovery import Cause, Recovery
+from newsieve.runtime.standing import Notice, Standing, survey
 from newsieve.runtime.store.folder import StateFolder
 from newsieve.runtime.store.store import Store
 
@@ -22,21 +20,12 @@ _RETRY = 1.0
 _SECOND_ROUND = 3.0  # a new member gets nothing at first, until the others have let go
 
 
-class _Start(NamedTuple):
-    """Where a partition stood in Kafka when its recovery began."""
-
-    recovery: Recovery
-    changelog_end: int
-    input_end: int
-    committed: int | None
-
-
 class Ownership:
     def __init__(
         self, broker: Broker, folder: StateFolder, layout: Layout, policy: Policy, clock: Callable[[], float]
     ) -> None:
         self.ready: dict[int, Partition] = {}
-        self.rebuilds: deque[Cause] = deque()  # of stores, for the metrics to take
+        self.notices: deque[Cause | Notice] = deque()  # for the metrics to take
         self.recovery_seconds = 0.0  # how long the latest took
         self.on_progress: Callable[[], None] = lambda: None
         self._broker, self._folder, self._layout, self._policy = broker, folder, layout, policy
@@ -44,7 +33,7 @@ class Ownership:
         self._changelog = broker.reader(layout.names.changelog)
         self._stores: dict[int, Store] = {}  # of every partition that is assigned
         self._parked: dict[int, Store] = {}
-        self._recovering: dict[int, _Start] = {}
+        self._recovering: dict[int, tuple[Recovery, Standing]] = {}
         self._assigned_at: float | None = None  # while an assignment is not yet announced as ready
         self._retry_at = 0.0
         self.is_ready = False
@@ -94,10 +83,13 @@ class Ownership:
             deadline = self._clock() + _SLICE
             while self._recovering and self._clock() < deadline and self._step():
                 self.on_progress()
-                for number, start in list(self._recovering.items()):
-                    if journal := start.recovery.journal:
+                for number, (recovery, standing) in list(self._recovering.items()):
+                    if journal := recovery.journal:
                         del self._recovering[number]
-                        self.ready[number] = self._partition(number, journal, start)
+                        first = standing.reconcile(journal.checkpoint, self.notices.append)
+                        self.ready[number] = Partition(
+                            number, journal, standing.changelog_end, first, self._clock()
+                        )
                         yield self.ready[number]
         self._announce()
 
@@ -110,64 +102,24 @@ class Ownership:
         waiting = [n for n in self._stores if n not in self.ready and n not in self._recovering]
         if not waiting or self._clock() < self._retry_at:
             return
-        broker, layout = self._broker, self._layout
         try:
-            commits = broker.committed(layout.names.sentences, range(layout.partitions))
-            self._check_count(broker.partition_count(layout.names.sentences), commits.values())
-            broker.flush()  # this worker's own deletions count towards the end
-            changelog_ends = broker.ends(layout.names.changelog, waiting)
-            input_ends = broker.ends(layout.names.sentences, waiting)
+            standings = survey(self._broker, self._layout, self._policy, waiting, int(self._clock() * 1000))
         except BrokerAwayError as error:
             log.warning("%s; still trying", error)
             self._retry_at = self._clock() + _RETRY
             return
-        for number in waiting:
-            committed = commits[number].offset if number in commits else None
-            if committed is not None and committed > input_ends[number]:
-                committed = None
-            recovery = Recovery(
-                number,
-                self._stores[number],
-                self._changelog,
-                layout.changelog_id,
-                changelog_ends[number],
-                self._blank(committed or 0),
-                self.rebuilds.append,
-            )
-            self._recovering[number] = _Start(recovery, changelog_ends[number], input_ends[number], committed)
+        for standing in standings:
+            recovery = Recovery(standing, self._stores[standing.number], self._changelog, self.notices.append)
+            self._recovering[standing.number] = recovery, standing
 
     def _step(self) -> bool:
         """Says whether any recovery got anywhere."""
-        if sum(start.recovery.step() for start in self._recovering.values()):
+        if sum(recovery.step() for recovery, _ in self._recovering.values()):
             return True
         fetched = self._changelog.fetch(_WAIT)
         for record in fetched:
-            self._recovering[record.partition].recovery.fetched.append(record)
+            self._recovering[record.partition][0].fetched.append(record)
         return bool(fetched)
-
-    def _blank(self, position: int) -> Checkpoint:
-        """Publishers' clocks start at the journal's birth, so a backfill from the past does not move them."""
-        clock = int(self._clock() * 1000) if self._policy.trust_publisher_time else 0
-        return Checkpoint(self._layout.partitions, self._layout.input_id, position, clock, clock)
-
-    def _check_count(self, count: int, commits: Collection[Commit]) -> None:
-        """Commits note the count too, for a worker whose partitions are all new and so have no journal."""
-        counts = {noted for commit in commits if (noted := noted_count(commit.note))}
-        if other_counts := (counts | {self._layout.partitions}) - {count}:
-            raise JournalError(repartitioned(min(other_counts), count))
-
-    def _partition(self, number: int, journal: Journal, start: _Start) -> Partition:
-        checkpoint, layout = journal.checkpoint, self._layout
-        if checkpoint.partitions != layout.partitions:
-            raise JournalError(repartitioned(checkpoint.partitions, layout.partitions))
-        if checkpoint.input_id != layout.input_id or checkpoint.position > start.input_end:
-            raise JournalError(
-                f"{layout.names.sentences} was created again or cut short since the journal was written, so "
-                f"its offsets mean other events; delete {layout.names.changelog} too, or use a new "
-                "NEWSIEVE_NAMESPACE"
-            )
-        first = checkpoint.position if start.committed is None else min(start.committed, checkpoint.position)
-        return Partition(number, journal, start.changelog_end, first)
 
     def _announce(self) -> None:
         if self._assigned_at is None or self.is_recovering:

@@ -48,6 +48,7 @@ class Partition:
     journal: Journal
     changelog_end: int  # where the changelog ends if nobody else has written to it
     acknowledged: int  # every input below this offset has had its outputs acknowledged
+    checkpointed_at: float
     backlog: deque[Arrival] = field(default_factory=deque)
 
 
@@ -101,8 +102,10 @@ class Turn:
         if offset < self._checkpoint.position:
             self._answer_again(arrival)
             return None
-        self._checkpoint.position = offset + 1
+        passed, self._checkpoint.position = offset + 1 - self._checkpoint.position, offset + 1
         if isinstance(record, Gap):
+            if record.is_deleted:
+                counts["lost"] += passed
             self._replay(offset)
             return None
         replayed = self._advance_to(record)

@@ -6,9 +6,9 @@ from typing import Literal
 
 from newsieve.errors import JournalError, StoreError
 from newsieve.runtime.broker import Gap, Reader, Record
-from newsieve.runtime.changelog import Checkpoint
 from newsieve.runtime.journal import Journal
 from newsieve.runtime.restoring import Restorer
+from newsieve.runtime.standing import Standing
 from newsieve.runtime.store.database import DamageError
 from newsieve.runtime.store.store import Anchor, Store
 
@@ -27,19 +27,13 @@ class Recovery:
     """Give it the changelog's records through `fetched`, and call `step` until `journal` is set."""
 
     def __init__(
-        self,
-        number: int,
-        store: Store,
-        changelog: Reader,
-        changelog_id: str,
-        end: int,
-        blank: Checkpoint,
-        on_rebuild: Callable[[Cause], None],
+        self, standing: Standing, store: Store, changelog: Reader, on_rebuild: Callable[[Cause], None]
     ) -> None:
         self.fetched: list[Record | Gap] = []
         self.journal: Journal | None = None
-        self._number, self._store, self._changelog, self._id = number, store, changelog, changelog_id
-        self._end, self._blank, self._on_rebuild = end, blank, on_rebuild
+        self._standing, self._store, self._changelog = standing, store, changelog
+        self._number, self._end = standing.number, standing.changelog_end
+        self._id, self._on_rebuild = standing.layout.changelog_id, on_rebuild
         self._steps: Iterator[bool] = self._recover()
 
     def step(self) -> bool:
@@ -100,7 +94,9 @@ class Recovery:
                 store.commit(None)
             yield True
         self._changelog.stop(self._number)
-        settling = restorer.settle(self._blank)
+        settling = restorer.settle(
+            self._standing.blank, may_discard=self._standing.may_start_afresh and not anchor
+        )
         try:
             while True:
                 next(settling)

@@ -17,6 +17,7 @@ from newsieve.runtime.changelog import (
     split_key,
 )
 from newsieve.runtime.journal import Journal
+from newsieve.runtime.store.histories import END
 from newsieve.runtime.store.store import Store
 from newsieve.scoring.entry import count_rows, decode_head
 
@@ -50,10 +51,10 @@ class Restorer:
         store.histories.put(entries)
         store.retired.remove(deleted)
 
-    def settle(self, blank: Checkpoint) -> Generator[None, None, Journal]:
+    def settle(self, blank: Checkpoint, *, may_discard: bool) -> Generator[None, None, Journal]:
         """Pauses often. What lies past the checkpoint is left loose, until its events come again."""
         store = self._store
-        journal = self._furthest_checkpoint(blank)
+        journal = self._furthest_checkpoint(blank, may_discard)
         position = journal.checkpoint.position
         while (first := store.loose.first()) and first.rank < position:
             for stored in assemble({key: value for key, _, value in store.loose.take(first.rank)}):
@@ -74,15 +75,20 @@ class Restorer:
                 store.histories.remove([(topic, offset, offset + 1)])
                 self._changed.add(topic)
 
-    def _furthest_checkpoint(self, blank: Checkpoint) -> Journal:
+    def _furthest_checkpoint(self, blank: Checkpoint, may_discard: bool) -> Journal:
         store = self._store
         found = list(assemble({key: value for key, _, value in store.checkpoints}))
         furthest = max((stored for stored in found if stored.kind), default=None)
-        if not furthest and (found or store.loose.first() or len(store.histories)):
-            raise JournalError(
-                "the changelog has lost its checkpoint; restore it, or start in a new namespace"
-            )
         journal = Journal(store, Checkpoint.decode(furthest.value) if furthest else blank)
+        if not furthest and (found or store.loose.first() or len(store.histories)):
+            if not may_discard:
+                raise JournalError(
+                    "the changelog has lost its checkpoint; restore it, or start with --start-afresh to go "
+                    "on with empty topics"
+                )
+            journal.retire([item.key for item in store.loose.take(END - 1)])
+            for topic in list(store.histories):
+                journal.trim(topic, END)
         others = [key for stored in found if stored is not furthest for key in stored.all_keys()]
         store.checkpoints.remove(others)
         journal.retire(others)
@@ -124,5 +130,5 @@ class Restorer:
         if (first, seq) != (keep, decode_head(history[last]).seq):
             raise JournalError(
                 f"the changelog has lost entries of the topic {topic[:80]!r}, so its scores would be wrong; "
-                "restore the changelog, or start in a new namespace"
+                "restore the changelog, or delete it and start with --start-afresh"
             )

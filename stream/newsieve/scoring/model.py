@@ -3,6 +3,8 @@
 import os
 import zipfile
 from collections.abc import Iterator
+from functools import cached_property
+from hashlib import blake2b
 from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,9 +41,19 @@ class Model:
     def __init__(self, name: str, recipe: Recipe, graphs: Graphs) -> None:
         self.name = name
         self.recipe = recipe
+        self._graphs = graphs
         self._novelty = open_session(graphs.novelty)
         self.screen = Screen(graphs.boilerplate)
         self._has_kinds = "kinds" in [output.name for output in self._novelty.get_outputs()]
+
+    @cached_property
+    def digest(self) -> str:
+        """Tells apart models that were trained under one name, wherever their folders are."""
+        digest, recipe = blake2b(digest_size=16), self.recipe
+        digest.update(orjson.dumps([self.name, recipe.families, sorted(recipe.constants.items())]))
+        for part in (*self._graphs, str(recipe.averaging).encode(), recipe.vectors.table.tobytes()):
+            digest.update(part or b"")
+        return digest.hexdigest()
 
     def predict(self, features: Floats) -> Floats:
         """The probability that each row's sentence is novel."""

@@ -11,10 +11,11 @@ import faust
 
 from newsieve.runtime.loop import Batch, Runtime
 from newsieve.service.embedding import App, RuntimeThread, table_of
+from newsieve.service.lookout import Lookout
 from newsieve.service.monitor import Monitor
 
 
-def create_app(runtime: Runtime, run: RuntimeThread, monitor: Monitor) -> faust.App:
+def create_app(runtime: Runtime, run: RuntimeThread, monitor: Monitor, lookout: Lookout | None) -> faust.App:
     """`run` calls the runtime on its own thread. If that raises, the process exits."""
     app = App("newsieve")
     sentences: Any = app.channel()  # typed for Faust's own events, though it carries anything
@@ -43,7 +44,17 @@ def create_app(runtime: Runtime, run: RuntimeThread, monitor: Monitor) -> faust.
         await run(runtime.checkpoint)
 
     @app.timer(1.0)
-    async def watch() -> None:
-        await asyncio.to_thread(monitor.measure_lag)
+    async def measure_lag() -> None:
+        await run.aside(monitor.measure_lag)
+
+    if lookout:  # the demo's broker has no operator
+
+        @app.timer(2.0)
+        async def watch_topics() -> None:
+            await run.aside(lookout.check_topics)
+
+        @app.timer(2.0)
+        async def watch_peers() -> None:
+            await run.aside(lookout.check_peers)
 
     return app

@@ -8,17 +8,21 @@ from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
 
 from newsieve.errors import BrokerError, ConfigurationError
+from newsieve.runtime.kafka.config import client
 from newsieve.runtime.kafka.sender import Sender
+from newsieve.service.msk import token_source
 from newsieve.service.settings import KafkaSettings
+
+_LOGIN = "NEWSIEVE_SASL_USERNAME, NEWSIEVE_SASL_PASSWORD"
+_CREDENTIALS = {
+    "OAUTHBEARER": "NEWSIEVE_LIBRDKAFKA_SASL_OAUTHBEARER_*",
+    "AWS_MSK_IAM": "the AWS credentials, their IAM policy",
+}
 
 
 def client_config(settings: KafkaSettings) -> dict[str, Any]:
-    config = {
+    config: dict[str, Any] = {
         "bootstrap.servers": settings.broker,
-        "client.id": "newsieve",
-        "allow.auto.create.topics": False,
-        "enable.metrics.push": False,
-        "log_level": 0,
         "security.protocol": settings.security_protocol,
         "ssl.ca.location": settings.ssl_ca_file and str(settings.ssl_ca_file),
         "ssl.certificate.location": settings.ssl_cert_file and str(settings.ssl_cert_file),
@@ -28,7 +32,9 @@ def client_config(settings: KafkaSettings) -> dict[str, Any]:
         "sasl.username": settings.sasl_username,
         "sasl.password": settings.sasl_password and settings.sasl_password.get_secret_value(),
     }
-    return {name: value for name, value in config.items() if value is not None}
+    if settings.sasl_mechanism == "AWS_MSK_IAM":
+        config |= {"sasl.mechanism": "OAUTHBEARER", "oauth_cb": token_source(settings.broker)}
+    return {name: value for name, value in config.items() if value is not None} | settings.librdkafka
 
 
 def sender(settings: KafkaSettings) -> Sender:
@@ -49,13 +55,22 @@ def _check_tls_files(settings: KafkaSettings) -> None:
         ) from None
 
 
+def _is_tls(error: KafkaError) -> bool:
+    """TLS 1.3 refuses a client's certificate only after the handshake, as a transport error."""
+    return "SSL alert" in error.str()
+
+
 def connect(settings: KafkaSettings) -> AdminClient:
     """A client that has heard from the broker."""
     if settings.uses_tls:
         _check_tls_files(settings)
-    errors: list[KafkaError] = []
-    config: dict[str, Any] = {**client_config(settings), "error_cb": errors.append}
-    admin = AdminClient(config)
+    causes: dict[int, str] = {}  # by code, since the client reports them for as long as it lives
+
+    def note(error: KafkaError) -> None:
+        causes[KafkaError._SSL if _is_tls(error) else error.code()] = error.str()
+
+    patient = {"socket.timeout.ms": 60_000}  # creating a Kafka topic takes its time
+    admin = client(AdminClient, patient, client_config(settings), {"error_cb": note})
     deadline = time.monotonic() + settings.connect_seconds
     while True:
         try:
@@ -64,16 +79,12 @@ def connect(settings: KafkaSettings) -> AdminClient:
             admin.poll(0)
         else:
             return admin
-        causes = {error.code(): error.str() for error in errors}
         if cause := causes.get(KafkaError._AUTHENTICATION):
             raise BrokerError(
-                f"Kafka at {settings.broker} refused the credentials; check NEWSIEVE_SASL_USERNAME, "
-                f"NEWSIEVE_SASL_PASSWORD and NEWSIEVE_SASL_MECHANISM ({cause})"
+                f"cannot sign in to Kafka at {settings.broker}; check "
+                f"{_CREDENTIALS.get(settings.sasl_mechanism, _LOGIN)} and NEWSIEVE_SASL_MECHANISM ({cause})"
             )
-        # TLS 1.3 refuses a client's certificate only after the handshake, as a transport error.
-        if cause := next(
-            (said for code, said in causes.items() if code == KafkaError._SSL or "SSL alert" in said), None
-        ):
+        if cause := causes.get(KafkaError._SSL):
             raise BrokerError(
                 f"TLS with Kafka at {settings.broker} failed; check NEWSIEVE_SSL_CA_FILE, the host's name "
                 f"and, for mutual TLS, NEWSIEVE_SSL_CERT_FILE ({cause})"

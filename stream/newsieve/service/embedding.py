@@ -92,6 +92,11 @@ class RuntimeThread:
             await asyncio.Event().wait()
         return await self._submit(step, *arguments)
 
+    async def aside(self, question: Callable[[], None]) -> None:
+        """Run on another thread what waits for Kafka and touches no state."""
+        with self.exiting_on_error():
+            await asyncio.to_thread(question)
+
     async def close(self, step: Callable[[], None]) -> None:
         """Run a step, after which only another `close` runs. Other calls wait for the process to end."""
         self._is_closed = True

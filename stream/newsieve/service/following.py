@@ -8,6 +8,7 @@ import orjson
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
 
 from newsieve.errors import BrokerError
+from newsieve.runtime.kafka.config import client
 from newsieve.service.clients import client_config
 from newsieve.service.settings import KafkaSettings
 
@@ -21,15 +22,12 @@ _NO_LEADER_YET = (
 class Follower:
     def __init__(self, settings: KafkaSettings, partitions: Mapping[str, int], last: int | None) -> None:
         """Start at the `last` few records of each partition, or at the beginning."""
-        self._consumer = Consumer(
-            {
-                **client_config(settings),
-                "group.id": f"{settings.names.group}-tail",  # required, though it is never joined
-                "enable.auto.commit": False,
-                "auto.offset.reset": "earliest",
-                "fetch.wait.max.ms": 20,
-            }
-        )
+        own = {
+            "group.id": f"{settings.names.group}-tail",  # required, though it is never joined
+            "enable.auto.commit": False,
+            "auto.offset.reset": "earliest",
+        }
+        self._consumer = client(Consumer, {"fetch.wait.max.ms": 20}, client_config(settings), own)
         self._partitions = [(topic, number) for topic, count in partitions.items() for number in range(count)]
         self._next = {
             partition: low if last is None else max(low, high - last)

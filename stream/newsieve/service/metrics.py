@@ -95,13 +95,18 @@ class Metrics:
             "duplicate forward": counter("dropped_forwards", "Forwards dropped because they come twice."),
             "tombstone": counter("tombstones", "Input records with no value, which are skipped."),
             "expired": counter("expired_topics", "Topics forgotten for being idle."),
+            "lost": counter("lost_records", "Input records that Kafka deleted before they were handled."),
+            "fresh start": counter("fresh_starts", "Partitions begun part-way, with no journal."),
+            "overruled offset": counter(
+                "overruled_offsets", "Partitions whose group offset was ahead of their checkpoint."
+            ),
+            "broker stall": counter("broker_stalls", "Writes that Kafka took over 5 s to acknowledge."),
         }
         self.context_rebuilds = counter("context_rebuilds", "Contexts rebuilt from the journal.")
-        self.state_rebuilds = counter(
+        state_rebuilds = counter(
             "state_rebuilds", "Files in the state folder that were built again from the changelog.", "cause"
         )
-        for cause in get_args(Cause):
-            self.state_rebuilds.labels(cause)
+        self._counters |= {cause: state_rebuilds.labels(cause) for cause in get_args(Cause)}
         self._scoring = histogram("scoring_seconds", "Time to score one batch of events.")
         self._latency = histogram(
             "latency_seconds", "From an event's Kafka record time to its acknowledged outputs."
@@ -120,8 +125,15 @@ class Metrics:
         self.context_bytes = gauge("context_bytes", "The estimated memory of those contexts.")
         gauge("context_budget_bytes", "The memory that contexts may take.").set(context_budget)
         self.recovery = gauge("recovery_seconds", "How long the latest recovery took.")
+        self.mismatched_partitions = gauge(
+            "mismatched_partitions", "Partitions whose worker has another model or other scoring settings."
+        )
+        self.weak_changelog = gauge("weak_changelog", "1 if the changelog is less safe than it could be.")
         self.ready = gauge("ready", "1 once the partitions are recovered, as on /readyz.")
         self.healthy = gauge("healthy", "0 while work waits with no progress, as on /healthz.")
+
+    def notice(self, name: str) -> None:
+        self._counters[name].inc()
 
     def count(self, outcome: Outcome, now: int) -> None:
         """Call once the outputs are acknowledged."""

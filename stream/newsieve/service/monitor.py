@@ -1,11 +1,11 @@
 """Keeps the metrics and the health check in step with a runtime, without ever holding it up."""
 
 import logging
-from time import time
+from time import monotonic, time
 
-from newsieve.errors import BrokerAwayError
+from newsieve.errors import BrokerAwayError, JournalError
 from newsieve.runtime.broker import Broker
-from newsieve.runtime.layout import Layout
+from newsieve.runtime.layout import Layout, recreated
 from newsieve.runtime.loop import Runtime
 from newsieve.runtime.partition import Outcome
 from newsieve.service.health import Health
@@ -13,6 +13,8 @@ from newsieve.service.metrics import Metrics
 from newsieve.stages.novelty import Novelty
 
 log = logging.getLogger(__name__)
+_STALL_SECONDS = 5.0
+_SHORT_ANSWERS = 5  # in a row, since a deposed leader may give an old end
 
 
 class Monitor:
@@ -28,7 +30,8 @@ class Monitor:
         self._runtime, self._novelty, self._broker, self._layout = runtime, novelty, broker, layout
         self._metrics, self._health = metrics, health
         self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
-        self._context_rebuilds = 0
+        self._context_rebuilds = self._lost = self._short_answers = 0
+        self._stalled_since: float | None = None
         self._has_warned_of_forwards = False
         runtime.owned.on_progress = health.progressed
         metrics.partitions.set(layout.partitions)
@@ -38,6 +41,13 @@ class Monitor:
         """Call once a batch's outputs are acknowledged."""
         self._health.progressed()
         self._metrics.count(outcome, int(time() * 1000))
+        if lost := outcome.counts["lost"]:
+            self._lost += lost
+            log.error(
+                "Kafka deleted %d records of %s before they were scored (%d since this worker started). They "
+                "are lost, and scoring goes on; keep its retention longer than any outage or backlog",
+                *(lost, self._layout.names.sentences, self._lost),
+            )
         if outcome.counts["forwarded"] and not self._has_warned_of_forwards:
             self._has_warned_of_forwards = True
             log.warning(
@@ -51,7 +61,7 @@ class Monitor:
         partitions = list(owned.ready.values())
         self._health.beat()
         is_behind = any(self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions)
-        if is_behind or owned.is_recovering or self._runtime.awaits_broker:
+        if self._is_waiting_for_kafka() or is_behind or owned.is_recovering:
             self._health.work_waits()
         else:
             self._health.progressed()
@@ -63,23 +73,37 @@ class Monitor:
         metrics.context_rebuilds.inc(rebuilds - self._context_rebuilds)
         self._context_rebuilds = rebuilds
         metrics.recovery.set(owned.recovery_seconds)
-        while owned.rebuilds:
-            metrics.state_rebuilds.labels(owned.rebuilds.popleft()).inc()
+        while owned.notices:
+            metrics.notice(owned.notices.popleft())
         work = "recovering partitions" if owned.is_recovering else "joining the consumer group"
         self._health.busy_with = None if owned.is_ready else work
 
     def measure_lag(self) -> None:
         """Ask the broker itself, so that waiting work shows even if fetching has died. It blocks."""
-        asked = list(self._runtime.owned.ready)
+        asked = {number: each.acknowledged for number, each in dict(self._runtime.owned.ready).items()}
         try:
             ends = self._broker.ends(self._layout.names.sentences, asked or [0])
         except BrokerAwayError as error:
             log.warning("%s; still trying", error)
             return
         self._metrics.broker_contact.set_to_current_time()
+        is_short = any(ends[number] < handled for number, handled in asked.items())
+        self._short_answers = self._short_answers + 1 if is_short else 0
+        if self._short_answers >= _SHORT_ANSWERS:  # the reader would pass over what comes next
+            raise JournalError(recreated(self._layout.names))
         ready = dict(self._runtime.owned.ready)
         before, self._ends = self._ends, {number: ends[number] for number in asked if number in ready}
         for number in before.keys() - self._ends.keys():
             self._metrics.lag.remove(number)
         for number, end in self._ends.items():
             self._metrics.lag.labels(number).set(max(0, end - ready[number].acknowledged))
+
+    def _is_waiting_for_kafka(self) -> bool:
+        """Also counts each wait that grows long."""
+        if (since := self._broker.waiting_since) is None:
+            return False
+        if monotonic() - since > _STALL_SECONDS and since != self._stalled_since:
+            self._stalled_since = since
+            self._metrics.notice("broker stall")
+            log.warning("Kafka has not acknowledged a write in %g s; scoring waits for it", _STALL_SECONDS)
+        return True

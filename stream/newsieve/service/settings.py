@@ -1,15 +1,18 @@
 """Settings for Kafka and the worker."""
 
+import os
 import re
 from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, PrivateAttr, SecretStr, model_validator
 
+from newsieve.runtime.kafka.config import RESERVED
 from newsieve.runtime.layout import DAY, Names, Policy
 from newsieve.settings import ScoringSettings, Settings
 
+_PASSED_ON = "NEWSIEVE_LIBRDKAFKA_"
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9._-]+)(?::([0-9]{1,5}))?")
 
 
@@ -57,7 +60,7 @@ class KafkaSettings(Settings):
     )
     partitions: int = Field(12, ge=1, le=10_000, description="For Kafka topics that have to be created.")
     replication_factor: int | None = Field(
-        None, ge=1, le=100, description="For the same; unset, the broker's own."
+        None, ge=1, le=100, description="For the same; unset, the input's, or for it the broker's own."
     )
     connect_seconds: float = Field(
         10, gt=0, le=3600, description="How long to wait for the broker at the start."
@@ -74,11 +77,17 @@ class KafkaSettings(Settings):
     ssl_cert_file: FilePath | None = Field(None, description="This client's PEM certificate, for mutual TLS.")
     ssl_key_file: FilePath | None = Field(None, description="That certificate's PEM key.")
     ssl_key_password: SecretStr | None = Field(None, description="That key's password.")
-    sasl_mechanism: Annotated[Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], _ANY_CASE] = Field(
-        "PLAIN", description="For the SASL protocols."
-    )
+    sasl_mechanism: Annotated[
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"], _ANY_CASE
+    ] = Field("PLAIN", description="For the SASL protocols.")
     sasl_username: str | None = Field(None, description="The password comes from NEWSIEVE_SASL_PASSWORD.")
     sasl_password: SecretStr | None = Field(None, description="The SASL password.")
+    _librdkafka: dict[str, str] = PrivateAttr(default_factory=dict)  # private, since they may be secrets
+
+    @property
+    def librdkafka(self) -> dict[str, str]:
+        """Settings that go straight to every client."""
+        return self._librdkafka
 
     @property
     def uses_tls(self) -> bool:
@@ -101,13 +110,40 @@ class KafkaSettings(Settings):
         return Names(*(prefix + name for name in (*topics, "newsieve-journal-changelog", "newsieve")))
 
     @model_validator(mode="after")
-    def _check_together(self) -> Self:
-        if self.uses_sasl and not (self.sasl_username and self.sasl_password):
+    def _read_librdkafka(self) -> Self:
+        for variable, value in os.environ.items():
+            if variable.upper().startswith(_PASSED_ON) and value:
+                name = variable[len(_PASSED_ON) :].lower().replace("_", ".")
+                if name.removeprefix("topic.") in RESERVED:  # librdkafka takes either
+                    raise ValueError(f"{variable}: newsieve's guarantees rest on its own {name}; unset it")
+                self._librdkafka[name] = value
+        return self
+
+    @model_validator(mode="after")
+    def _check_sasl(self) -> Self:
+        mechanism, has_login = self.sasl_mechanism, self.sasl_username or self.sasl_password
+        uses_tokens = mechanism in ("OAUTHBEARER", "AWS_MSK_IAM")
+        is_passed_on = any(name.startswith(("sasl.", "enable.sasl.")) for name in self._librdkafka)
+        if not self.uses_sasl:
+            if has_login or uses_tokens:
+                raise ValueError(
+                    "SASL credentials need NEWSIEVE_SECURITY_PROTOCOL=SASL_SSL or SASL_PLAINTEXT"
+                )
+        elif uses_tokens and has_login:
+            raise ValueError(f"{mechanism} takes no NEWSIEVE_SASL_USERNAME or NEWSIEVE_SASL_PASSWORD")
+        elif mechanism == "OAUTHBEARER" and not is_passed_on:
+            raise ValueError(
+                f"OAUTHBEARER needs {_PASSED_ON}SASL_OAUTHBEARER_METHOD=oidc and its settings "
+                "(docs/managed-kafka.md)"
+            )
+        elif not (uses_tokens or is_passed_on or (self.sasl_username and self.sasl_password)):
             raise ValueError(
                 f"{self.security_protocol} needs NEWSIEVE_SASL_USERNAME and NEWSIEVE_SASL_PASSWORD"
             )
-        if not self.uses_sasl and (self.sasl_username or self.sasl_password):
-            raise ValueError("SASL credentials need NEWSIEVE_SECURITY_PROTOCOL=SASL_SSL or SASL_PLAINTEXT")
+        return self
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
         if not self.uses_tls and (self.ssl_ca_file or self.ssl_cert_file):
             raise ValueError("TLS files need NEWSIEVE_SECURITY_PROTOCOL=SSL or SASL_SSL")
         if bool(self.ssl_cert_file) != bool(self.ssl_key_file):
@@ -133,6 +169,7 @@ class WorkerSettings(ScoringSettings, KafkaSettings):
     )
     trust_publisher_time: bool = Field(False, description="Let timestamps that publishers set drive expiry.")
     forward: bool = Field(True, description="Move each event to its topic's home partition.")
+    start_afresh: bool = Field(False, description="Go on with empty topics where the changelog was lost.")
     session_seconds: float = Field(
         10, ge=1, le=300, description="Silence after which a worker loses its partitions."
     )
@@ -147,4 +184,5 @@ class WorkerSettings(ScoringSettings, KafkaSettings):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.lang, int(self.idle_days * DAY), self.trust_publisher_time, self.forward)
+        idle = int(self.idle_days * DAY)
+        return Policy(self.lang, idle, self.trust_publisher_time, self.forward, self.start_afresh)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from threading import Event, Timer
 from typing import NoReturn
 
+from confluent_kafka.admin import AdminClient
 from prometheus_client import disable_created_metrics
 
 from newsieve.errors import NewsieveError
@@ -24,8 +25,10 @@ from newsieve.service.clients import client_config
 from newsieve.service.embedding import RuntimeThread
 from newsieve.service.endpoints import serve_endpoints
 from newsieve.service.health import Health
+from newsieve.service.lookout import Lookout
 from newsieve.service.metrics import Metrics
 from newsieve.service.monitor import Monitor
+from newsieve.service.peers import fingerprint
 from newsieve.service.settings import WorkerSettings
 
 if sys.platform == "win32":
@@ -82,8 +85,14 @@ class Worker:
             deadline.daemon = True
             deadline.start()
 
-    def run(self, layout: Layout, exit_status: Callable[[], int] = int) -> NoReturn:
-        """Work until `stop`, SIGTERM or SIGINT, then end the process."""
+    def run(
+        self, layout: Layout, admin: AdminClient | None, exit_status: Callable[[], int] = int
+    ) -> NoReturn:
+        """Work until `stop`, SIGTERM or SIGINT, then end the process. `admin` is to watch the cluster."""
+        if self._settings.start_afresh:
+            log.warning(
+                "--start-afresh is set; unset it once this has run, or it will excuse a later loss too"
+            )
         log.info("loading the scoring code, which the first start has to compile")
         self.warm_up()
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -98,10 +107,13 @@ class Worker:
             self._folder.path or "memory",
             self.address,
         )
-        run(self._run(layout, exit_status))
+        layout = layout._replace(scoring=fingerprint(self._settings, self._novelty.model.digest))
+        run(self._run(layout, admin, exit_status))
         raise AssertionError("the worker ends by exiting")
 
-    async def _run(self, layout: Layout, exit_status: Callable[[], int]) -> NoReturn:
+    async def _run(
+        self, layout: Layout, admin: AdminClient | None, exit_status: Callable[[], int]
+    ) -> NoReturn:
         settings, thread = self._settings, RuntimeThread(fail)
         try:
             broker = KafkaBroker(
@@ -111,7 +123,8 @@ class Worker:
                 broker, self._novelty, self._folder, layout, settings.policy, time.time
             )
             monitor = Monitor(runtime, self._novelty, broker, layout, self._metrics, self.health)
-            app = create_app(runtime, thread, monitor)
+            lookout = None if admin is None else Lookout(admin, broker, layout, self._metrics)
+            app = create_app(runtime, thread, monitor, lookout)
             await app.start()
             while not self._stopping.is_set():
                 monitor.look()

@@ -16,6 +16,7 @@ from newsieve.scoring.model import Model
 from newsieve.scoring.topic import NO_HISTORY, History, Topic, identity
 from newsieve.scoring.topic_cache import Key, TopicCache
 from newsieve.stages.stage import Answer, Input, Result, State, Write
+from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentence, read_sentences
 
 
@@ -89,6 +90,9 @@ class Novelty:
             self.cache.drop_source(source)
         else:
             self.cache.drop((source, topic))
+
+    def purge(self) -> None:
+        clear_memos()
 
     def _start(
         self, state: State, source: str, inputs: Iterator[Input], opened: dict[Key, Topic]

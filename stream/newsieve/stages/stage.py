@@ -75,3 +75,6 @@ class Stage(Protocol):
 
     def drop(self, source: str, topic: str | None = None) -> None:
         """Discard what is cached of a topic, or of all the source's topics."""
+
+    def purge(self) -> None:
+        """Discard what is cached across topics, which may hold words of erased ones. This costs time."""

@@ -1,14 +1,15 @@
 """Membership of the consumer group. It fetches nothing: a partition is read only once it is recovered."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from time import monotonic
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaError, TopicPartition
 
 from newsieve.errors import BrokerError, ConfigurationError
 from newsieve.runtime.broker import Commit, Member
+from newsieve.runtime.kafka.config import JOINING, client
 
 log = logging.getLogger(__name__)
 _REMINDER_SECONDS = 60.0
@@ -17,17 +18,14 @@ _REMINDER_SECONDS = 60.0
 class Group:
     def __init__(self, config: dict[str, Any], session_seconds: float) -> None:
         self._name = config["group.id"]
-        self._confirmed: dict[int, int] = {}  # committed offsets
+        self._sent: dict[int, Commit] = {}
         self._said: dict[int, float] = {}  # when each kind of error was last logged
-        self._consumer = Consumer(
-            {
-                **config,
-                "group.protocol": "classic",
-                "partition.assignment.strategy": "cooperative-sticky",
-                "session.timeout.ms": int(session_seconds * 1000),
-                "heartbeat.interval.ms": int(min(1.0, session_seconds / 4) * 1000),
-                "on_commit": self._on_commit,
-            }
+        timing = {
+            "session.timeout.ms": int(session_seconds * 1000),
+            "heartbeat.interval.ms": int(min(1.0, session_seconds / 4) * 1000),
+        }
+        self._consumer = client(
+            Consumer, timing, config, JOINING, {"enable.auto.commit": False, "on_commit": self._on_commit}
         )
 
     def join(self, topic: str, member: Member) -> None:
@@ -35,7 +33,7 @@ class Group:
             consumer.incremental_assign([TopicPartition(topic, at.partition, 0) for at in partitions])
             consumer.pause(partitions)
             for at in partitions:
-                self._confirmed.pop(at.partition, None)
+                self._sent.pop(at.partition, None)
             member.on_assigned([at.partition for at in partitions])
 
         self._topic = topic
@@ -54,27 +52,17 @@ class Group:
     def leave(self) -> None:
         self._consumer.close()
 
-    def committed(self, topic: str, partitions: Collection[int], seconds: float) -> dict[int, Commit]:
-        found = self._consumer.committed([TopicPartition(topic, number) for number in partitions], seconds)
-        if error := next((at.error for at in found if at.error), None):
-            raise KafkaException(error)
-        return {at.partition: Commit(at.offset, _note(at)) for at in found if at.offset >= 0}
-
     def commit(self, topic: str, commits: Mapping[int, Commit]) -> None:
         """Without waiting. The client finishes it before it gives a partition up."""
-        due = [
-            TopicPartition(topic, number, offset, note)
-            for number, (offset, note) in commits.items()
-            if self._confirmed.get(number) != offset
-        ]
-        if due:
-            self._consumer.commit(offsets=due, asynchronous=True)
+        if due := commits.items() - self._sent.items():
+            self._sent |= due
+            offsets = [TopicPartition(topic, number, offset, note) for number, (offset, note) in due]
+            self._consumer.commit(offsets=offsets, asynchronous=True)
 
     def _on_commit(self, error: KafkaError | None, partitions: list[TopicPartition]) -> None:
-        if error:
+        if error := error or next((at.error for at in partitions if at.error), None):
             log.debug("could not commit offsets: %s", error.str())
-        else:
-            self._confirmed |= {at.partition: at.offset for at in partitions if not at.error}
+            self._sent.clear()
 
     def _on_error(self, error: KafkaError) -> None:
         code, said = error.code(), error.str()
@@ -100,11 +88,3 @@ class Group:
             )
         else:
             log.warning("trouble in the consumer group %s (%s); still trying", self._name, said)
-
-
-def _note(committed: TopicPartition) -> str:
-    """confluent-kafka ends its own notes with a NUL, and reads past the end of another client's."""
-    try:
-        return committed.metadata or ""
-    except UnicodeDecodeError:
-        return ""

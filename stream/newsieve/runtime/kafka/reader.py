@@ -1,19 +1,18 @@
 """Reading chosen partitions, outside the consumer group."""
 
 import logging
+from collections.abc import Iterator
 from typing import Any
 
 from confluent_kafka import TIMESTAMP_LOG_APPEND_TIME, Consumer, KafkaError, Message, TopicPartition
 
 from newsieve.errors import BrokerError
 from newsieve.runtime.broker import Gap, Record
+from newsieve.runtime.kafka.config import READING, client
 
 log = logging.getLogger(__name__)
 _RECORDS = 500
-_CONFIG = {
-    "isolation.level": "read_committed",
-    "auto.offset.reset": "earliest",
-    "enable.partition.eof": True,  # the only sign of aborted or compacted records at the end
+_TUNING = {
     "fetch.wait.max.ms": 100,  # a partition that is started waits this long for its first fetch
     "fetch.queue.backoff.ms": 10,
     "max.partition.fetch.bytes": 256 * 1024,
@@ -26,7 +25,7 @@ _CONFIG = {
 
 class KafkaReader:
     def __init__(self, config: dict[str, Any], topic: str) -> None:
-        self._consumer, self._topic = Consumer({**config, **_CONFIG}), topic
+        self._consumer, self._topic = client(Consumer, _TUNING, config, READING), topic
         self._next: dict[int, int] = {}  # for each partition that is started
 
     def start(self, partition: int, offset: int) -> None:
@@ -42,29 +41,42 @@ class KafkaReader:
         first = self._consumer.poll(seconds)  # `consume` would wait to fill its list
         if first is None:
             return []
-        fetched = map(self._convert, [first, *self._consumer.consume(_RECORDS - 1, 0)])
-        return [each for each in fetched if each]
+        return list(self._converted([first, *self._consumer.consume(_RECORDS - 1, 0)]))
 
-    def _convert(self, message: Message) -> Record | Gap | None:
-        partition, offset, error = message.partition() or 0, message.offset() or 0, message.error()
-        if error and error.code() != KafkaError._PARTITION_EOF:
-            if error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
-                raise BrokerError(f"cannot read from Kafka ({error.str()}); grant Read on {self._topic}")
-            if error.fatal():
-                raise BrokerError(f"cannot read {self._topic}: {error.str()}")
-            log.warning("reading %s was interrupted (%s); still trying", self._topic, error.str())
-            return None
-        offset -= bool(error)  # the end of a partition is reported at the next offset
-        if offset < self._next.get(partition, offset + 1):
-            return None
-        self._next[partition] = offset + 1
-        if error:
-            return Gap(partition, offset)
-        headers: Any
-        try:
-            headers = message.headers() or ()
-        except (UnicodeDecodeError, SystemError):  # which of the two depends on the client's version
-            headers = None
-        kind, timestamp = message.timestamp()
-        is_append_time = kind == TIMESTAMP_LOG_APPEND_TIME
-        return Record(partition, offset, timestamp, is_append_time, message.key(), message.value(), headers)
+    def _converted(self, messages: list[Message]) -> Iterator[Record | Gap]:
+        for message in messages:
+            partition, offset, error = message.partition() or 0, message.offset() or 0, message.error()
+            if error and error.code() != KafkaError._PARTITION_EOF:
+                self._on_error(error)
+                continue
+            expected = self._next.get(partition, offset + 1)
+            if offset > expected and (start := min(offset, self._start_of(partition))) > expected:
+                yield Gap(partition, start - 1, is_deleted=True)
+                expected = self._next[partition] = start
+            offset -= bool(error)  # the end of a partition is reported at the next offset
+            if offset >= expected:
+                self._next[partition] = offset + 1
+                yield Gap(partition, offset) if error else _record(partition, offset, message)
+
+    def _start_of(self, partition: int) -> int:
+        """As the latest fetch gave it, so a publisher's transactions cost no round trips."""
+        start, _ = self._consumer.get_watermark_offsets(TopicPartition(self._topic, partition), cached=True)
+        return start
+
+    def _on_error(self, error: KafkaError) -> None:
+        if error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+            raise BrokerError(f"cannot read from Kafka ({error.str()}); grant Read on {self._topic}")
+        if error.fatal():
+            raise BrokerError(f"cannot read {self._topic}: {error.str()}")
+        log.warning("reading %s was interrupted (%s); still trying", self._topic, error.str())
+
+
+def _record(partition: int, offset: int, message: Message) -> Record:
+    headers: Any
+    try:
+        headers = message.headers() or ()
+    except (UnicodeDecodeError, SystemError):  # which of the two depends on the client's version
+        headers = None
+    kind, timestamp = message.timestamp()
+    is_append_time = kind == TIMESTAMP_LOG_APPEND_TIME
+    return Record(partition, offset, timestamp, is_append_time, message.key(), message.value(), headers)

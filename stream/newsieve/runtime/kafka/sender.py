@@ -3,7 +3,6 @@
 A failure cuts the sends short and leaves no gap, which a replay would fill out of order.
 """
 
-import logging
 from collections.abc import Callable
 from threading import current_thread, main_thread
 from time import monotonic
@@ -13,10 +12,19 @@ from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from newsieve.errors import BrokerError
 from newsieve.runtime.broker import Headers
+from newsieve.runtime.kafka.config import SENDING, client
 
-log = logging.getLogger(__name__)
-UNHEARD = logging.Logger("librdkafka", logging.CRITICAL + 1)  # or a fatal error is printed, then raised
+_TUNING = {
+    "compression.type": "lz4",
+    "linger.ms": 20,  # `flush` does not wait for it
+    "batch.size": 200_000,  # within the smallest message limit that a Kafka topic may have
+    "queue.buffering.max.kbytes": 32 * 1024,
+}
 _CURES = {
+    **dict.fromkeys(
+        [KafkaError.UNSUPPORTED_COMPRESSION_TYPE, KafkaError.UNSUPPORTED_FOR_MESSAGE_FORMAT],
+        "; if it takes no lz4, set NEWSIEVE_LIBRDKAFKA_COMPRESSION_TYPE=none",
+    ),
     KafkaError.MSG_SIZE_TOO_LARGE: "; raise its max.message.bytes",
     KafkaError.TOPIC_AUTHORIZATION_FAILED: "; grant Write on it",
     KafkaError.CLUSTER_AUTHORIZATION_FAILED: "; grant Write on the Kafka topics",  # it has that on none
@@ -32,24 +40,8 @@ class Sender:
         """`seconds` is how long a send is retried."""
         self._address, self._seconds = config["bootstrap.servers"], seconds
         self._failure: str | None = None
-        self._producer = Producer(
-            {
-                **config,
-                "enable.idempotence": True,
-                "enable.gapless.guarantee": True,  # a refusal stops the producer
-                "message.timeout.ms": 0,  # it would drop the oldest and send the rest; `_wait` keeps the time
-                "partitioner": "murmur2_random",
-                "compression.type": "lz4",
-                "linger.ms": 20,  # `flush` does not wait for it
-                "batch.size": 200_000,  # within the smallest message limit that a Kafka topic may have
-                "queue.buffering.max.kbytes": 32 * 1024,
-                "socket.nagle.disable": True,
-                "delivery.report.only.error": True,
-                "on_delivery": self._delivered,
-                "error_cb": lambda error: log.debug("Kafka producer: %s", error.str()),
-                "logger": UNHEARD,
-            }
-        )
+        self.waiting_since: float | None = None
+        self._producer = client(Producer, _TUNING, config, SENDING, {"on_delivery": self._delivered})
 
     def send(
         self,
@@ -85,6 +77,7 @@ class Sender:
                 f"{self._seconds:g} s; check the brokers and that the Kafka topics "
                 "still exist, or raise NEWSIEVE_SEND_SECONDS"
             )
+        self.waiting_since = started
         try:
             count = serve(0.2)
         except KafkaException as error:
@@ -94,6 +87,8 @@ class Sender:
             if current_thread() is not main_thread():
                 raise
             raise KeyboardInterrupt from None  # all that `flush` leaves of a Ctrl-C inside `_delivered`
+        finally:
+            self.waiting_since = None
         if self._failure:
             raise BrokerError(self._failure)
         return count

@@ -1,0 +1,68 @@
+"""librdkafka's settings: those that the guarantees rest on, and how a client is made of the rest."""
+
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from confluent_kafka import KafkaException
+
+from newsieve.errors import ConfigurationError
+
+log = logging.getLogger(__name__)
+C = TypeVar("C")
+_UNHEARD = logging.Logger("librdkafka", logging.CRITICAL + 1)  # or a fatal error is printed, then raised
+
+SENDING = {
+    "acks": "all",
+    "enable.idempotence": True,
+    "enable.gapless.guarantee": True,  # a refusal stops the producer
+    "message.timeout.ms": 0,  # it would drop the oldest and send the rest; the sender keeps the time
+    "partitioner": "murmur2_random",
+    "delivery.report.only.error": True,
+}
+READING = {
+    "enable.auto.commit": False,
+    "isolation.level": "read_committed",
+    "auto.offset.reset": "earliest",
+    "enable.partition.eof": True,  # the only sign of aborted or compacted records at the end
+}
+JOINING = {"group.protocol": "classic", "partition.assignment.strategy": "cooperative-sticky"}
+# With librdkafka's other names for them, and those that are right only if left alone.
+RESERVED = frozenset([*SENDING, *READING, *JOINING]) | {
+    "request.required.acks",
+    "delivery.timeout.ms",
+    "auto.commit.enable",
+    "retries",
+    "message.send.max.retries",
+    "queuing.strategy",
+    "transactional.id",
+    "group.id",
+    "allow.auto.create.topics",
+}
+_DEFAULTS = {
+    "client.id": "newsieve",
+    "allow.auto.create.topics": False,
+    "enable.metrics.push": False,
+    "socket.nagle.disable": True,
+    # A frozen broker keeps its connections open. Only these end a request to it, and find the new leader.
+    "socket.timeout.ms": 6000,
+    "socket.connection.setup.timeout.ms": 6000,
+    "topic.metadata.refresh.interval.ms": 3000,
+    "metadata.max.age.ms": 900_000,  # or it would follow the line above
+    "error_cb": lambda error: log.debug("Kafka client: %s", error.str()),
+}
+
+
+def client(kind: Callable[[dict[str, Any]], C], *layers: Mapping[str, Any]) -> C:
+    """A later layer wins, even if it calls a setting by another name."""
+    config: dict[str, Any] = {}
+    for layer in (_DEFAULTS, *layers):
+        config = {name: value for name, value in config.items() if name not in layer} | dict(layer)
+    if "debug" not in config:
+        config = {"log_level": 0, "logger": _UNHEARD, **config}
+    try:
+        return kind(config)
+    except KafkaException as error:
+        raise ConfigurationError(
+            f"cannot set up a Kafka client ({error.args[0].str()}); check the NEWSIEVE_LIBRDKAFKA_* variables"
+        ) from None

@@ -1,0 +1,88 @@
+"""Where a partition stands in Kafka, and whether its journal, its input and the group still agree."""
+
+import logging
+from collections.abc import Callable, Collection
+from typing import Literal, NamedTuple
+
+from newsieve.errors import JournalError
+from newsieve.runtime.broker import Broker, Commit
+from newsieve.runtime.changelog import Checkpoint
+from newsieve.runtime.layout import Layout, Policy, is_same_topic, noted_count, recreated, repartitioned
+
+log = logging.getLogger(__name__)
+Notice = Literal["fresh start", "overruled offset"]
+
+
+class Standing(NamedTuple):
+    """As of the start of a recovery."""
+
+    number: int
+    layout: Layout
+    may_start_afresh: bool
+    changelog_end: int
+    input_end: int
+    commit: Commit | None
+    blank: Checkpoint  # for a journal that has none
+
+    def reconcile(self, checkpoint: Checkpoint, notice: Callable[[Notice], None]) -> int:
+        """Returns the first offset to read, or refuses a journal that would give wrong scores."""
+        layout, commit = self.layout, self.commit
+        if checkpoint.partitions != layout.partitions:
+            raise JournalError(repartitioned(checkpoint.partitions, layout.partitions))
+        if not is_same_topic(checkpoint.input_id, layout.input_id) or checkpoint.position > self.input_end:
+            raise JournalError(recreated(layout.names))
+        if layout.has_input_id:
+            checkpoint.input_id = layout.input_id
+        if not commit:
+            return checkpoint.position
+        if checkpoint is self.blank and commit.offset:
+            self._start_without_a_journal(commit, notice)
+        elif commit.offset > checkpoint.position:
+            notice("overruled offset")
+            log.warning(
+                "the consumer group is at offset %d of partition %d and its checkpoint at %d. The checkpoint "
+                "decides, so the %d records between are not skipped",
+                *(commit.offset, self.number, checkpoint.position, commit.offset - checkpoint.position),
+            )
+        return min(commit.offset, checkpoint.position)
+
+    def _start_without_a_journal(self, commit: Commit, notice: Callable[[Notice], None]) -> None:
+        """Only a worker notes its commits. An operator may set the group, to choose where to begin."""
+        if commit.note.startswith(str(self.layout.partitions)) and not self.may_start_afresh:
+            raise JournalError(
+                f"workers have scored partition {self.number} up to offset {commit.offset}, but "
+                f"{self.layout.names.changelog} has nothing of it, as if it had been deleted. Going on would "
+                "pass old news as new; restore it, or start with --start-afresh to go on with empty topics"
+            )
+        notice("fresh start")
+        log.warning(
+            "partition %d starts afresh at offset %d: its topics know nothing from before",
+            self.number,
+            self.blank.position,
+        )
+
+
+def survey(
+    broker: Broker, layout: Layout, policy: Policy, numbers: Collection[int], now: int
+) -> list[Standing]:
+    sentences = layout.names.sentences
+    commits = broker.committed(sentences, range(layout.partitions))
+    # Commits note the count too, for a worker whose partitions are all new and so have no journal.
+    counts = {noted for commit in commits.values() if (noted := noted_count(commit.note))}
+    count = broker.partition_count(sentences)
+    if other_counts := (counts | {layout.partitions}) - {count}:
+        raise JournalError(repartitioned(min(other_counts), count))
+    broker.flush()  # this worker's own deletions count towards the end
+    changelog_ends = broker.ends(layout.names.changelog, numbers)
+    starts, ends = broker.starts(sentences, numbers), broker.ends(sentences, numbers)
+    # Publishers' clocks start at the journal's birth, so a backfill from the past does not move them.
+    clock = now if policy.trust_publisher_time else 0
+    standings = []
+    for number in numbers:
+        commit = commits[number] if number in commits and commits[number].offset <= ends[number] else None
+        position = max(starts[number], commit.offset if commit else 0)
+        blank = Checkpoint(layout.partitions, layout.input_id, position, clock, clock)
+        standings.append(
+            Standing(number, layout, policy.start_afresh, changelog_ends[number], ends[number], commit, blank)
+        )
+    return standings

@@ -1,0 +1,82 @@
+"""Watching the cluster for what an operator may change under a running worker."""
+
+import logging
+from collections import Counter
+from contextlib import suppress
+from time import monotonic
+
+from confluent_kafka import KafkaError, KafkaException, TopicCollection
+from confluent_kafka.admin import AdminClient, TopicDescription
+
+from newsieve.errors import BrokerError, JournalError
+from newsieve.runtime.broker import Broker
+from newsieve.runtime.layout import Layout, is_same_topic, recreated, repartitioned
+from newsieve.service.fitness import configs_of, replicas_of, weaknesses
+from newsieve.service.metrics import Metrics
+from newsieve.service.peers import Peers
+
+log = logging.getLogger(__name__)
+_PATIENCE = 4.0
+_ABSENCES = 3  # in a row, since one broker may be behind the others
+_REPLICATION_SECONDS = 60.0
+
+
+class Lookout:
+    """Its calls block. A question with no answer is asked again at the next call."""
+
+    def __init__(self, admin: AdminClient, broker: Broker, layout: Layout, metrics: Metrics) -> None:
+        self._admin, self._broker, self._layout, self._metrics = admin, broker, layout, metrics
+        self._absences = Counter[str]()
+        self._weaknesses: list[str] = []
+        self._replication_due = 0.0
+        self._peers = Peers(layout.scoring)
+
+    def check_topics(self) -> None:
+        """Raises if the input or the changelog is no longer the one that the worker started on."""
+        layout, names = self._layout, self._layout.names
+        self._admin.poll(0)  # or its errors would pile up
+        if found := self._describe(names.sentences):
+            if not is_same_topic(str(found.topic_id), layout.input_id):
+                raise JournalError(recreated(names))
+            if len(found.partitions) > layout.partitions:
+                raise JournalError(repartitioned(layout.partitions, len(found.partitions)))
+        if found := self._describe(names.changelog):
+            if not is_same_topic(str(found.topic_id), layout.changelog_id):
+                raise JournalError(self._deleted(names.changelog))
+            if monotonic() >= self._replication_due:
+                with suppress(KafkaException):
+                    self._check_replication(found)
+                    self._replication_due = monotonic() + _REPLICATION_SECONDS
+
+    def check_peers(self) -> None:
+        with suppress(BrokerError):  # the runtime reports those that matter
+            commits = self._broker.committed(self._layout.names.sentences, range(self._layout.partitions))
+            self._metrics.mismatched_partitions.set(self._peers.mismatches(commits, monotonic()))
+
+    def _describe(self, name: str) -> TopicDescription | None:
+        try:
+            asked = self._admin.describe_topics(TopicCollection([name]), request_timeout=_PATIENCE)
+            found: TopicDescription = asked[name].result()
+        except KafkaException as error:
+            self._absences[name] += error.args[0].code() == KafkaError.UNKNOWN_TOPIC_OR_PART
+            if self._absences[name] >= _ABSENCES:
+                raise JournalError(self._deleted(name)) from None
+            return None
+        self._absences[name] = 0
+        return found
+
+    def _deleted(self, name: str) -> str:
+        names = self._layout.names
+        if name == names.sentences:
+            return f"{name} was deleted; delete {names.changelog} too, or use a new NEWSIEVE_NAMESPACE"
+        return f"{name} was deleted; restore it, or start with --start-afresh to go on with empty topics"
+
+    def _check_replication(self, changelog: TopicDescription) -> None:
+        brokers = len(self._admin.describe_cluster(request_timeout=_PATIENCE).result().nodes)
+        configs, _ = configs_of(self._admin, [changelog.name])
+        found = weaknesses(replicas_of(changelog), brokers, configs.get(changelog.name, {}))
+        for weakness in found:
+            if weakness not in self._weaknesses:
+                log.warning("the changelog %s is weak, and could lose contexts: %s", changelog.name, weakness)
+        self._weaknesses = found
+        self._metrics.weak_changelog.set(bool(found))
