@@ -54,7 +54,7 @@ groups:
         annotations:
           summary: "Kafka deleted input before {{ $labels.instance }} could score it."
           action: >-
-            The log has the count. Publish those events again if their source still has them, and keep the
+            The log has the offsets. Publish those events again if their source still has them, and keep the
             input's retention longer than any outage or backlog.
 
       - alert: NewsieveWorkerNotReady
@@ -127,10 +127,10 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: One broker's failure could lose contexts, though this cluster could keep them safe.
+          summary: The changelog could lose contexts, though this cluster could keep them safe.
           action: >-
-            Give the changelog three replicas, min.insync.replicas=2 and no unclean elections. A worker's
-            log says which it lacks.
+            Give it three replicas, min.insync.replicas=2, no unclean elections and cleanup.policy=compact.
+            A worker's log says which it lacks.
 
       - alert: NewsieveKafkaStalls
         expr: max by (job) (increase(newsieve_broker_stalls_total{job="newsieve"}[30m])) > 0

@@ -29,11 +29,13 @@ def token():
 
 
 class Issuer(BaseHTTPRequestHandler):
+    secret = PASSWORD
+
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
         is_known = (
             self.headers["Authorization"]
-            == f"Basic {base64.b64encode(f'feeds:{PASSWORD}'.encode()).decode()}"
+            == f"Basic {base64.b64encode(f'feeds:{self.secret}'.encode()).decode()}"
         )
         body = orjson.dumps({"access_token": token()} if is_known else {"error": "invalid_client"})
         self.send_response(200 if is_known else 401)
@@ -81,12 +83,26 @@ def test_oauth_with_tokens_that_expire(deployment, oauth):
     assert PASSWORD not in worker.log + published.stderr + tailed.stderr
 
 
+def test_a_secret_that_expires_under_a_running_worker_is_named(deployment, oauth, monkeypatch):
+    worker = deployment.start_worker(**oauth).ready()
+    monkeypatch.setattr(Issuer, "secret", "rotated")
+    worker.wait_for(lambda: "cannot sign in to Kafka" in worker.log, "the warning", 60)
+
+
 def test_a_wrong_client_secret_gets_one_line_with_the_cure(oauth):
     wrong = oauth | {"librdkafka_sasl_oauthbearer_client_secret": f"not-{PASSWORD}"}
     done = newsieve("worker", metrics_port=0, **wrong)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert "NEWSIEVE_LIBRDKAFKA_SASL_OAUTHBEARER_" in done.stderr
     assert PASSWORD not in done.stderr
+
+
+def test_a_token_setting_that_librdkafka_quotes_is_not_shown(oauth):
+    given = {name: oauth[name] for name in ("broker", "security_protocol", "sasl_mechanism")}
+    given["librdkafka_sasl_oauthbearer_config"] = f"principal=admin secret={PASSWORD}"
+    assert "METHOD=oidc" in newsieve("tail", **given).stderr
+    done = newsieve("tail", librdkafka_enable_sasl_oauthbearer_unsecure_jwt="true", **given)
+    assert ("Unrecognized" in done.stderr, PASSWORD in done.stderr) == (True, False)
 
 
 @pytest.fixture
@@ -160,7 +176,7 @@ def test_every_client_renews_its_msk_token(deployment, aws, tmp_path):
 
 @pytest.mark.parametrize("name", ["librdkafka_compression_type", "librdkafka_compression_codec"])
 def test_compression_can_be_turned_off(deployment, name):
-    deployment.settings[name] = "none"
+    deployment.settings |= {name: "none", "librdkafka_message_max_bytes": 10**7, "librdkafka_log_level": 0}
     text = "Again and again and again and again and again."
     newsieve(
         "publish", "-", stdin=orjson.dumps({"topic": "t", "text": text * 9}).decode(), **deployment.settings
@@ -175,10 +191,13 @@ def test_compression_can_be_turned_off(deployment, name):
 @pytest.mark.parametrize(
     ("name", "value", "said"),
     [
-        ("ACKS", "1", "guarantees rest on its own acks"),
-        ("TOPIC_REQUEST_REQUIRED_ACKS", "1", "guarantees rest on"),
-        ("ISOLATION_LEVEL", "read_uncommitted", "guarantees rest on"),
+        ("ACKS", "1", "sets acks itself"),
+        ("TOPIC_REQUEST_REQUIRED_ACKS", "1", "relies on it"),
+        ("ISOLATION_LEVEL", "read_uncommitted", "relies on it"),
         ("SASL_PASWORD", PASSWORD, 'No such configuration property: "sasl.pasword"'),
+        ("BOOTSTRAP_SERVERS", "localhost", "relies on it"),
+        ("DEFAULT_TOPIC_CONFIG", "x", "relies on it"),
+        ("MESSAGE_MAX_BYTES", "100000", "1000000 or more"),
         ("COMPRESSION_TYPE", "rar", "NEWSIEVE_LIBRDKAFKA_"),
     ],
 )

@@ -11,6 +11,7 @@ from newsieve.runtime.broker import Commit
 from newsieve.scoring.model import load_model, shipped_folder
 from newsieve.service.peers import Peers, differences, fingerprint
 from newsieve.service.settings import WorkerSettings
+from tests.rig.basics import wait_for
 from tests.rig.simulation import World
 from tests.rig.streams import distinct
 
@@ -28,6 +29,17 @@ def scored(deployment, events, **settings):
     return worker
 
 
+def empty(deployment, name):
+    """Kafka deletes no records of a Kafka topic that is only compacted."""
+    policy = deployment.config(name)["cleanup.policy"]
+    deployment.configure(name, {"cleanup.policy": "delete"})
+    wait_for(lambda: deployment.config(name)["cleanup.policy"] == "delete", "the policy")
+    time.sleep(0.3)
+    for done in deployment.kafka.admin.delete_records(deployment.ends(name)).values():
+        done.result()
+    deployment.configure(name, {"cleanup.policy": policy})
+
+
 def test_a_deleted_changelog_is_refused_until_the_flag_is_given(deployment):
     deployment.settings["state_dir"] = deployment.folder / "state"
     scored(deployment, [TOLD]).stop()
@@ -36,6 +48,7 @@ def test_a_deleted_changelog_is_refused_until_the_flag_is_given(deployment):
     for _ in range(2):  # the first creates it again, empty
         assert "--start-afresh" in deployment.start_worker().refusal()
     assert len(deployment.outputs()) == 1
+    assert any(b"Twelve" in path.read_bytes() for path in deployment.settings["state_dir"].glob("*/*"))
 
     afresh = scored(deployment, [], start_afresh=True)
     assert afresh.metric("newsieve_fresh_starts_total") == 1
@@ -61,6 +74,16 @@ def test_a_changelog_replaced_under_a_busy_worker_is_refused_too(deployment):
     assert [output["seq"] for output in deployment.outputs() if output["topic"] == "ferry"] == [0, 1]
 
 
+def test_a_changelog_emptied_under_a_running_worker_is_refused_at_the_next_recovery(deployment):
+    worker = scored(deployment, [TOLD])
+    empty(deployment, deployment.names.changelog)
+    deployment.publish(gauges(0, 100))  # so that every partition has a checkpoint again
+    deployment.drain()
+    assert worker.stop() == 0
+    assert "has lost 1 of the" in deployment.start_worker().refusal()
+    assert scored(deployment, [TOLD], start_afresh=True).metric("newsieve_fresh_starts_total") == 1
+
+
 def test_a_group_that_is_set_before_the_first_start_chooses_where_to_begin(deployment):
     deployment.create_topics()
     deployment.publish(gauges(0, 100))
@@ -70,25 +93,21 @@ def test_a_group_that_is_set_before_the_first_start_chooses_where_to_begin(deplo
     assert worker.log.count("starts afresh") == worker.metric("newsieve_fresh_starts_total") == 4
 
 
-def delete_all_input(deployment):
-    for done in deployment.kafka.admin.delete_records(deployment.ends(deployment.names.sentences)).values():
-        done.result()
-
-
 def test_input_lost_to_retention_is_counted_once_and_scoring_goes_on(deployment):
     deployment.create_topics()
     deployment.publish(gauges(0, 50))
-    delete_all_input(deployment)
+    empty(deployment, deployment.names.sentences)
     first = scored(deployment, [TOLD])
     assert first.metric("newsieve_lost_records_total") == 0, "those were before its time"
     first.stop()
 
     deployment.publish(gauges(0, 1000))
-    delete_all_input(deployment)
+    empty(deployment, deployment.names.sentences)
     second = scored(deployment, [TOLD])  # on one partition; the others have nothing after the loss
     assert second.metric("newsieve_lost_records_total") == 1000
     errors = [line for line in second.log.splitlines() if " ERROR " in line]
     assert "(1000 since this worker started)" in errors[-1]
+    assert "of partition 3" in "".join(errors)
     assert [output["novel"] for output in deployment.outputs()] == [True, False]
     second.stop()
     assert scored(deployment, [TOLD]).metric("newsieve_lost_records_total") == 0
@@ -139,6 +158,12 @@ def test_an_input_that_is_no_longer_the_journals_own_ends_the_worker(
     assert said_at_the_restart in deployment.start_worker().refusal()
 
 
+def test_a_worker_that_kafka_fences_out_of_the_group_exits(deployment):
+    first = deployment.start_worker(librdkafka_group_instance_id="same").ready()
+    deployment.start_worker(librdkafka_group_instance_id="same")
+    assert "cannot stay in the consumer group" in first.refusal()
+
+
 def test_workers_that_score_differently_warn_for_as_long_as_they_share_the_group(deployment):
     def mismatches(*workers):
         return [worker.metric("newsieve_mismatched_partitions") for worker in workers]
@@ -153,7 +178,7 @@ def test_workers_that_score_differently_warn_for_as_long_as_they_share_the_group
 def test_only_a_note_that_keeps_changing_is_a_live_workers(caplog):
     own, same, other = (
         fingerprint(WorkerSettings(**settings), "model")
-        for settings in ({}, {"idle_days": "90.0", "context_memory_mb": 5}, {"lang": "de"})
+        for settings in ({}, {"idle_days": "90.0", "context_memory_mb": 5, "lang": "EN-gb"}, {"lang": "de"})
     )
     peers = Peers(own)
 

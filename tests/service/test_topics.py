@@ -59,6 +59,7 @@ def test_settings_that_a_broker_does_not_give_are_not_fatal(given, caplog):
         (1, 1, {"min.insync.replicas": "1"}, []),
         (3, 9, {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"}, []),
         (0, 3, {}, []),
+        (1, 1, {"cleanup.policy": "compact,delete"}, ["set cleanup.policy=compact"]),
         (1, 2, {}, ["reassign it to 2"]),
         (2, 5, {"min.insync.replicas": "1"}, ["reassign it to 3"]),
         (3, 3, {"min.insync.replicas": "1"}, ["set min.insync.replicas=2"]),

@@ -56,6 +56,7 @@ class Checkpoint:
     first_clock: int = 0
     last_timestamp: int = 0
     origins: dict[str, int] = field(default_factory=dict)  # the last forward taken from each partition
+    topics: int = 0  # so that a changelog which has lost whole topics shows; 0 if it was not counted
 
     def stored(self) -> Stored:
         return Stored(self.position, CHECKPOINT, "", orjson.dumps([_PLAIN_FORMAT, asdict(self)]))

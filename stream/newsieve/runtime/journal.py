@@ -143,6 +143,7 @@ class Journal:
         """Markers from before the cutoff are retired with the next one."""
         store = self.store
         store.retired.put([(item.value, 1, b"") for item in store.markers.take(marker_cutoff - 1)])
+        self.checkpoint.topics = len(store.histories)
         last = {key: value for key, _, value in store.checkpoints}
         return last != dict(self.checkpoint.stored().pieces()) or bool(store.retired.first())
 

@@ -86,7 +86,7 @@ class Ownership:
                 for number, (recovery, standing) in list(self._recovering.items()):
                     if journal := recovery.journal:
                         del self._recovering[number]
-                        first = standing.reconcile(journal.checkpoint, self.notices.append)
+                        first = standing.reconcile(journal, self.notices.append)
                         self.ready[number] = Partition(
                             number, journal, standing.changelog_end, first, self._clock()
                         )

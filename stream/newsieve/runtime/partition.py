@@ -34,11 +34,13 @@ class Outcome:
     replies: list[Reply] = field(default_factory=list)
     passed_on: list[Outgoing] = field(default_factory=list)  # forwards and dead letters
     counts: Counter[str] = field(default_factory=Counter)  # by op, by dead letter's reason, and so on
+    lost: list[tuple[int, range]] = field(default_factory=list)  # offsets that Kafka deleted, by partition
     seconds: float = 0.0  # spent on them, without waiting for Kafka
 
     def extend(self, other: "Outcome") -> None:
         self.replies += other.replies
         self.passed_on += other.passed_on
+        self.lost += other.lost
         self.counts.update(other.counts)
 
 
@@ -102,10 +104,11 @@ class Turn:
         if offset < self._checkpoint.position:
             self._answer_again(arrival)
             return None
-        passed, self._checkpoint.position = offset + 1 - self._checkpoint.position, offset + 1
+        passed, self._checkpoint.position = range(self._checkpoint.position, offset + 1), offset + 1
         if isinstance(record, Gap):
             if record.is_deleted:
-                counts["lost"] += passed
+                counts["lost"] += len(passed)
+                self.outcome.lost.append((self._number, passed))
             self._replay(offset)
             return None
         replayed = self._advance_to(record)

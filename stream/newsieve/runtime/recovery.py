@@ -103,6 +103,8 @@ class Recovery:
                 yield True
         except StopIteration as settled:
             journal: Journal = settled.value
+        if anchor and journal.checkpoint.topics not in (0, len(store.histories)):
+            raise DamageError("its topics are not as many as the checkpoint says")
         store.has_erased = True  # the changelog's deletions
         store.commit(last)
         return journal

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from newsieve.errors import JournalError
 from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.changelog import Checkpoint
+from newsieve.runtime.journal import Journal
 from newsieve.runtime.layout import Layout, Policy, is_same_topic, noted_count, recreated, repartitioned
 
 log = logging.getLogger(__name__)
@@ -24,42 +25,51 @@ class Standing(NamedTuple):
     commit: Commit | None
     blank: Checkpoint  # for a journal that has none
 
-    def reconcile(self, checkpoint: Checkpoint, notice: Callable[[Notice], None]) -> int:
+    def reconcile(self, journal: Journal, notice: Callable[[Notice], None]) -> int:
         """Returns the first offset to read, or refuses a journal that would give wrong scores."""
-        layout, commit = self.layout, self.commit
+        layout, commit, checkpoint = self.layout, self.commit, journal.checkpoint
         if checkpoint.partitions != layout.partitions:
             raise JournalError(repartitioned(checkpoint.partitions, layout.partitions))
         if not is_same_topic(checkpoint.input_id, layout.input_id) or checkpoint.position > self.input_end:
             raise JournalError(recreated(layout.names))
         if layout.has_input_id:
             checkpoint.input_id = layout.input_id
+        if (lost := checkpoint.topics - journal.store.topics) > 0:
+            said = (
+                f"the changelog has lost {lost} of the {checkpoint.topics} topics of partition {self.number}"
+            )
+            if not self.may_start_afresh:
+                raise JournalError(f"{said}; restore it, or start with --start-afresh to go on without them")
+            notice("fresh start")
+            log.warning("%s, which start afresh", said)
         if not commit:
             return checkpoint.position
         if checkpoint is self.blank and commit.offset:
-            self._start_without_a_journal(commit, notice)
+            self.check_may_be_new()
+            notice("fresh start")
+            log.warning(
+                "partition %d starts afresh at offset %d: its topics know nothing from before",
+                self.number,
+                checkpoint.position,
+            )
         elif commit.offset > checkpoint.position:
             notice("overruled offset")
             log.warning(
                 "the consumer group is at offset %d of partition %d and its checkpoint at %d. The checkpoint "
-                "decides, so the %d records between are not skipped",
+                "decides, so the worker goes back %d records",
                 *(commit.offset, self.number, checkpoint.position, commit.offset - checkpoint.position),
             )
         return min(commit.offset, checkpoint.position)
 
-    def _start_without_a_journal(self, commit: Commit, notice: Callable[[Notice], None]) -> None:
+    def check_may_be_new(self) -> None:
         """Only a worker notes its commits. An operator may set the group, to choose where to begin."""
-        if commit.note.startswith(str(self.layout.partitions)) and not self.may_start_afresh:
+        offset, note = self.commit or (0, "")
+        if offset and note.startswith(str(self.layout.partitions)) and not self.may_start_afresh:
             raise JournalError(
-                f"workers have scored partition {self.number} up to offset {commit.offset}, but "
+                f"workers have scored partition {self.number} up to offset {offset}, but "
                 f"{self.layout.names.changelog} has nothing of it, as if it had been deleted. Going on would "
                 "pass old news as new; restore it, or start with --start-afresh to go on with empty topics"
             )
-        notice("fresh start")
-        log.warning(
-            "partition %d starts afresh at offset %d: its topics know nothing from before",
-            self.number,
-            self.blank.position,
-        )
 
 
 def survey(
@@ -70,7 +80,9 @@ def survey(
     # Commits note the count too, for a worker whose partitions are all new and so have no journal.
     counts = {noted for commit in commits.values() if (noted := noted_count(commit.note))}
     count = broker.partition_count(sentences)
-    if other_counts := (counts | {layout.partitions}) - {count}:
+    if other_counts := ({layout.partitions} if policy.start_afresh else counts | {layout.partitions}) - {
+        count
+    }:
         raise JournalError(repartitioned(min(other_counts), count))
     broker.flush()  # this worker's own deletions count towards the end
     changelog_ends = broker.ends(layout.names.changelog, numbers)
@@ -85,4 +97,6 @@ def survey(
         standings.append(
             Standing(number, layout, policy.start_afresh, changelog_ends[number], ends[number], commit, blank)
         )
+        if not changelog_ends[number]:  # now, since a recovery would wipe the store
+            standings[-1].check_may_be_new()
     return standings

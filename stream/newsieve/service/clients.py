@@ -8,7 +8,7 @@ from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
 
 from newsieve.errors import BrokerError, ConfigurationError
-from newsieve.runtime.kafka.config import client
+from newsieve.runtime.kafka.config import client, explain, is_tls
 from newsieve.runtime.kafka.sender import Sender
 from newsieve.service.msk import token_source
 from newsieve.service.settings import KafkaSettings
@@ -55,11 +55,6 @@ def _check_tls_files(settings: KafkaSettings) -> None:
         ) from None
 
 
-def _is_tls(error: KafkaError) -> bool:
-    """TLS 1.3 refuses a client's certificate only after the handshake, as a transport error."""
-    return "SSL alert" in error.str()
-
-
 def connect(settings: KafkaSettings) -> AdminClient:
     """A client that has heard from the broker."""
     if settings.uses_tls:
@@ -67,7 +62,7 @@ def connect(settings: KafkaSettings) -> AdminClient:
     causes: dict[int, str] = {}  # by code, since the client reports them for as long as it lives
 
     def note(error: KafkaError) -> None:
-        causes[KafkaError._SSL if _is_tls(error) else error.code()] = error.str()
+        causes[KafkaError._SSL if is_tls(error) else error.code()] = explain(error)
 
     patient = {"socket.timeout.ms": 60_000}  # creating a Kafka topic takes its time
     admin = client(AdminClient, patient, client_config(settings), {"error_cb": note})

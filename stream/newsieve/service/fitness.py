@@ -1,9 +1,10 @@
 """Whether the Kafka topics are set up to keep what they are given."""
 
 import logging
+import time
 from collections.abc import Iterable, Mapping
 
-from confluent_kafka import KafkaException
+from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource, ResourceType, TopicDescription
 
 from newsieve.errors import ConfigurationError
@@ -13,7 +14,9 @@ log = logging.getLogger(__name__)
 SMALLEST_MESSAGE_LIMIT = 256 * 1024  # no output or journal record is larger
 
 
-def configs_of(admin: AdminClient, topics: Iterable[str]) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
+def configs_of(
+    admin: AdminClient, topics: Iterable[str]
+) -> tuple[dict[str, dict[str, str]], dict[str, KafkaError]]:
     """The settings that the broker gives, and for each other Kafka topic why it gives none."""
     configs, refusals = {}, {}
     resources = [ConfigResource(ResourceType.TOPIC, name) for name in set(topics)]
@@ -22,15 +25,19 @@ def configs_of(admin: AdminClient, topics: Iterable[str]) -> tuple[dict[str, dic
             entries = described.result().items()
             configs[resource.name] = {key: entry.value for key, entry in entries if entry.value}
         except KafkaException as error:
-            refusals[resource.name] = error.args[0].str()
+            refusals[resource.name] = error.args[0]
     return configs, refusals
 
 
 def check_configs(admin: AdminClient, names: Names) -> dict[str, int]:
     """Refuse a Kafka topic that would lose data. Returns the size limit of each that may be checked."""
-    configs, refusals = configs_of(admin, names.topics)
+    for _ in range(50):  # the broker that is asked may not have heard of a new one yet
+        configs, refusals = configs_of(admin, names.topics)
+        if all(refusal.code() != KafkaError.UNKNOWN_TOPIC_OR_PART for refusal in refusals.values()):
+            break
+        time.sleep(0.1)
     for name, refusal in refusals.items():
-        log.warning("cannot check the settings of %s (%s); grant DescribeConfigs", name, refusal)
+        log.warning("cannot check the settings of %s (%s); grant DescribeConfigs", name, refusal.str())
     limits = {}
     for name, config in configs.items():
         policy = config.get("cleanup.policy", "").lower()
@@ -66,6 +73,8 @@ def replicas_of(topic: TopicDescription) -> int:
 def weaknesses(replicas: int, brokers: int, config: Mapping[str, str]) -> list[str]:
     """How a changelog is less safe than its cluster allows, each with the cure."""
     found = []
+    if (policy := config.get("cleanup.policy", "compact").lower()) != "compact":
+        found.append(f"cleanup.policy={policy} deletes old records; set cleanup.policy=compact")
     if 0 < replicas < (possible := min(brokers, 3)):
         found.append(f"its replication factor is {replicas} on {brokers} brokers; reassign it to {possible}")
     if replicas >= 3 and config.get("min.insync.replicas") == "1":

@@ -8,7 +8,7 @@ import orjson
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
 
 from newsieve.errors import BrokerError
-from newsieve.runtime.kafka.config import client
+from newsieve.runtime.kafka.config import client, is_fatal
 from newsieve.service.clients import client_config
 from newsieve.service.settings import KafkaSettings
 
@@ -66,7 +66,7 @@ class Follower:
     def _poll(self) -> Iterator[dict[str, Any]]:
         for message in self._consumer.consume(1000, 0.05):
             if error := message.error():
-                if error.fatal() or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+                if is_fatal(error) or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
                     raise BrokerError(f"cannot read the scores: {error.str()}")
                 continue
             self._next[message.topic() or "", message.partition() or 0] = (message.offset() or 0) + 1

@@ -41,12 +41,15 @@ class Monitor:
         """Call once a batch's outputs are acknowledged."""
         self._health.progressed()
         self._metrics.count(outcome, int(time() * 1000))
-        if lost := outcome.counts["lost"]:
-            self._lost += lost
+        if outcome.lost:
+            self._lost += outcome.counts["lost"]
             log.error(
-                "Kafka deleted %d records of %s before they were scored (%d since this worker started). They "
-                "are lost, and scoring goes on; keep its retention longer than any outage or backlog",
-                *(lost, self._layout.names.sentences, self._lost),
+                "Kafka deleted %d records of %s before they were scored (%d since this worker started): %s. "
+                "They are lost, and scoring goes on; keep its retention longer than any outage or backlog",
+                *(outcome.counts["lost"], self._layout.names.sentences, self._lost),
+                ", ".join(
+                    f"offsets {at[0]} to {at[-1]} of partition {number}" for number, at in outcome.lost
+                ),
             )
         if outcome.counts["forwarded"] and not self._has_warned_of_forwards:
             self._has_warned_of_forwards = True

@@ -10,6 +10,7 @@ from hashlib import blake2b
 from newsieve.runtime.broker import Commit
 from newsieve.runtime.layout import NOTE_SECONDS, noted_scoring
 from newsieve.service.settings import WorkerSettings
+from newsieve.text.languages import language_code
 
 log = logging.getLogger(__name__)
 # Other releases read these by their place, so add only at the end.
@@ -18,7 +19,8 @@ _SHARED = ("model", "threshold", "lang", "topic_sentences", "idle_days", "trust_
 
 def fingerprint(settings: WorkerSettings, model_digest: str) -> str:
     """A short hash of each setting that decides an output."""
-    values = (model_digest if name == "model" else getattr(settings, name) for name in _SHARED)
+    given = {**dict(settings), "model": model_digest, "lang": language_code(settings.lang)}
+    values = (given[name] for name in _SHARED)
     written = (repr(value if isinstance(value, str) else float(value)) for value in values)
     return "-".join(blake2b(value.encode(), digest_size=3).hexdigest() for value in written)
 

@@ -9,10 +9,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, PrivateAttr, SecretStr, model_validator
 
 from newsieve.runtime.kafka.config import RESERVED
-from newsieve.runtime.layout import DAY, Names, Policy
+from newsieve.runtime.layout import DAY, PRODUCER_LIMIT, Names, Policy
 from newsieve.settings import ScoringSettings, Settings
 
 _PASSED_ON = "NEWSIEVE_LIBRDKAFKA_"
+_TOKEN_SOURCES = {"sasl.oauthbearer.method", "enable.sasl.oauthbearer.unsecure.jwt"}
+_SASL_SETTINGS = {"sasl.mechanism", "sasl.mechanisms", "sasl.username", "sasl.password"}
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9._-]+)(?::([0-9]{1,5}))?")
 
 
@@ -114,8 +116,11 @@ class KafkaSettings(Settings):
         for variable, value in os.environ.items():
             if variable.upper().startswith(_PASSED_ON) and value:
                 name = variable[len(_PASSED_ON) :].lower().replace("_", ".")
+                name = "log_level" if name == "log.level" else name
+                if name == "message.max.bytes" and not (value.isdecimal() and int(value) >= PRODUCER_LIMIT):
+                    raise ValueError(f"{variable} must be {PRODUCER_LIMIT} or more, for the largest events")
                 if name.removeprefix("topic.") in RESERVED:  # librdkafka takes either
-                    raise ValueError(f"{variable}: newsieve's guarantees rest on its own {name}; unset it")
+                    raise ValueError(f"{variable}: newsieve sets {name} itself, and relies on it; unset it")
                 self._librdkafka[name] = value
         return self
 
@@ -123,7 +128,7 @@ class KafkaSettings(Settings):
     def _check_sasl(self) -> Self:
         mechanism, has_login = self.sasl_mechanism, self.sasl_username or self.sasl_password
         uses_tokens = mechanism in ("OAUTHBEARER", "AWS_MSK_IAM")
-        is_passed_on = any(name.startswith(("sasl.", "enable.sasl.")) for name in self._librdkafka)
+        passed_on = self._librdkafka.keys()
         if not self.uses_sasl:
             if has_login or uses_tokens:
                 raise ValueError(
@@ -131,12 +136,12 @@ class KafkaSettings(Settings):
                 )
         elif uses_tokens and has_login:
             raise ValueError(f"{mechanism} takes no NEWSIEVE_SASL_USERNAME or NEWSIEVE_SASL_PASSWORD")
-        elif mechanism == "OAUTHBEARER" and not is_passed_on:
+        elif mechanism == "OAUTHBEARER" and passed_on.isdisjoint(_TOKEN_SOURCES):
             raise ValueError(
                 f"OAUTHBEARER needs {_PASSED_ON}SASL_OAUTHBEARER_METHOD=oidc and its settings "
                 "(docs/managed-kafka.md)"
             )
-        elif not (uses_tokens or is_passed_on or (self.sasl_username and self.sasl_password)):
+        elif not (uses_tokens or passed_on & _SASL_SETTINGS or (self.sasl_username and self.sasl_password)):
             raise ValueError(
                 f"{self.security_protocol} needs NEWSIEVE_SASL_USERNAME and NEWSIEVE_SASL_PASSWORD"
             )

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from time import monotonic
 from typing import Any, TypeVar
 
-from confluent_kafka import KafkaException
+from confluent_kafka import KafkaError, KafkaException
 
 from newsieve.errors import ConfigurationError
 
@@ -27,7 +28,7 @@ READING = {
     "enable.partition.eof": True,  # the only sign of aborted or compacted records at the end
 }
 JOINING = {"group.protocol": "classic", "partition.assignment.strategy": "cooperative-sticky"}
-# With librdkafka's other names for them, and those that are right only if left alone.
+# With librdkafka's other names for them, those that are right only if left alone, and confluent-kafka's own.
 RESERVED = frozenset([*SENDING, *READING, *JOINING]) | {
     "request.required.acks",
     "delivery.timeout.ms",
@@ -38,6 +39,10 @@ RESERVED = frozenset([*SENDING, *READING, *JOINING]) | {
     "transactional.id",
     "group.id",
     "allow.auto.create.topics",
+    "bootstrap.servers",
+    "metadata.broker.list",
+    "logger",
+    "default.topic.config",
 }
 _DEFAULTS = {
     "client.id": "newsieve",
@@ -49,13 +54,44 @@ _DEFAULTS = {
     "socket.connection.setup.timeout.ms": 6000,
     "topic.metadata.refresh.interval.ms": 3000,
     "metadata.max.age.ms": 900_000,  # or it would follow the line above
-    "error_cb": lambda error: log.debug("Kafka client: %s", error.str()),
 }
+
+
+def explain(error: KafkaError) -> str:
+    """librdkafka's words, without the part of a setting that it may quote."""
+    return error.str().partition(" beginning at: ")[0]
+
+
+def is_tls(error: KafkaError) -> bool:
+    """TLS 1.3 refuses a client's certificate only after the handshake, as a transport error."""
+    return error.code() == KafkaError._SSL or "SSL alert" in error.str()
+
+
+def is_fatal(error: KafkaError) -> bool:
+    """A consumer reports it by a code, and without the flag."""
+    return error.fatal() or error.code() == KafkaError._FATAL
+
+
+class _Errors:
+    """Clients retry by themselves. But credentials that have expired would pass for an absent broker."""
+
+    def __init__(self) -> None:
+        self._quiet_until = 0.0
+
+    def __call__(self, error: KafkaError) -> None:
+        if (error.code() == KafkaError._AUTHENTICATION or is_tls(error)) and monotonic() >= self._quiet_until:
+            self._quiet_until = monotonic() + 60
+            log.warning("cannot sign in to Kafka (%s); still trying", explain(error))
+        else:
+            log.debug("Kafka client: %s", explain(error))
+
+
+_ERRORS = _Errors()
 
 
 def client(kind: Callable[[dict[str, Any]], C], *layers: Mapping[str, Any]) -> C:
     """A later layer wins, even if it calls a setting by another name."""
-    config: dict[str, Any] = {}
+    config: dict[str, Any] = {"error_cb": _ERRORS}
     for layer in (_DEFAULTS, *layers):
         config = {name: value for name, value in config.items() if name not in layer} | dict(layer)
     if "debug" not in config:
@@ -63,6 +99,7 @@ def client(kind: Callable[[dict[str, Any]], C], *layers: Mapping[str, Any]) -> C
     try:
         return kind(config)
     except KafkaException as error:
+        said = explain(error.args[0])
         raise ConfigurationError(
-            f"cannot set up a Kafka client ({error.args[0].str()}); check the NEWSIEVE_LIBRDKAFKA_* variables"
+            f"cannot set up a Kafka client ({said}); check the NEWSIEVE_LIBRDKAFKA_* variables"
         ) from None

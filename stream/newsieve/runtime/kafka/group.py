@@ -9,7 +9,7 @@ from confluent_kafka import Consumer, KafkaError, TopicPartition
 
 from newsieve.errors import BrokerError, ConfigurationError
 from newsieve.runtime.broker import Commit, Member
-from newsieve.runtime.kafka.config import JOINING, client
+from newsieve.runtime.kafka.config import JOINING, client, is_fatal
 
 log = logging.getLogger(__name__)
 _REMINDER_SECONDS = 60.0
@@ -75,7 +75,7 @@ class Group:
                 "Kafka does not allow this NEWSIEVE_SESSION_SECONDS; keep it between the broker's "
                 "group.min.session.timeout.ms and group.max.session.timeout.ms"
             )
-        if error.fatal():
+        if is_fatal(error):
             raise BrokerError(f"cannot stay in the consumer group {self._name}: {said}")
         if code in self._said and monotonic() - self._said[code] < _REMINDER_SECONDS:
             return

@@ -8,7 +8,7 @@ from confluent_kafka import TIMESTAMP_LOG_APPEND_TIME, Consumer, KafkaError, Mes
 
 from newsieve.errors import BrokerError
 from newsieve.runtime.broker import Gap, Record
-from newsieve.runtime.kafka.config import READING, client
+from newsieve.runtime.kafka.config import READING, client, is_fatal
 
 log = logging.getLogger(__name__)
 _RECORDS = 500
@@ -16,7 +16,6 @@ _TUNING = {
     "fetch.wait.max.ms": 100,  # a partition that is started waits this long for its first fetch
     "fetch.queue.backoff.ms": 10,
     "max.partition.fetch.bytes": 256 * 1024,
-    "fetch.max.bytes": 2 * 2**20,
     "queued.min.messages": 5000,
     "queued.max.messages.kbytes": 8 * 1024,
     "check.crcs": True,
@@ -25,7 +24,8 @@ _TUNING = {
 
 class KafkaReader:
     def __init__(self, config: dict[str, Any], topic: str) -> None:
-        self._consumer, self._topic = client(Consumer, _TUNING, config, READING), topic
+        fetch = {"fetch.max.bytes": max(2 * 2**20, int(config.get("message.max.bytes", 0)))}
+        self._consumer, self._topic = client(Consumer, _TUNING, fetch, config, READING), topic
         self._next: dict[int, int] = {}  # for each partition that is started
 
     def start(self, partition: int, offset: int) -> None:
@@ -66,7 +66,7 @@ class KafkaReader:
     def _on_error(self, error: KafkaError) -> None:
         if error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
             raise BrokerError(f"cannot read from Kafka ({error.str()}); grant Read on {self._topic}")
-        if error.fatal():
+        if is_fatal(error):
             raise BrokerError(f"cannot read {self._topic}: {error.str()}")
         log.warning("reading %s was interrupted (%s); still trying", self._topic, error.str())
 
