@@ -78,11 +78,10 @@ def survey(
     sentences = layout.names.sentences
     commits = broker.committed(sentences, range(layout.partitions))
     # Commits note the count too, for a worker whose partitions are all new and so have no journal.
-    counts = {noted for commit in commits.values() if (noted := noted_count(commit.note))}
+    notes = () if policy.start_afresh else (commit.note for commit in commits.values())
+    counts = {layout.partitions, *filter(None, map(noted_count, notes))}
     count = broker.partition_count(sentences)
-    if other_counts := ({layout.partitions} if policy.start_afresh else counts | {layout.partitions}) - {
-        count
-    }:
+    if other_counts := counts - {count}:
         raise JournalError(repartitioned(min(other_counts), count))
     broker.flush()  # this worker's own deletions count towards the end
     changelog_ends = broker.ends(layout.names.changelog, numbers)
