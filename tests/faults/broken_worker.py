@@ -7,10 +7,11 @@ from newsieve.runtime.store.histories import END
 settle = Restorer.settle
 
 
-def settle_too_little(restorer, blank):
-    journal = yield from settle(restorer, blank)
+def settle_too_little(restorer, blank, **options):
+    journal = yield from settle(restorer, blank, **options)
     histories = journal.store.histories
     histories.remove((topic, 0, END) for topic in list(histories)[-1:])
+    journal.checkpoint.topics = len(histories)  # or the worker itself would notice
     return journal
 
 
