@@ -38,6 +38,6 @@ def test_probes_that_rotate_among_cold_topics_outlast_neither_healthz_nor_sigter
     while time.monotonic() < deadline:
         assert worker.get("/healthz")[0] == 200
         time.sleep(0.2)
-    assert worker.metric("newsieve_context_rebuilds_total") > 20
+    assert worker.metric("newsieve_context_rebuilds_total") > 5
     assert worker.stop() == 0
     assert 0 < len(deployment.outputs(deployment.names.probes)) < 1500

@@ -70,7 +70,8 @@ def outlives_its_tokens(deployment, worker):
     time.sleep(2 * TOKEN_SECONDS)
     deployment.publish([orjson.loads(EVENT)])
     deployment.drain(30)
-    assert " WARNING " not in worker.log
+    now = time.time()
+    worker.wait_for(lambda: worker.metric("newsieve_broker_contact_timestamp_seconds") > now, "the lag", 30)
 
 
 def test_oauth_with_tokens_that_expire(deployment, oauth):
@@ -172,6 +173,8 @@ def test_every_client_renews_its_msk_token(deployment, aws, tmp_path):
         sasl_mechanism="AWS_MSK_IAM",
     )
     outlives_its_tokens(deployment, worker.ready())
+    deployment.delete_topic(deployment.names.sentences)
+    assert "was deleted" in worker.refusal(60), "only the admin client can tell"
 
 
 @pytest.mark.parametrize("name", ["librdkafka_compression_type", "librdkafka_compression_codec"])
