@@ -86,6 +86,7 @@ def test_an_unusable_file_says_why(tmp_path, content, said):
         read(tmp_path, content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "filler", "line"),
     [("", b"\n", 1), (JSONL, b" \r\n", 3), (CSV, b",,\n", 4), (JSONL, b" ", 3)],
