@@ -9,7 +9,7 @@ from newsieve.runtime.broker import Broker
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.partition import Partition
 from newsieve.runtime.recovery import Cause, Recovery
-from newsieve.runtime.standing import Notice, Standing, survey
+from newsieve.runtime.standing import Notice, survey
 from newsieve.runtime.store.folder import StateFolder
 from newsieve.runtime.store.store import Store
 
@@ -33,7 +33,7 @@ class Ownership:
         self._changelog = broker.reader(layout.names.changelog)
         self._stores: dict[int, Store] = {}  # of every partition that is assigned
         self._parked: dict[int, Store] = {}
-        self._recovering: dict[int, tuple[Recovery, Standing]] = {}
+        self._recovering: dict[int, Recovery] = {}
         self._assigned_at: float | None = None  # while an assignment is not yet announced as ready
         self._retry_at = 0.0
         self.is_ready = False
@@ -83,12 +83,12 @@ class Ownership:
             deadline = self._clock() + _SLICE
             while self._recovering and self._clock() < deadline and self._step():
                 self.on_progress()
-                for number, (recovery, standing) in list(self._recovering.items()):
+                for number, recovery in list(self._recovering.items()):
                     if journal := recovery.journal:
                         del self._recovering[number]
-                        first = standing.reconcile(journal, self.notices.append)
+                        first = recovery.standing.reconcile(journal, self.notices.append)
                         self.ready[number] = Partition(
-                            number, journal, standing.changelog_end, first, self._clock()
+                            number, journal, recovery.standing.changelog_end, first, self._clock()
                         )
                         yield self.ready[number]
         self._announce()
@@ -110,15 +110,15 @@ class Ownership:
             return
         for standing in standings:
             recovery = Recovery(standing, self._stores[standing.number], self._changelog, self.notices.append)
-            self._recovering[standing.number] = recovery, standing
+            self._recovering[standing.number] = recovery
 
     def _step(self) -> bool:
         """Says whether any recovery got anywhere."""
-        if sum(recovery.step() for recovery, _ in self._recovering.values()):
+        if sum(recovery.step() for recovery in self._recovering.values()):
             return True
         fetched = self._changelog.fetch(_WAIT)
         for record in fetched:
-            self._recovering[record.partition][0].fetched.append(record)
+            self._recovering[record.partition].fetched.append(record)
         return bool(fetched)
 
     def _announce(self) -> None:

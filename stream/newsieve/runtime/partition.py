@@ -104,11 +104,11 @@ class Turn:
         if offset < self._checkpoint.position:
             self._answer_again(arrival)
             return None
-        passed, self._checkpoint.position = range(self._checkpoint.position, offset + 1), offset + 1
+        before, self._checkpoint.position = self._checkpoint.position, offset + 1
         if isinstance(record, Gap):
             if record.is_deleted:
-                counts["lost"] += len(passed)
-                self.outcome.lost.append((self._number, passed))
+                self.outcome.lost.append((self._number, lost := range(before, offset + 1)))
+                counts["lost"] += len(lost)
             self._replay(offset)
             return None
         replayed = self._advance_to(record)

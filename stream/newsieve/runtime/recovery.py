@@ -31,7 +31,7 @@ class Recovery:
     ) -> None:
         self.fetched: list[Record | Gap] = []
         self.journal: Journal | None = None
-        self._standing, self._store, self._changelog = standing, store, changelog
+        self.standing, self._store, self._changelog = standing, store, changelog
         self._number, self._end = standing.number, standing.changelog_end
         self._id, self._on_rebuild = standing.layout.changelog_id, on_rebuild
         self._steps: Iterator[bool] = self._recover()
@@ -95,7 +95,7 @@ class Recovery:
             yield True
         self._changelog.stop(self._number)
         settling = restorer.settle(
-            self._standing.blank, may_discard=self._standing.may_start_afresh and not anchor
+            self.standing.blank, may_discard=self.standing.may_start_afresh and not anchor
         )
         try:
             while True:

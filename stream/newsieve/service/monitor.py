@@ -27,7 +27,7 @@ class Monitor:
         metrics: Metrics,
         health: Health,
     ) -> None:
-        self._runtime, self._novelty, self._broker, self._layout = runtime, novelty, broker, layout
+        self._owned, self._novelty, self._broker, self._layout = runtime.owned, novelty, broker, layout
         self._metrics, self._health = metrics, health
         self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
         self._context_rebuilds = self._lost = self._short_answers = 0
@@ -60,7 +60,7 @@ class Monitor:
 
     def look(self) -> None:
         """Call several times a second."""
-        owned, metrics, cache = self._runtime.owned, self._metrics, self._novelty.cache
+        owned, metrics, cache = self._owned, self._metrics, self._novelty.cache
         partitions = list(owned.ready.values())
         self._health.beat()
         is_behind = any(self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions)
@@ -83,7 +83,7 @@ class Monitor:
 
     def measure_lag(self) -> None:
         """Ask the broker itself, so that waiting work shows even if fetching has died. It blocks."""
-        asked = {number: each.acknowledged for number, each in dict(self._runtime.owned.ready).items()}
+        asked = {number: each.acknowledged for number, each in dict(self._owned.ready).items()}
         try:
             ends = self._broker.ends(self._layout.names.sentences, asked or [0])
         except BrokerAwayError as error:
@@ -94,7 +94,7 @@ class Monitor:
         self._short_answers = self._short_answers + 1 if is_short else 0
         if self._short_answers >= _SHORT_ANSWERS:  # the reader would pass over what comes next
             raise JournalError(recreated(self._layout.names))
-        ready = dict(self._runtime.owned.ready)
+        ready = dict(self._owned.ready)
         before, self._ends = self._ends, {number: ends[number] for number in asked if number in ready}
         for number in before.keys() - self._ends.keys():
             self._metrics.lag.remove(number)
