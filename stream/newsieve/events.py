@@ -17,6 +17,8 @@ from newsieve.text.splitting import split_article
 Op = Literal["score", "probe", "seed", "forget"]
 OPS: tuple[Op, ...] = get_args(Op)
 
+UNASSIGNED = ""  # the topic of an article that waits for its story
+
 MAX_EVENT_BYTES = 512 * 1024
 MAX_SENTENCE_CHARACTERS = 5_000
 MAX_ARTICLE_SENTENCES = 2_000
@@ -59,8 +61,11 @@ def decode_json(raw: bytes | str) -> Any:
         raise EventError(f"not valid JSON: {cause}", "invalid-json") from None
 
 
-def parse_event(fields: object, lang: str = "en", key: bytes | None = None) -> Event:
-    """Check an event's fields. `lang` and the Kafka record's `key` stand in for absent ones."""
+def parse_event(fields: object, lang: str = "en", key: bytes | None = None, *, assigns: bool = False) -> Event:
+    """Check an event's fields. `lang` and the Kafka record's `key` stand in for absent ones.
+
+    Where the caller `assigns` stories, an article may have no topic.
+    """
     if type(fields) is not dict and not isinstance(fields, Mapping):
         raise EventError(f"an event must be a JSON object, not {_kind(fields)}")
     get = fields.get
@@ -73,7 +78,7 @@ def parse_event(fields: object, lang: str = "en", key: bytes | None = None) -> E
     title = _text("title", get("title"), MAX_SENTENCE_CHARACTERS)
     body = _text("body", get("body"), MAX_EVENT_BYTES)
     event = Event(
-        _topic(get("topic"), key),
+        _topic(get("topic"), key, assigns and op != "forget" and text is None),
         op,
         _identifier("id", get("id")),
         _identifier("doc_id", get("doc_id")),
@@ -118,16 +123,16 @@ def _split(title: str | None, body: str | None, lang: str) -> list[str]:
     return sentences
 
 
-def _topic(value: object, key: bytes | None) -> str:
+def _topic(value: object, key: bytes | None, may_lack: bool) -> str:
     if value is None and key:
         try:
             value = key.decode()
         except UnicodeDecodeError:
             raise EventError("no `topic`, and the record's key is not valid UTF-8") from None
     topic = _identifier("topic", value)
-    if topic is None:
+    if topic is None and not may_lack:
         raise EventError("no `topic`: name the story to judge against")
-    return topic
+    return topic or UNASSIGNED
 
 
 def _text(name: str, value: object, limit: int) -> str | None:

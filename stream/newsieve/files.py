@@ -52,7 +52,7 @@ class Line(NamedTuple):
     def event(self, lang: str = "en") -> Event:
         if isinstance(self.fields, EventError):
             raise self.fields
-        return parse_event(self.fields, lang)
+        return parse_event(self.fields, lang, assigns=True)
 
 
 def read_lines(path: Path) -> Iterator[Line]:
