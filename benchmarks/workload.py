@@ -5,7 +5,7 @@ from itertools import cycle, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from newsieve.files import read_lines
+from newsieve.sources.files import read_lines
 from newsieve.training.corpus import corpus_files
 
 Event = dict[str, Any]

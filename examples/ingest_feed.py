@@ -1,71 +1,55 @@
 """Publish the entries of an RSS or Atom file to newsieve, as article events, oldest first.
 
 Run it after every download: newsieve takes an unchanged entry as a redelivery, and an edited one as a
-revision. Needs confluent-kafka and feedparser.
+revision. Needs newsieve, whose feed reader it uses.
 """
 
 import argparse
-import hashlib
 import json
 import re
 import sys
-from collections import Counter
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-import feedparser
 from confluent_kafka import KafkaError, KafkaException, Producer
 
+from newsieve.errors import InputError
+from newsieve.sources.articles import Feed
+from newsieve.sources.feeds import parse_feed
 
-def read_feed(path: Path) -> Any:
+
+def read_feed(path: Path) -> Feed:
     try:
-        with path.open("rb") as file:  # given a string, feedparser would fetch it if it were a URL
-            feed = feedparser.parse(file)
+        return parse_feed(path.read_bytes())
     except OSError as error:
         sys.exit(f"cannot read {path}: {error.strerror} (give a file; this program fetches nothing)")
-    if not feed.get("version"):
-        sys.exit(f"{path} is not an RSS or Atom feed")
-    if feed.bozo:  # feedparser would carry on, and half a download would pass for a revised article
-        sys.exit(f"{path} is damaged: {str(feed.bozo_exception).replace('<unknown>:', 'line ')}")
-    return feed
+    except InputError as error:
+        sys.exit(f"{path} {error}")
 
 
-def article_events(feed: Any, topic: str, source: str | None) -> list[dict[str, Any]]:
-    own_address = next((link.get("href") for link in feed.feed.get("links", []) if link.rel == "self"), None)
-    source = source or feed.feed.get("id") or own_address or feed.feed.get("link")
+def article_events(feed: Feed, topic: str, source: str | None) -> list[dict[str, Any]]:
+    source = source or feed.name
     if not source:
         sys.exit("the feed has no id or link to tell it from other feeds; name it with --source")
-    language = re.match(r"[A-Za-z]{2,3}\b", feed.feed.get("language") or "")
-
+    language = re.match(r"[A-Za-z]{2,3}\b", feed.language or "")
     entries = feed.entries[::-1]  # feeds list the newest first, and newsieve credits the first to arrive
-    if all(map(date, entries)):
-        entries.sort(key=date)
-    names = [entry.get("id") or entry.get("link") for entry in entries]
-    uses = Counter(names)
-    events = []
-    for entry, name in zip(entries, names, strict=True):
-        title = entry.get("title", "")
-        body = entry.content[0].value if entry.get("content") else entry.get("summary", "")
-        if not name or uses[name] > 1:  # or such entries would pass for revisions of each other
-            name = hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()[:16]
-        events.append(
-            {
-                "topic": topic,
-                "doc_id": f"{source} {name}",  # a guid such as 101 is unique only within its feed
-                "title": title,
-                "body": body,
-                "lang": language and language[0],
-                "time": entry.get("published") or entry.get("updated"),
-                "source": feed.feed.get("title"),
-                "url": entry.get("link"),
-                "meta": {"link": entry.get("link")},
-            }
-        )
-    return events
-
-
-def date(entry: Any) -> Any:
-    return entry.get("published_parsed") or entry.get("updated_parsed")
+    if all(entry.time for entry in entries):
+        entries.sort(key=attrgetter("time"))
+    return [
+        {
+            "topic": topic,
+            "doc_id": f"{source} {entry.name}",  # a guid such as 101 is unique only within its feed
+            "title": entry.title,
+            "body": entry.body,
+            "lang": language and language[0],
+            "time": entry.written_time,
+            "source": feed.title,
+            "url": entry.link,
+            "meta": {"link": entry.link},
+        }
+        for entry in entries
+    ]
 
 
 def publish(events: list[dict[str, Any]], broker: str, kafka_topic: str, seconds: int) -> None:

@@ -10,11 +10,11 @@ PACKAGE = ROOT / "stream/newsieve"
 LAYERS = [
     {"errors", "compiled"},
     {"text"},
-    {"events", "features", "files"},
+    {"events", "features"},
     {"scoring"},
     {"stages", "settings"},
     {"runtime", "scorer"},
-    {"report"},
+    {"report", "sources"},
     {"service", "training"},
     {"cli"},
 ]

@@ -4,45 +4,58 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 import orjson
 
 from newsieve.cli.console import QuietConsole, complain, progress
-from newsieve.cli.inputs import FILE, NEW_FILE, EventFile, check_destination
+from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination, every_option
 from newsieve.cli.options import setting_options
 from newsieve.report.feed import Feed
 from newsieve.report.terminal import json_line
 from newsieve.service.settings import WorkerSettings
 from newsieve.settings import ScoringSettings, load_settings
+from newsieve.sources.reading import Place
 
 STORY = Path(__file__).parent.parent / "story.jsonl"
 _SHOWN = 200
 
 
 @click.command("demo")
-@click.argument("file", type=FILE, required=False)
+@click.argument("sources", type=SOURCE, nargs=-1)
 @click.option("--output", type=NEW_FILE, help="Save the sentence events as JSON Lines.")
 @click.option("--keep", is_flag=True, help="Stay up until Ctrl-C, for `publish`, `tail` and the metrics.")
+@every_option
 @click.option("--metrics-port", default=0, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @setting_options(ScoringSettings)
-def command(file: Path | None, output: Path | None, keep: bool, metrics_port: int, **given: Any) -> None:
+def command(
+    sources: tuple[Place, ...],
+    output: Path | None,
+    keep: bool,
+    every: float | None,
+    metrics_port: int,
+    **given: Any,
+) -> None:
     """Run the real worker on an embedded broker.
 
-    Publishes FILE, or a short invented story, and shows the scored feed. Needs no Docker or Java.
+    Publishes SOURCES, which are what `score` takes, or else a short invented story, and shows the
+    scored feed. Needs no Docker or Java.
 
     \b
     Example:
       newsieve demo news.jsonl --output scores.jsonl
+      newsieve demo https://example.org/feed.rss --keep --every 300
     """
-    check_destination(output, file)
+    if every is not None and not keep:
+        raise click.UsageError("--every needs --keep, or the demo would end after its first poll")
     scoring = load_settings(ScoringSettings, given)
-    source = EventFile(file or STORY, scoring.lang)
+    source = Inputs(sources or [STORY], scoring.lang, every)
+    check_destination(output, *source.files)
     with progress("Starting a broker and a worker (the first start also compiles the scorer)"):
         from newsieve.service.embedded import EmbeddedBroker
         from newsieve.service.logs import configure_logs
-        from newsieve.service.round_trip import round_trip
+        from newsieve.service.round_trip import RoundTrip
         from newsieve.service.worker import Worker, fail
 
         configure_logs("text", "WARNING")
@@ -60,17 +73,22 @@ def command(file: Path | None, output: Path | None, keep: bool, metrics_port: in
         nonlocal status
         console = QuietConsole(markup=False, highlight=False, emoji=False)
         try:
-            if file is None:
+            if not sources:
                 console.print("An invented story, as four invented outlets report it, scored through Kafka:")
-            events = ((orjson.dumps(line.fields), event) for line, event in source)
-            _present(round_trip(events, settings, layout, worker), console, output)
-            console.print(
-                f"Metrics: {worker.address}/metrics" + ("" if keep else " (--keep leaves them up)"),
-                soft_wrap=True,
-            )
-            status = int(source.failed)
+            trip = RoundTrip(settings, layout, worker)
+            with output.open("wb") if output else nullcontext() as saved:
+                for number, events in enumerate(source.rounds()):
+                    values = ((orjson.dumps(line.fields), event) for line, event in events)
+                    _present(trip.scores(values), console, saved)
+                    status = int(source.failed)
+                    if number == 0:
+                        note = (
+                            f"\nBroker: {broker.address}. Ctrl-C stops."
+                            if keep
+                            else " (--keep leaves them up)"
+                        )
+                        console.print(f"Metrics: {worker.address}/metrics{note}", soft_wrap=True)
             if keep:
-                console.print(f"Broker: {broker.address}. Ctrl-C stops.")
                 return
         except BrokenPipeError:
             status = 141
@@ -85,19 +103,20 @@ def command(file: Path | None, output: Path | None, keep: bool, metrics_port: in
     worker.run(layout, None, lambda: status)
 
 
-def _present(scores: Iterable[dict[str, Any]], console: QuietConsole, output: Path | None) -> None:
+def _present(scores: Iterable[dict[str, Any]], console: QuietConsole, saved: BinaryIO | None) -> None:
     feed = Feed(console)
     total = novel = boilerplate = 0
-    with output.open("wb") if output else nullcontext() as saved:
-        for total, score in enumerate(scores, 1):
-            novel += score["novel"]
-            boilerplate += score["kind"] == "boilerplate" and not score["novel"]
-            if saved:
-                saved.write(json_line(score))
-            if total <= _SHOWN:
-                feed.show(score)
-            elif total == _SHOWN + 1:
-                console.print(f"\nScoring the rest; only the first {_SHOWN} are shown.")
+    for total, score in enumerate(scores, 1):
+        novel += score["novel"]
+        boilerplate += score["kind"] == "boilerplate" and not score["novel"]
+        if saved:
+            saved.write(json_line(score))
+        if total <= _SHOWN:
+            feed.show(score)
+        elif total == _SHOWN + 1:
+            console.print(f"\nScoring the rest; only the first {_SHOWN} are shown.")
+    if saved:
+        saved.flush()
     tally = f"{novel:,} new, {total - novel - boilerplate:,} repeats"
     console.print(
         f"\n{total:,} sentences scored: {tally}{f', {boilerplate:,} boilerplate' if boilerplate else ''}."

@@ -1,48 +1,140 @@
-"""Reading a file of events for a command: a bad line is reported, and the rest still counts."""
+"""A command's files and addresses: what is bad is reported, and the rest still counts."""
 
+import math
+import re
+import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from newsieve.cli.console import complain
 from newsieve.errors import EventError, InputError
 from newsieve.events import Event
-from newsieve.files import Line, read_lines
+from newsieve.sources.addresses import Address
+from newsieve.sources.files import name_of
+from newsieve.sources.ordering import in_order
+from newsieve.sources.reading import Place, read_places
+from newsieve.sources.source import Line, Source
 
-FILE = click.Path(allow_dash=True, dir_okay=False, exists=True, path_type=Path)
+_STDIN = Path("-")
+
+
+class _PlaceType(click.ParamType):
+    name = "source"
+    _file = click.Path(allow_dash=True, dir_okay=False, exists=True, path_type=Path)
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Place:
+        if not re.match(r"[A-Za-z]+://", value):
+            self._file.convert(value, param, ctx)
+            return Path(value)
+        try:
+            return Address(value)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return self._file.shell_complete(ctx, param, incomplete)
+
+
+SOURCE = _PlaceType()
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+every_option = click.option(
+    "--every", type=float, metavar="SECONDS", help="Poll the addresses this often, until Ctrl-C."
+)
 
 
-class EventFile:
-    def __init__(self, path: Path, lang: str) -> None:
-        self._path = path
-        self._lang = lang
-        self.failed = False
+class Inputs:
+    """The events of a command's sources. With `every`, the files are read once and the addresses polled."""
+
+    def __init__(self, places: Sequence[Place], lang: str, every: float | None = None) -> None:
+        self._places, self._lang, self._every = places, lang, every
+        self._paths = [place for place in places if isinstance(place, Path)]
+        self._addresses = [place for place in places if isinstance(place, Address)]
+        self._is_stopped = False
+        self.failed = False  # a poll's failures do not count, since it tries again
+        if self._paths.count(_STDIN) > 1:
+            raise click.UsageError("standard input can be read only once; give - once")
+        if every is not None:
+            if not 1 <= every < math.inf:
+                raise click.UsageError("--every takes a number of seconds, 1 or more")
+            if not self._addresses:
+                raise click.UsageError(
+                    "--every polls http(s) addresses, and none is given; a file is read once"
+                )
+            if _STDIN in self._paths:
+                raise click.UsageError("--every cannot be used with standard input, which might never end")
+
+    @property
+    def name(self) -> str:
+        """For a heading."""
+        names = [str(p) if isinstance(p, Address) else name_of(Path(p.name)) for p in self._places]
+        return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that no output may replace."""
+        return [Path("/dev/stdin") if path == _STDIN else path for path in self._paths]
+
+    @property
+    def may_pause(self) -> bool:
+        """A pipe may, at any line."""
+        return any(path == _STDIN or not path.is_file() for path in self._paths)
 
     def __iter__(self) -> Iterator[tuple[Line, Event]]:
-        name = "standard input" if str(self._path) == "-" else self._path
-        try:
-            for line in read_lines(self._path):
-                try:
-                    yield line, line.event(self._lang)
-                except EventError as error:
-                    self.failed = True
-                    complain(f"{name}: line {line.number}: {error}")
-        except InputError as error:  # such as an archive that ends early: what came before still counts
-            self.failed = True
-            complain(str(error))
+        for events in self.rounds():
+            yield from events
+
+    def rounds(self) -> Iterator[Iterator[tuple[Line, Event]]]:
+        """Just one, unless polling. The next may be long in coming, so finish with each before asking."""
+        once = self._places if self._every is None else self._paths
+        if once:
+            yield self._events(read_places(once, self._fail), self._fail)
+        if self._every is not None:
+            from newsieve.sources.polling import poll
+
+            for sources in poll(self._addresses, self._every, complain, lambda: self._is_stopped):
+                yield self._events(sources, complain)
+
+    def stop_polling_on_signals(self) -> None:
+        """Ctrl-C or SIGTERM ends the rounds after the present one. A second acts as it otherwise would."""
+
+        def stop(*_: object) -> None:
+            self._is_stopped = True
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+        if self._every is not None:
+            before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+            for number in before:
+                signal.signal(number, stop)
 
     def exit_if_any_failed(self) -> None:
         if self.failed:
             sys.stdout.flush()
             sys.exit(1)
 
+    def _events(
+        self, sources: Iterable[Source], report: Callable[[str], None]
+    ) -> Iterator[tuple[Line, Event]]:
+        for name, line in in_order(sources, report):
+            try:
+                yield line, line.event(self._lang)
+            except EventError as error:
+                report(f"{name}: {line.unit} {line.number}: {error}")
 
-def check_destination(path: Path | None, source: Path | None = None) -> None:
-    """Fail before the work rather than after it, and never write over the input."""
+    def _fail(self, message: str) -> None:
+        self.failed = True
+        complain(message)
+
+
+def check_destination(path: Path | None, *sources: Path) -> None:
+    """Fail before the work rather than after it, and never write over an input."""
     if path and not path.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    if path and source and path.exists() and source.exists() and path.samefile(source):
+    if path and path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise InputError(f"{path} is the input; write to another file")

@@ -1,6 +1,5 @@
 """`newsieve publish`."""
 
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -8,25 +7,40 @@ import click
 import orjson
 
 from newsieve.cli.console import progress
-from newsieve.cli.inputs import FILE, EventFile
+from newsieve.cli.inputs import SOURCE, Inputs, every_option
 from newsieve.cli.options import setting_options
+from newsieve.errors import EventError
+from newsieve.events import check_language
 from newsieve.service.settings import KafkaSettings
 from newsieve.settings import load_settings
+from newsieve.sources.reading import Place
+
+
+def _language(_context: click.Context, _option: click.Parameter, tag: str | None) -> str | None:
+    try:
+        return None if tag is None else check_language(tag)
+    except EventError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command("publish")
-@click.argument("file", type=FILE)
+@click.argument("sources", type=SOURCE, nargs=-1, required=True)
+@click.option(
+    "--lang", callback=_language, help="Sent in events with no `lang`; unset, the worker's applies."
+)
+@every_option
 @setting_options(KafkaSettings)
-def command(file: Path, **given: Any) -> None:
-    """Send a file's events to Kafka.
+def command(sources: tuple[Place, ...], lang: str | None, every: float | None, **given: Any) -> None:
+    """Send the events of files and feeds to Kafka.
 
-    FILE is what `score` takes. A bad line is reported and not sent, and the exit status is then 1.
+    SOURCES are what `score` takes. A bad line is reported and not sent, and the exit status is then 1.
     If Kafka fails part-way, each topic has its events up to some point. An event that is sent
     again needs an `id` or a `doc_id` to count as a redelivery.
 
     \b
     Example:
       newsieve publish news.jsonl --broker localhost:9092
+      newsieve publish https://example.org/feed.rss --every 300
     """
     from newsieve.runtime.forwarding import home_partition
     from newsieve.service import clients
@@ -34,7 +48,7 @@ def command(file: Path, **given: Any) -> None:
 
     settings = load_settings(KafkaSettings, given)
     destination = settings.names.sentences
-    source = EventFile(file, "en")
+    source = Inputs(sources, lang or "en", every)
     sent = 0
     with progress(f"Connecting to {settings.broker}") as say:
         admin = clients.connect(settings)
@@ -44,16 +58,21 @@ def command(file: Path, **given: Any) -> None:
         sender = clients.sender(settings)
         reached: set[int] = set()
         flushed = monotonic()
-        for sent, (line, event) in enumerate(source, 1):
-            sender.send(destination, event.topic.encode(), orjson.dumps(line.fields))
-            home = home_partition(event.topic, partitions)
-            # Until a partition knows this producer, it would let an event overtake a refused one.
-            if home not in reached or monotonic() - flushed > 0.5:
-                sender.flush()
-                reached.add(home)
-                flushed = monotonic()
-                say(f"{sent:,} events sent")
-        sender.flush()
+        source.stop_polling_on_signals()
+        for events in source.rounds():
+            for line, event in events:
+                fields = line.fields | {"lang": event.lang} if lang else line.fields
+                sender.send(destination, event.topic.encode(), orjson.dumps(fields))
+                sent += 1
+                home = home_partition(event.topic, partitions)
+                # Until a partition knows this producer, it would let an event overtake a refused one.
+                if home not in reached or monotonic() - flushed > 0.5:
+                    sender.flush()
+                    reached.add(home)
+                    flushed = monotonic()
+                    say(f"{sent:,} events sent")
+            sender.flush()
+            say(f"{sent:,} events sent")
     created = ", a new Kafka topic that no worker reads yet" if is_new else ""
     click.echo(f"Published {sent:,} event{'s' * (sent != 1)} to {destination}{created}.", err=True)
     source.exit_if_any_failed()

@@ -8,42 +8,45 @@ from typing import Any
 import click
 
 from newsieve.cli.console import progress
-from newsieve.cli.inputs import FILE, NEW_FILE, EventFile, check_destination
+from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination
 from newsieve.cli.options import setting_options
 from newsieve.report.terminal import json_line
 from newsieve.settings import ScoringSettings, load_settings
+from newsieve.sources.reading import Place
 
 
 @click.command("score")
-@click.argument("file", type=FILE)
+@click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--documents", is_flag=True, help="Write document events too.")
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
 @setting_options(ScoringSettings)
-def command(file: Path, documents: bool, html: Path | None, **given: Any) -> None:
-    """Score a file, with no broker.
+def command(sources: tuple[Place, ...], documents: bool, html: Path | None, **given: Any) -> None:
+    """Score files and feeds, with no broker.
 
-    FILE is JSON Lines or CSV, gzipped or not; - is standard input. Scores go to standard output as
-    JSON Lines. A bad line is reported and skipped, and the exit status is then 1.
+    A source is a file of JSON Lines, CSV, a JSON array, RSS, Atom or JSON Feed, or a saved article
+    page, gzipped or not; - for standard input; or a feed's http(s) address. Feeds and pages go oldest
+    first. Scores go to standard output as JSON Lines. A bad line or source is reported and skipped,
+    and the exit status is then 1.
 
     \b
     Example:
       echo '{"topic": "ferry", "text": "Twelve people died."}' | newsieve score -
       newsieve score news.jsonl --html news.html > scores.jsonl
+      newsieve score wire.rss post.atom --html today.html > scores.jsonl
     """
     from newsieve.report.html import render
     from newsieve.report.reading import Reading
     from newsieve.runtime.local import LocalRuntime
     from newsieve.scoring.outputs import SentenceScore
 
-    is_piped = str(file) == "-"
     if str(html) == "-":
         raise click.BadParameter("standard output carries the scores; name a file", param_hint="--html")
-    check_destination(html, Path("/dev/stdin") if is_piped else file)
     settings = load_settings(ScoringSettings, given)
-    source = EventFile(file, settings.lang)
+    source = Inputs(sources, settings.lang)
+    check_destination(html, *source.files)
     events = (event for _, event in source)
     # A pipe may pause at any line, and no answer should wait for the next one.
-    batch_size = 512 if file.is_file() else 1
+    batch_size = 1 if source.may_pause else 512
     with progress("Loading the model", wanted=not sys.stdout.isatty()) as say:
         novelty = settings.novelty()
         runtime, reading = LocalRuntime(novelty), Reading()
@@ -64,7 +67,7 @@ def command(file: Path, documents: bool, html: Path | None, **given: Any) -> Non
             say(f"Writing {html}")
             page = render(
                 reading,
-                source="standard input" if is_piped else file.name,
+                source=source.name,
                 model=novelty.model.name,
                 threshold=settings.threshold,
                 is_partial=source.failed,

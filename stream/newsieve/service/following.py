@@ -31,7 +31,7 @@ class Follower:
         self._partitions = [(topic, number) for topic, count in partitions.items() for number in range(count)]
         self._next = {
             partition: low if last is None else max(low, high - last)
-            for partition, (low, high) in self._bounds().items()
+            for partition, (low, high) in self._bounds(self._partitions).items()
         }
         self._consumer.assign(
             [
@@ -46,17 +46,21 @@ class Follower:
 
     def catch_up(self) -> Iterator[dict[str, Any]]:
         """Everything up to the present end."""
-        ends = {partition: high for partition, (_, high) in self._bounds().items()}
+        ends = {partition: high for partition, (_, high) in self._bounds(self._partitions).items()}
         while any(self._next[partition] < end for partition, end in ends.items()):
             yield from self._poll()
 
-    def _bounds(self) -> dict[tuple[str, int], tuple[int, int]]:
+    def written(self, topic: str, partitions: int) -> int:
+        """How many records any Kafka topic has been given."""
+        return sum(high for _, high in self._bounds([(topic, n) for n in range(partitions)]).values())
+
+    def _bounds(self, partitions: list[tuple[str, int]]) -> dict[tuple[str, int], tuple[int, int]]:
         deadline = time.monotonic() + 30
         while True:
             try:
                 return {
                     at: self._consumer.get_watermark_offsets(TopicPartition(*at), timeout=30)
-                    for at in self._partitions
+                    for at in partitions
                 }
             except KafkaException as error:
                 if error.args[0].code() not in _NO_LEADER_YET or time.monotonic() > deadline:

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from newsieve.errors import EventError, InputError
 from newsieve.events import Event
-from newsieve.files import read_lines
 from newsieve.scoring.screen import Screen
+from newsieve.sources.files import read_lines
 from newsieve.text.terms import Sentence, read_sentences
 
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")

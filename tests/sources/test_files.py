@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from newsieve.errors import EventError, InputError
-from newsieve.files import read_lines
+from newsieve.sources.files import read_lines
 
 JSONL = (
     '{"topic": "café", "text": "He said \\"no\\"; 3,200 left.", "index": 0}\n'

@@ -1,0 +1,1 @@
+"""Events from files and addresses: JSON Lines, CSV, JSON arrays, feeds and pages. Start at `files.py`."""

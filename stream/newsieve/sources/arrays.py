@@ -1,0 +1,119 @@
+"""A JSON document: an array as pandas writes it, a news API's answer, or a JSON Feed."""
+
+from typing import Any
+
+import orjson
+
+from newsieve.errors import InputError
+from newsieve.sources.articles import article_fields, digest, language_tag
+from newsieve.sources.columns import stand_ins
+from newsieve.sources.dates import is_milliseconds, iso, read_time
+from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
+from newsieve.sources.source import NOT_UTF8, Source, entry_line
+from newsieve.sources.tidying import tidy_body, without_site
+
+ARRAY_KEYS = "articles", "items", "results", "data", "news", "docs", "posts", "entries", "events", "records"
+
+
+def read_json(name: str, content: bytes) -> Source:
+    """An array in newsieve's own terms is a file of events. One in an API's, with no topics, is a listing."""
+    document = _decode(content)
+    if is_json_feed(document):
+        return Source(name, parse_json_feed(document).lines(), is_listing=True)
+    records = [document] if isinstance(document, dict) and is_event(document) else _array_in(document)
+    if records is None:
+        raise InputError(
+            f"holds no array of articles under {', '.join(ARRAY_KEYS[:4])} or the like; "
+            'from pandas, write it with orient="records"'
+        )
+    objects = [record for record in records if isinstance(record, dict)]
+    is_listing = any(map(_is_foreign, objects)) and not any(o.get("topic") or o.get("op") for o in objects)
+    lines = [
+        entry_line(number, _fields(record, is_listing) if isinstance(record, dict) else record)
+        for number, record in enumerate(records, 1)
+    ]
+    return Source(name, lines[::-1] if is_listing else lines, is_listing)
+
+
+def is_event(fields: dict[str, Any]) -> bool:
+    """As against a wrapper, which may have a `title` or a `topic` too."""
+    if any(isinstance(fields.get(name), str) for name in ("text", "body", "op")):
+        return True
+    return isinstance(fields.get("title"), str) and ("topic" in fields or _array_in(fields) is None)
+
+
+def _decode(content: bytes) -> Any:
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError as error:
+        if "UTF-8:" in error.msg:
+            raise InputError(NOT_UTF8) from None
+        cure = ""
+        if "end of data" in error.msg:
+            cure = "; it stops before its end, so download it again"
+        elif "after document" in error.msg:
+            cure = "; write one array, or one whole JSON object on each line (JSON Lines)"
+        raise InputError(
+            f"line {error.lineno}: not valid JSON: {error.msg} at column {error.colno}{cure}"
+        ) from None
+
+
+def _array_in(document: Any) -> list[Any] | None:
+    """The document itself, or what it wraps in one or two objects."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else None
+    wrappers = [document, *(value for value in document.values() if isinstance(value, dict))]
+    arrays = [each[key] for each in wrappers for key in ARRAY_KEYS if isinstance(each.get(key), list)]
+    return next(filter(None, arrays), []) if arrays else None
+
+
+def _is_foreign(record: dict[str, Any]) -> bool:
+    return bool(_stand_ins(record)) or (isinstance(record.get("source"), dict) and "topic" not in record)
+
+
+def _stand_ins(record: dict[str, Any]) -> dict[str, str]:
+    """A sentence, or an event with a topic and a body, means what it would as a line."""
+    filled = [name for name, value in record.items() if value not in (None, "")]
+    if "topic" in filled and not {"text", "body"}.isdisjoint(filled):
+        return {}
+    found = stand_ins(filled)
+    is_sentence = "text" in filled and "title" not in {*filled, *found.values()}
+    return {} if is_sentence else found
+
+
+def _fields(record: dict[str, Any], in_listing: bool) -> dict[str, Any]:
+    fields = {name: value for name, value in record.items() if value is not None}
+    renamed = _stand_ins(record)
+    for name, field in renamed.items():
+        fields[field] = _unwrapped(fields.pop(name))
+    if in_listing or renamed:
+        fields = _as_article(fields)
+    if (in_listing or is_milliseconds(fields.get("time"))) and (time := read_time(fields.get("time"))):
+        fields["time"] = iso(time)
+    return fields
+
+
+def _as_article(fields: dict[str, Any]) -> dict[str, Any]:
+    """Values of the wrong type are left for the event's own checks to name."""
+    fields |= {name: _unwrapped(fields[name]) for name in ("source", "title") if name in fields}
+    title, body, source, url = (
+        value if isinstance(value := fields.get(name), str) else ""
+        for name in ("title", "body", "source", "url")
+    )
+    found = article_fields(
+        doc_id=url or digest(f"{source}\n{title}\n{body}"),
+        title=without_site(title, source),
+        lang=language_tag(fields.pop("lang", None)) or language_tag(fields.get("language")),
+    )
+    if body:
+        found["body"] = tidy_body(body, found.get("title", ""), url)
+    if fields.get("doc_id", "") != "":
+        del found["doc_id"]
+    return fields | found
+
+
+def _unwrapped(value: object) -> object:
+    """Such as `{"name": "Coast News"}` or `{"rendered": "<p>…</p>"}`."""
+    if not isinstance(value, dict):
+        return value
+    return next((value[key] for key in ("name", "title", "main", "rendered") if value.get(key)), None)

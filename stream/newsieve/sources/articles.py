@@ -1,0 +1,104 @@
+"""An entry of a feed, or a page, as an article event."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import urljoin
+
+from newsieve.errors import EventError
+from newsieve.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, check_language
+from newsieve.sources.dates import iso
+from newsieve.sources.source import Line, entry_line, too_large
+from newsieve.sources.tidying import tidy_body, visible
+
+_MAX_MARKUP = 8 * MAX_EVENT_BYTES  # of one body, which is mostly tags
+
+
+@dataclass(frozen=True)
+class Entry:
+    """As its feed wrote it."""
+
+    name: str  # unique in its feed
+    title: str
+    body: str
+    link: str | None
+    written_time: str | None
+    time: datetime | None
+    language: str | None
+
+
+@dataclass(frozen=True)
+class Feed:
+    name: str | None  # its own id or address, and never where it was found: a saved copy must agree
+    title: str | None
+    link: str | None
+    language: str | None
+    entries: list[Entry]  # as listed
+
+    def lines(self) -> list[Line]:
+        """Last listed first, since feeds list the newest first."""
+        return [self._line(number, entry) for number, entry in enumerate(self.entries, 1)][::-1]
+
+    def _line(self, number: int, entry: Entry) -> Line:
+        if len(entry.body) > _MAX_MARKUP:
+            return Line(number, too_large(), "entry")
+        # A guid such as 101 is unique only within its feed.
+        scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
+        fields = article_fields(
+            doc_id=f"{scope} {entry.name}",
+            title=entry.title,
+            body=tidy_body(entry.body, entry.title, entry.link),
+            time=iso(entry.time) if entry.time else entry.written_time,
+            lang=language_tag(entry.language) or language_tag(self.language),
+            source=visible(self.title or ""),
+            url=_absolute(entry.link, self.link),
+        )
+        return entry_line(number, fields)
+
+
+def article_fields(*, doc_id: str, **fields: str | None) -> dict[str, str]:
+    """Without the empty ones, and with a `doc_id` that fits."""
+    doc_id = doc_id if len(doc_id) <= MAX_NAME_CHARACTERS else digest(doc_id)
+    return {"doc_id": doc_id} | {name: value for name, value in fields.items() if value}
+
+
+def entry_names(entries: Sequence[tuple[str | None, str, str]]) -> list[str]:
+    """From each entry's own name, title and body. Users store these names, so the rule must not change.
+
+    Entries that share a name, or have none, go by their content, or they would pass for revisions.
+    """
+    uses = Counter(name for name, _, _ in entries)
+    return [name if name and uses[name] == 1 else digest(f"{title}\n{body}") for name, title, body in entries]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def language_tag(declared: object) -> str | None:
+    """What can be saved of a tag such as `en-US, en` or `pt_BR.UTF-8`."""
+    if not isinstance(declared, str):
+        return None
+    with suppress(EventError):
+        return check_language(declared).strip()
+    primary = re.match(r"\s*([A-Za-z]{2,3})(?![^\W_])", declared)
+    return primary[1] if primary else None
+
+
+def _without_secrets(name: str) -> str:
+    """A private feed's own address may repeat the password or key that it was asked for with."""
+    address = re.fullmatch(r"(https?://)([^/?]*@)?([^?]*)(\?.*)?", name, re.IGNORECASE | re.DOTALL)
+    if not address:
+        return name
+    return address[1] + address[3] + (f"#{digest(address[4])}" if address[4] else "")
+
+
+def _absolute(link: str | None, base: str | None) -> str | None:
+    try:
+        return urljoin(base, link) if link and base and "://" not in link else link
+    except ValueError:
+        return link

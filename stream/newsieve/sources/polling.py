@@ -1,0 +1,76 @@
+"""Asking addresses again and again for what is new."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from time import monotonic, sleep
+
+from newsieve.errors import InputError
+from newsieve.sources.addresses import Address
+from newsieve.sources.fetching import Download, RefusedError, start_download
+from newsieve.sources.freshness import Seen
+from newsieve.sources.source import Source
+
+PATIENCE_SECONDS = 3.0  # how long feeds wait for a slower one, so as to be merged with it
+_MAX_BACK_OFF_SECONDS = 3600
+_MAX_RETRY_AFTER_SECONDS = 86_400
+_TICK_SECONDS = 0.05
+
+
+def poll(
+    addresses: Sequence[Address], every: float, report: Callable[[str], None], is_stopped: Callable[[], bool]
+) -> Iterator[list[Source]]:
+    """Yields the new and changed entries of each round that has any, and of the first in any case."""
+    feeds = [_Polled(address, every) for address in dict.fromkeys(addresses)]
+    is_first = True
+    while not is_stopped():
+        now = monotonic()
+        asked = [feed.ask(now) for feed in feeds if feed.is_due(now)]
+        while not (all(map(Future.done, asked)) or monotonic() > now + PATIENCE_SECONDS or is_stopped()):
+            sleep(_TICK_SECONDS)
+        news = [source for feed in feeds if (source := feed.collect(report)) and source.lines]
+        if news or is_first:
+            yield news
+        is_first = False
+        sleep(_TICK_SECONDS)
+
+
+def back_off(every: float, failures: int, retry_after: float) -> float:
+    """Seconds until the next try."""
+    doubled = min(every * 2.0 ** min(failures, 20), _MAX_BACK_OFF_SECONDS)
+    return max(every, doubled, min(retry_after, _MAX_RETRY_AFTER_SECONDS))
+
+
+class _Polled:
+    def __init__(self, address: Address, every: float) -> None:
+        self._address, self._every = address, every
+        self._download: Future[Download] | None = None
+        self._conditions: Mapping[str, str] = {}
+        self._seen = Seen()
+        self._due = monotonic()
+        self._failures = 0
+
+    def is_due(self, now: float) -> bool:
+        return self._download is None and now >= self._due
+
+    def ask(self, now: float) -> Future[Download]:
+        self._due = now + self._every
+        self._download = start_download(self._address, self._conditions)
+        return self._download
+
+    def collect(self, report: Callable[[str], None]) -> Source | None:
+        """What is fresh, if an answer has come."""
+        if self._download is None or not self._download.done():
+            return None
+        answer, self._download = self._download, None
+        try:
+            source = answer.result().read()
+        except InputError as error:
+            self._failures += 1
+            retry_after = error.retry_seconds if isinstance(error, RefusedError) else 0
+            seconds = back_off(self._every, self._failures, retry_after)
+            self._due = monotonic() + seconds
+            report(f"{self._address}: {error} (next try in {seconds:,.0f} s)")
+            return None
+        self._failures = 0
+        self._conditions = answer.result().conditions  # only now, or a damaged copy would count as read
+        return source._replace(lines=self._seen.fresh(source.lines))

@@ -1,0 +1,128 @@
+"""CSV, as people and spreadsheets save it."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from newsieve.errors import EventError, InputError
+from newsieve.events import MAX_EVENT_BYTES, decode_json
+from newsieve.sources.columns import stand_ins
+from newsieve.sources.source import NOT_UTF8, Line, too_large
+
+_COLUMNS = frozenset(
+    [
+        "topic",
+        "text",
+        "title",
+        "body",
+        "op",
+        "id",
+        "doc_id",
+        "index",
+        "doc_length",
+        "time",
+        "lang",
+        "meta",
+        "novel",
+    ]
+)
+# Read if they fit, and never a reason to refuse a file.
+_READ_COLUMNS = _COLUMNS | {"source", "url", "label", "tells", "facts", "figure"}
+_SEPARATORS = ",;\t|"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class Header(NamedTuple):
+    names: list[str]
+    separator: str
+
+    @property
+    def has_topic(self) -> bool:
+        return "topic" in self.names
+
+    @property
+    def known_columns(self) -> int:
+        return len(_READ_COLUMNS.intersection(self.names)) + len(stand_ins(self.names))
+
+
+def find_header(line: str) -> Header | None:
+    """The line as a header of events, or else as one of articles with no topic."""
+    if len(line) > 10_000 or "\0" in line:
+        return None
+    of_articles = []
+    for separator in _SEPARATORS:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        header = Header(_column_names(cells), separator)
+        if header.has_topic and not {"text", "title", "body", "op"}.isdisjoint(header.names):
+            return header
+        if not {"title", "body"}.isdisjoint(header.names):
+            of_articles.append(header)
+    return max(of_articles, key=lambda header: header.known_columns, default=None)
+
+
+def read_rows(lines: Iterator[str], header: Header, header_line: int) -> Iterator[Line]:
+    """`lines` are those below the header."""
+    for name in _COLUMNS:
+        if header.names.count(name) > 1:
+            raise InputError(f"line {header_line}: two columns are named `{name}`; rename one")
+    renamed = {} if header.has_topic else stand_ins(header.names)
+    columns, separator = [renamed.get(name, name) for name in header.names], header.separator
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_EVENT_BYTES))
+    taken: list[str] = []  # the lines of the row being read
+    again: list[str] = []  # lines to read once more, last first
+
+    def source() -> Iterator[str]:
+        while line := again.pop() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number = header_line + 1
+    while True:
+        taken.clear()
+        try:
+            cells = next(csv.reader(source(), delimiter=separator, strict=True, skipinitialspace=True), None)
+            if cells is None:
+                return
+            if any(cell.strip() for cell in cells) and _column_names(cells[: len(columns)]) != header.names:
+                yield Line(number, _fields(columns, cells, separator))
+        except csv.Error as error:
+            # A stray quote swallows the lines after it. Give them back, so that it costs one row.
+            again += reversed(taken[1:])
+            del taken[1:]
+            cure = "quote the whole cell and double the quotes inside it"
+            if "limit" in str(error):
+                cure = f"a cell may hold {MAX_EVENT_BYTES:,} characters"
+            yield Line(number, EventError(f"not valid CSV: {error}; {cure}"))
+        except EventError as error:
+            yield Line(number, error)
+        number += len(taken)
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    return [re.sub(r"[\s-]+", "_", cell.strip("\ufeff").strip().lower()) for cell in cells]
+
+
+def _fields(columns: list[str], cells: list[str], separator: str) -> dict[str, Any]:
+    if sum(map(len, cells)) > MAX_EVENT_BYTES:
+        raise too_large()
+    if any(_UNDECODED.search(cell) for cell in cells):
+        raise EventError(NOT_UTF8)
+    if any(cell.strip() for cell in cells[len(columns) :]):
+        raise EventError(
+            f"{len(cells)} cells under {len(columns)} columns; "
+            f"put quotes around text that holds {separator!r}"
+        )
+    fields: dict[str, Any] = {
+        name: cell.strip().replace("\r\n", "\n")
+        for name, cell in zip(columns, cells, strict=False)
+        if name in _READ_COLUMNS and cell.strip()
+    }
+    if "op" in fields:
+        fields["op"] = fields["op"].lower()
+    if "meta" in fields:
+        try:
+            fields["meta"] = decode_json(fields["meta"])
+        except EventError as error:
+            raise EventError(f"`meta` is {error}") from None
+    return fields

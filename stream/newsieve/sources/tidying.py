@@ -1,0 +1,74 @@
+"""Taking out what a publisher's software adds to an article."""
+
+import html
+import re
+
+from newsieve.text.markup import strip_markup
+
+_TAIL_CHARACTERS = 600  # tails are sought only here, so that no pattern meets a long text
+_AFTER_A_SENTENCE = r"(?:^|(?<=[.!?…\]”\"»\n\u2028]))\s*"
+_READ_MORE = (
+    r"continue reading|keep reading|read (?:more|on|the (?:full|rest of the|whole) (?:story|article|post))"
+    r"|weiterlesen|mehr lesen|lire la suite|leer más|seguir leyendo|leia mais|leggi tutto"
+    r"|lees (?:meer|verder)"
+)
+_TAILS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\[\+?\d+ chars\]$",
+        rf"{_AFTER_A_SENTENCE}The post [^\n]+ (?:appeared first|first appeared) on [^\n]+$",
+        rf"{_AFTER_A_SENTENCE}(?:Der Beitrag [^\n]+ erschien zuerst auf|O post [^\n]+ apareceu primeiro em"
+        r"|La entrada [^\n]+ (?:se publicó|aparece) primero en|L.article [^\n]+ est apparu en premier sur)"
+        r" [^\n]+$",
+        r"(?:^|\n)[^\n]+ was originally published in [^\n]+ on Medium, where people [^\n]+$",
+        rf"{_AFTER_A_SENTENCE}[\[(]?(?:{_READ_MORE})"
+        r"(?: (?:on|at) [^\n]{1,60}[»→]| here)?[\s.…»›→>\])]*$",
+    )
+]
+_CUT_MARKS = "[…]", "[...]"
+_LAST_LINK = re.compile(
+    r'(?:(?<=[.!?…\]])|(?<=<p>)|(?<=</p>)|(?<=/>))\s*<a [^<>]*?href="([^"#]*)[^<>]*>(?:[^<>\s]++\s*+){1,4}</a>'
+    r"(?:\s|</\w+>)*$"
+)
+_POINTER = re.compile(r"(?:Related|Read more|Read also|Also read|See also):\s.{,200}", re.IGNORECASE)
+_TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
+
+
+def visible(markup: str) -> str:
+    return " ".join(strip_markup(markup).split())
+
+
+def tidy_body(body: str, title: str, link: str | None = None) -> str:
+    """Plain paragraphs. Markup is dropped, so a new tracking pixel does not make a revision."""
+    last_link = _LAST_LINK.search(body, max(0, len(body) - 4 * _TAIL_CHARACTERS))
+    if last_link and html.unescape(last_link[1]) == link:  # "Read more", in any language
+        body = body[: last_link.start()]
+    paragraphs = (part.strip() for part in re.split(r"\n[^\S\n]*+\n", strip_markup(body)))
+    text = "\n\n".join(part for part in paragraphs if part and not _POINTER.fullmatch(part))
+    first_line = re.split("[\n\u2028]", text, maxsplit=1)[0]
+    if _letters(first_line) == _letters(visible(title)):
+        text = text[len(first_line) :].lstrip()
+    for tail in _TAILS:
+        if found := tail.search(text, max(0, len(text) - _TAIL_CHARACTERS)):
+            text = text[: found.start()].rstrip()
+    if text.endswith(_CUT_MARKS):
+        text = text.rpartition("[")[0].rstrip()
+        text += "…" if text[-1:].isalnum() else ""
+    return text if strip_markup(text) == text else html.escape(text, quote=False)  # it is read again
+
+
+def without_site(title: str, *sites: str | None) -> str:
+    """`Ferry sinks` from `Ferry sinks | Coast News`, if one of `sites` is that outlet's name or host."""
+    names = {_letters(name) for site in sites if site for name in (site, site.split(".")[0])} - {""}
+    names |= {f"the{name}" for name in names}
+    separators = list(_TITLE_SEPARATOR.finditer(title[:_TAIL_CHARACTERS]))
+    for separator in separators:
+        if _letters(title[separator.end() :]) in names:
+            return title[: separator.start()]
+    if separators and _letters(title[: separators[0].start()]) in names:
+        return title[separators[0].end() :]
+    return title
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text).casefold()
