@@ -12,26 +12,23 @@ from newsieve.sources.dates import iso, read_time
 from newsieve.sources.source import Line, entry_line
 from newsieve.sources.tidying import tidy_body, without_site
 
-_NEVER_THE_ARTICLE = "figcaption, textarea"  # the latter holds a video's embedding code
+_NEVER_THE_ARTICLE = "//figcaption | //textarea"  # the latter holds a video's embedding code
 _PUBLISHED = 'meta[property="article:published_time"], meta[itemprop="datePublished"]'
 _BLOCKS = {"p", "head", "item", "quote", "row", "list", "table", "div"}  # in trafilatura's own markup
 
 
 def read_page(content: bytes) -> Line:
-    page = LexborHTMLParser(content, encoding=True)
-    for node in reversed(page.css(_NEVER_THE_ARTICLE)):
-        node.decompose()
-    found = _extract(page.html or "")
+    page = LexborHTMLParser(content, encoding=True)  # as a browser decodes it; trafilatura would guess
+    found = _extract(page.raw_html.decode(errors="replace"))
     if found is None or not (text := _text(found.body)).strip():
         raise InputError("is a page with no article; if scripts write it, save it from a browser")
     title = without_site(found.title or "", found.sitename, found.hostname)
     body = tidy_body(text, title)
-    time = read_time(_attribute(page, _PUBLISHED, "content"))  # trafilatura gives only the day
     fields = article_fields(
         doc_id=found.url if _is_its_own(found.url) else digest(f"{title}\n{body}"),
         title=title,
         body=body,
-        time=iso(time) if time else found.date,
+        time=_time(found.date, _attribute(page, _PUBLISHED, "content")),
         lang=language_tag(_attribute(page, "html", "lang")),
         source=found.sitename or found.hostname,
         url=found.url,
@@ -47,6 +44,7 @@ def _extract(markup: str) -> Any:
         markup,
         with_metadata=True,
         include_comments=False,
+        prune_xpath=_NEVER_THE_ARTICLE,
         # A wider search would take any year on the page for its date.
         date_extraction_params={"original_date": True, "extensive_search": False},
     )
@@ -61,6 +59,12 @@ def _text(element: Any) -> str:
 
 def _folded(text: str | None) -> str:
     return re.sub(r"\s+", " ", text or "")
+
+
+def _time(day: str | None, stated: str | None) -> str | None:
+    """trafilatura weighs more evidence, but gives only the day. The page's own time adds the hour."""
+    start, time = read_time(day), read_time(stated)
+    return iso(time) if time and (start is None or -1 <= (time - start).days <= 1) else day
 
 
 def _attribute(page: LexborHTMLParser, selector: str, name: str) -> str | None:

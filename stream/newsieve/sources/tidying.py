@@ -22,7 +22,7 @@ _TAILS = [
         r" [^\n]+$",
         r"(?:^|\n)[^\n]+ was originally published in [^\n]+ on Medium, where people [^\n]+$",
         rf"{_AFTER_A_SENTENCE}[\[(]?(?:{_READ_MORE})"
-        r"(?: (?:on|at) [^\n]{1,60}[»→]| here)?[\s.…»›→>\])]*$",
+        r"(?: (?:on|at) [^\n]{1,60}[»→]| here| \([\d/ :h-]+\))?[\s.…»›→>\])]*$",
     )
 ]
 _CUT_MARKS = "[…]", "[...]"
@@ -30,6 +30,7 @@ _LAST_LINK = re.compile(
     r'(?:(?<=[.!?…\]])|(?<=<p>)|(?<=</p>)|(?<=/>))\s*<a [^<>]*?href="([^"#]*)[^<>]*>(?:[^<>\s]++\s*+){1,4}</a>'
     r"(?:\s|</\w+>)*$"
 )
+_LISTED_LINK = re.compile(r"<li>\s*+<a [^<>]*+>[^<>]*+</a>\s*+</li>")  # to another article
 _POINTER = re.compile(r"(?:Related|Read more|Read also|Also read|See also):\s.{,200}", re.IGNORECASE)
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
 
@@ -43,6 +44,7 @@ def tidy_body(body: str, title: str, link: str | None = None) -> str:
     last_link = _LAST_LINK.search(body, max(0, len(body) - 4 * _TAIL_CHARACTERS))
     if last_link and html.unescape(last_link[1]) == link:  # "Read more", in any language
         body = body[: last_link.start()]
+    body = _LISTED_LINK.sub("", body)
     paragraphs = (part.strip() for part in re.split(r"\n[^\S\n]*+\n", strip_markup(body)))
     text = "\n\n".join(part for part in paragraphs if part and not _POINTER.fullmatch(part))
     first_line = re.split("[\n\u2028]", text, maxsplit=1)[0]
