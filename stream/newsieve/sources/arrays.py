@@ -9,7 +9,7 @@ from newsieve.sources.articles import article_fields, digest, language_tag
 from newsieve.sources.columns import stand_ins
 from newsieve.sources.dates import is_milliseconds, iso, read_time
 from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
-from newsieve.sources.source import NOT_UTF8, Source, entry_line
+from newsieve.sources.source import NOT_UTF8, Line, Source, entry_line
 from newsieve.sources.tidying import tidy_body, without_site
 
 ARRAY_KEYS = "articles", "items", "results", "data", "news", "docs", "posts", "entries", "events", "records"
@@ -26,13 +26,16 @@ def read_json(name: str, content: bytes) -> Source:
             f"holds no array of articles under {', '.join(ARRAY_KEYS[:4])} or the like; "
             'from pandas, write it with orient="records"'
         )
+    records = [_flat(record) for record in records]
     objects = [record for record in records if isinstance(record, dict)]
     is_listing = any(map(_is_foreign, objects)) and not any(o.get("topic") or o.get("op") for o in objects)
     lines = [
         entry_line(number, _fields(record, is_listing) if isinstance(record, dict) else record)
         for number, record in enumerate(records, 1)
     ]
-    return Source(name, lines[::-1] if is_listing else lines, is_listing)
+    if is_listing and _is_newest_first(lines, is_wrapped=isinstance(document, dict)):
+        lines.reverse()
+    return Source(name, lines, is_listing)
 
 
 def is_event(fields: dict[str, Any]) -> bool:
@@ -65,6 +68,18 @@ def _array_in(document: Any) -> list[Any] | None:
     wrappers = [document, *(value for value in document.values() if isinstance(value, dict))]
     arrays = [each[key] for each in wrappers for key in ARRAY_KEYS if isinstance(each.get(key), list)]
     return next(filter(None, arrays), []) if arrays else None
+
+
+def _flat(record: Any) -> Any:
+    """Some APIs keep an article's text under `fields`."""
+    is_nested = isinstance(record, dict) and isinstance(record.get("fields"), dict) and "topic" not in record
+    return record["fields"] | record if is_nested else record
+
+
+def _is_newest_first(lines: list[Line], *, is_wrapped: bool) -> bool:
+    """Where the times do not tell, an API's answer is, and a bare array is in its writer's order."""
+    times = [time for line in lines if (time := line.time)]
+    return times[0] > times[-1] if times and times[0] != times[-1] else is_wrapped
 
 
 def _is_foreign(record: dict[str, Any]) -> bool:
@@ -107,6 +122,8 @@ def _as_article(fields: dict[str, Any]) -> dict[str, Any]:
     )
     if body:
         found["body"] = tidy_body(body, found.get("title", ""), url)
+    if fields.get("meta") == []:  # as PHP writes an empty object
+        del fields["meta"]
     if fields.get("doc_id", "") != "":
         del found["doc_id"]
     return fields | found

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +13,7 @@ from newsieve.errors import EventError
 from newsieve.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, check_language
 from newsieve.sources.dates import iso
 from newsieve.sources.source import Line, entry_line, too_large
-from newsieve.sources.tidying import tidy_body, visible
+from newsieve.sources.tidying import tidy_body, visible, without_site
 
 _MAX_MARKUP = 8 * MAX_EVENT_BYTES  # of one body, which is mostly tags
 
@@ -29,6 +29,7 @@ class Entry:
     written_time: str | None
     time: datetime | None
     language: str | None
+    outlet: str | None = None  # where an aggregator took it from
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,15 @@ class Feed:
             return Line(number, too_large(), "entry")
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
+        is_guid = entry.link == entry.name and "/" not in entry.name  # which RSS takes for a link
         fields = article_fields(
             doc_id=f"{scope} {entry.name}",
-            title=entry.title,
+            title=without_site(entry.title, entry.outlet),
             body=tidy_body(entry.body, entry.title, entry.link),
             time=iso(entry.time) if entry.time else entry.written_time,
             lang=language_tag(entry.language) or language_tag(self.language),
-            source=visible(self.title or ""),
-            url=_absolute(entry.link, self.link),
+            source=visible(entry.outlet or self.title or ""),
+            url=None if is_guid else _absolute(entry.link, self.link),
         )
         return entry_line(number, fields)
 
@@ -73,6 +75,13 @@ def entry_names(entries: Sequence[tuple[str | None, str, str]]) -> list[str]:
     """
     uses = Counter(name for name, _, _ in entries)
     return [name if name and uses[name] == 1 else digest(f"{title}\n{body}") for name, title, body in entries]
+
+
+def string(fields: Mapping[str, object], *names: str) -> str | None:
+    """The first of these fields that holds a string with something in it."""
+    return next(
+        (value for name in names if isinstance(value := fields.get(name), str) and value.strip()), None
+    )
 
 
 def digest(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 # In order of preference, in lower case and without underscores.
 _OTHER_NAMES = {
     "title": "headline webtitle",
-    "body": "content fulltext text description summary abstract snippet",
+    "body": "content fulltext bodytext text description summary abstract snippet trailtext",
     "time": "publishedat published publisheddate publishdate pubdate datepublished publicationdate "
     "webpublicationdate datetime date seendate",
     "url": "link weburl",

@@ -7,8 +7,9 @@ from email.utils import parsedate_to_datetime
 
 _MILLISECONDS_FROM = 1e11  # 1973 in milliseconds, and the year 5138 in seconds
 _NAMED_MONTH = re.compile(
-    r"\b\d{1,2}\.? (?:de )?[^\W\d]{3,12}\.?,? (?:de )?\d{4}\b|^[^\W\d]{3,9}\.? \d{1,2}, \d{4}"
+    r"\b\d{1,2}\.? (?:de )?[^\W\d]{3,12}\.?,? (?:de )?\d{4}\b|\b[^\W\d]{3,9}\.? \d{1,2}, \d{4}"
 )
+_YEAR_FIRST = re.compile(r"\d{4}([-/])\d\d\1\d\d\b")
 
 
 def read_time(written: object) -> datetime | None:
@@ -36,14 +37,16 @@ def iso(time: datetime) -> str:
 def _from_text(text: str) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    if len(text) > 60 or not _NAMED_MONTH.search(text):
+    if len(text) > 60 or not (_NAMED_MONTH.search(text) or _YEAR_FIRST.match(text)):
         return None
+    plain = None
     with suppress(ValueError):
-        if not re.search(r"[ap]\.?m\b", text, re.IGNORECASE):  # which it would take for a zone
-            return parsedate_to_datetime(text)
-    import dateparser  # for "Seg, 24 Set 2018", and slow to load
+        plain = parsedate_to_datetime(text)  # which drops PM, and any zone that it does not know
+        if plain.tzinfo or text.endswith("-0000"):
+            return plain
+    import dateparser  # for "Seg, 24 Set 2018" and "10:00 CEST", and slow to load
 
     time: datetime | None = dateparser.parse(
-        text, settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True}
+        text.replace(" - ", " "), settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True}
     )
-    return time
+    return time or plain

@@ -7,15 +7,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from newsieve.errors import InputError
-from newsieve.sources.articles import Entry, Feed, entry_names
+from newsieve.sources.articles import Entry, Feed, entry_names, string
 from newsieve.sources.dates import read_time
-from newsieve.sources.tidying import visible
+from newsieve.sources.tidying import has_text
 
 _MAX_EXPANSION = 64 * 2**20
 _ENTITY = re.compile(rb"<!ENTITY[^>]*")
 _CHARACTER = re.compile(rb"&#(?:[xX]([0-9a-fA-F]+)|([0-9]+));")
 _END = re.compile(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
 _ENTRY = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
+_QUOTED = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
+_IMAGE = re.compile(r"<image>(?:(?!<image>|<item[\s>]).)*?</image>", re.DOTALL)
 _MEDIA_PREFIX = re.compile(r"""xmlns:(\w+)\s*=\s*["']https?://search\.yahoo\.com/mrss""")
 
 
@@ -32,16 +34,17 @@ def parse_feed(content: bytes) -> Feed:
         raise InputError(f"is damaged: line {last}: the feed stops before its end; download it again")
     names = entry_names([_identity(entry) for entry in parsed.entries])
     if (uncaptioned := _captions_aside(text)) != text:
-        parsed = _parse(uncaptioned.encode(encoding, "xmlcharrefreplace"))
+        again = _parse(uncaptioned.encode(encoding, "xmlcharrefreplace"))
+        parsed = again if len(again.entries) == len(names) else parsed
     about = parsed.feed
     own_address = next(
-        (link.get("href") for link in about.get("links", []) if link.get("rel") == "self"), None
+        (link.get("href") for link in _parts(about, "links") if link.get("rel") == "self"), None
     )
     return Feed(
-        name=about.get("id") or own_address or about.get("link"),
-        title=about.get("title"),
-        link=about.get("link"),
-        language=about.get("language"),
+        name=string(about, "id") or own_address or string(about, "link"),
+        title=string(about, "title"),
+        link=string(about, "link"),
+        language=string(about, "language"),
         entries=[_entry(name, entry) for name, entry in zip(names, parsed.entries, strict=True)],
     )
 
@@ -67,37 +70,52 @@ def _possible_character(reference: re.Match[bytes]) -> bytes:
 
 
 def _is_whole(text: str) -> bool:
-    *before, rest = _END.split(text)
+    *before, rest = _END.split(_QUOTED.sub("", text))
     return bool(before) and not _ENTRY.search(rest)
 
 
 def _captions_aside(text: str) -> str:
-    """Rename the elements that feedparser would take for the description, the content or the title."""
+    """Rename or drop what feedparser would take for the description, the content or the title."""
     media = "|".join({"media", *_MEDIA_PREFIX.findall(text)[:10]})
-    return re.sub(rf"(</?)((?:{media}):(?:description|title)|itunes:summary)(?=[\s/>])", r"\1\2_aside", text)
+    captions = rf"(</?)((?:{media}):(?:description|title)|itunes:summary)(?=[\s/>])"
+    return re.sub(captions, r"\1\2_aside", _IMAGE.sub("", text))
 
 
 def _identity(entry: Any) -> tuple[str | None, str, str]:
     """Of the entry as feedparser first reads it, captions and all: stored names were made from that."""
-    body = entry.content[0].value if entry.get("content") else entry.get("summary", "")
-    return entry.get("id") or entry.get("link"), entry.get("title", ""), body
+    contents = _parts(entry, "content")
+    body = string(contents[0], "value") if contents else string(entry, "summary")
+    return string(entry, "id", "link"), string(entry, "title") or "", body or ""
 
 
 def _entry(name: str, entry: Any) -> Entry:
-    texts = [part for part in entry.get("content", []) if re.search("text|html", part.get("type", ""))]
-    bodies = [*(part.value for part in texts), entry.get("summary"), entry.get("itunes_summary_aside")]
-    bodies = [body for body in bodies if isinstance(body, str)]
-    details = [entry, *texts, entry.get("summary_detail", {}), entry.get("title_detail", {})]
-    dated = next((key for key in ("published", "updated") if entry.get(key)), None)
+    texts = [part for part in _parts(entry, "content") if re.search("text|html", part.get("type", ""))]
+    summaries = ["summary", "itunes_summary_aside"]
+    if any(map(_is_recording, _parts(entry, "media_content"))):  # video sites give no other text
+        summaries.append("media_description_aside")
+    found = [*(string(part, "value") for part in texts), *(string(entry, key) for key in summaries)]
+    bodies = list(filter(None, found))
+    details = [entry, *texts, *_parts(entry, "summary_detail"), *_parts(entry, "title_detail")]
     return Entry(
         name=name,
-        title=entry.get("title", ""),
-        body=next(filter(visible, bodies), bodies[0] if bodies else ""),
-        link=entry.get("link"),
-        written_time=entry[dated] if dated else None,
+        title=string(entry, "title") or "",
+        body=next(filter(has_text, bodies), bodies[0] if bodies else ""),
+        link=string(entry, "link"),
+        written_time=string(entry, "published", "updated"),
         time=_time(entry, "published") or _time(entry, "updated"),
-        language=next(filter(None, (detail.get("language") for detail in details)), None),
+        language=next(filter(None, (string(detail, "language") for detail in details)), None),
+        outlet=next((string(source, "title") for source in _parts(entry, "source")), None),
     )
+
+
+def _parts(element: Any, key: str) -> list[dict[str, Any]]:
+    """A publisher's own element of the same name can leave a value of any type there."""
+    value = element.get(key)
+    return [part for part in (value if isinstance(value, list) else [value]) if isinstance(part, dict)]
+
+
+def _is_recording(media: dict[str, str]) -> bool:
+    return media.get("medium", media.get("type", "")).startswith(("video", "audio", "application"))
 
 
 def _time(entry: Any, key: str) -> datetime | None:
@@ -106,5 +124,5 @@ def _time(entry: Any, key: str) -> datetime | None:
     parsed = entry.get(f"{key}_parsed")
     try:
         return read_time(entry[key]) or (parsed and datetime(*parsed[:6]).replace(tzinfo=UTC))
-    except ValueError:
+    except (ValueError, TypeError):
         return None

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from datetime import UTC, datetime
 from http.client import responses
 from importlib.metadata import version
-from threading import Thread
+from threading import BoundedSemaphore, Thread
 from typing import NamedTuple
 
 import aiohttp
@@ -21,6 +21,7 @@ from newsieve.sources.source import Source
 
 DEADLINE_SECONDS = 30.0
 MAX_BYTES = 16 * 2**20
+_AT_ONCE = BoundedSemaphore(32)  # each download holds four file descriptors, of as few as 256
 
 _HEADERS = {
     "User-Agent": f"newsieve/{version('newsieve')}",
@@ -59,7 +60,11 @@ def start_download(address: Address, conditions: Mapping[str, str]) -> Future[Do
         except Exception as error:
             future.set_exception(error)
 
-    Thread(target=lambda: asyncio.run(settle()), name="download", daemon=True).start()
+    def run() -> None:
+        with _AT_ONCE:
+            asyncio.run(settle())
+
+    Thread(target=run, name="download", daemon=True).start()
     return future
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from newsieve.errors import InputError
 from newsieve.sources.arrays import ARRAY_KEYS, is_event
 from newsieve.sources.streams import PREAMBLE_LINES, json_object
 from newsieve.sources.tables import find_header
@@ -12,10 +13,17 @@ Format = Literal["stream", "json", "markup"]
 
 _OPENING_PIECES, _OPENING_CHARACTERS = 10_000, 4_000_000
 _ARRAY = re.compile(r"\[\s*(?:[{\]]|null\b|$)")
-_WRAPPER = re.compile(rf'\A\{{\s*?[\r\n]|"(?:{"|".join(ARRAY_KEYS)})"\s*:\s*\[|jsonfeed\.org/version/')
+_WRAPPER = re.compile(
+    rf'\A\{{\s*?[\r\n]|"(?:{"|".join(ARRAY_KEYS)})"\s*:\s*\[|jsonfeed\.org\\?/version'
+    r'|\A\{"[^"]*":\s*\{"\d+":'  # columns, which pandas writes unless told otherwise
+)
 _DECLARATION = re.compile(r"<(?:\?xml|!doctype|html|rss|feed)\b", re.IGNORECASE)
 _ROOT = re.compile(r"<(?:(?P<feed>(?:\w{1,20}:)?(?:rss|feed|rdf))|(?:!doctype )?html)[\s>]", re.IGNORECASE)
-_FRAGMENT = re.compile(r"<(?:!--|(?:head|meta|title|body|main|article|section|div|h1|p)[\s>])", re.IGNORECASE)
+_FRAGMENT = re.compile(
+    r"<(?:!--|(?:head|meta|title|link|script|style|body|main|article|section|div|h1|p)[\s>])", re.IGNORECASE
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_WEB_ARCHIVE = re.compile(r"^Content-Type: multipart/related", re.MULTILINE)
 
 
 def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
@@ -40,6 +48,8 @@ def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
     opening = "".join(taken).strip()
     if _ARRAY.match(opening) or (opening.startswith("{") and _WRAPPER.search(opening)):
         return "json", taken
+    if _WEB_ARCHIVE.search(opening):
+        raise InputError("is a web archive (MHTML); save the page as HTML")
     is_markup = not opening.startswith("{") and (_FRAGMENT.match(opening) or _ROOT.search(opening))
     return "markup" if is_markup else "stream", taken
 
@@ -47,7 +57,7 @@ def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
 def kind_of_markup(markup: bytes) -> Literal["feed", "page"] | None:
     """Tags are ASCII, so the encoding need not be known."""
     opening = markup[:_OPENING_CHARACTERS].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
-    if root := _ROOT.search(opening):
+    if root := _ROOT.search(_COMMENT.sub("", opening)):
         return "feed" if root["feed"] else "page"
     return "page" if _FRAGMENT.match(opening) else None
 

@@ -4,9 +4,9 @@ import html
 from typing import Any
 
 from newsieve.errors import InputError
-from newsieve.sources.articles import Entry, Feed, entry_names
+from newsieve.sources.articles import Entry, Feed, entry_names, string
 from newsieve.sources.dates import read_time
-from newsieve.sources.tidying import visible
+from newsieve.sources.tidying import has_text
 
 
 def is_json_feed(document: object) -> bool:
@@ -18,39 +18,33 @@ def parse_json_feed(document: dict[str, Any]) -> Feed:
     if not isinstance(document.get("items"), list):
         raise InputError("is a JSON Feed with no `items` array")
     items = [item if isinstance(item, dict) else {} for item in document["items"]]
-    identities = [(_own_name(item), _string(item, "title") or "", _body(item)) for item in items]
+    identities = [(_own_name(item), string(item, "title") or "", _body(item)) for item in items]
     entries = [
         Entry(
             name=name,
             title=title,
             body=body,
-            link=_string(item, "url", "external_url"),
-            written_time=_string(item, "date_published", "date_modified"),
+            link=string(item, "url", "external_url"),
+            written_time=string(item, "date_published", "date_modified"),
             time=read_time(item.get("date_published")) or read_time(item.get("date_modified")),
-            language=_string(item, "language"),
+            language=string(item, "language"),
         )
         for item, (_, title, body), name in zip(items, identities, entry_names(identities), strict=True)
     ]
     return Feed(
-        name=_string(document, "feed_url", "home_page_url"),
-        title=_string(document, "title"),
-        link=_string(document, "home_page_url"),
-        language=_string(document, "language"),
+        name=string(document, "feed_url", "home_page_url"),
+        title=string(document, "title"),
+        link=string(document, "home_page_url"),
+        language=string(document, "language"),
         entries=entries,
     )
 
 
 def _own_name(item: dict[str, Any]) -> str | None:
-    return str(item["id"]) if type(item.get("id")) is int else _string(item, "id", "url")
+    return str(item["id"]) if type(item.get("id")) is int else string(item, "id", "url")
 
 
 def _body(item: dict[str, Any]) -> str:
-    if visible(markup := _string(item, "content_html") or ""):
+    if has_text(markup := string(item, "content_html") or ""):
         return markup
-    return html.escape(_string(item, "content_text", "summary") or "", quote=False)
-
-
-def _string(fields: dict[str, Any], *names: str) -> str | None:
-    return next(
-        (value for name in names if isinstance(value := fields.get(name), str) and value.strip()), None
-    )
+    return html.escape(string(item, "content_text", "summary") or "", quote=False)

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from operator import itemgetter
 
 from newsieve.errors import InputError
-from newsieve.sources.dates import read_time
 from newsieve.sources.source import Line, Source
 
 _LAST = datetime.max.replace(tzinfo=UTC)
@@ -40,9 +39,7 @@ def _oldest_first(listings: list[Source]) -> list[tuple[str, Line]]:
 
 def _timed(lines: Iterable[Line]) -> Iterator[tuple[datetime, Line]]:
     """An undated article stays beside a dated neighbour. With none, it cannot claim to have come first."""
-    timed = [
-        (read_time(line.fields.get("time")) if type(line.fields) is dict else None, line) for line in lines
-    ]
+    timed = [(line.time, line) for line in lines]
     latest = next((time for time, _ in timed if time), _LAST)
     for time, line in timed:
         latest = time or latest

@@ -12,8 +12,16 @@ from newsieve.sources.dates import iso, read_time
 from newsieve.sources.source import Line, entry_line
 from newsieve.sources.tidying import tidy_body, without_site
 
-_NEVER_THE_ARTICLE = "//figcaption | //textarea"  # the latter holds a video's embedding code
-_PUBLISHED = 'meta[property="article:published_time"], meta[itemprop="datePublished"]'
+# Captions, a video's embedding code, and "Please enable JavaScript".
+_NEVER_THE_ARTICLE = "//figcaption | //textarea | //noscript[string-length(normalize-space()) < 200]"
+_PUBLISHED = 'meta[property="article:published_time"], [itemprop="datePublished"]'
+_LINKED_DATA = 'script[type="application/ld+json"]'
+_LANGUAGES = [
+    ("html", "lang"),
+    ("html", "xml:lang"),
+    ('meta[http-equiv="content-language" i]', "content"),
+    ('meta[property="og:locale"]', "content"),
+]
 _BLOCKS = {"p", "head", "item", "quote", "row", "list", "table", "div"}  # in trafilatura's own markup
 
 
@@ -22,14 +30,16 @@ def read_page(content: bytes) -> Line:
     found = _extract(page.raw_html.decode(errors="replace"))
     if found is None or not (text := _text(found.body)).strip():
         raise InputError("is a page with no article; if scripts write it, save it from a browser")
+    if text.count("\ufffd") > len(text) / 100:
+        raise InputError("does not declare its encoding at its start, and is not UTF-8; save it as UTF-8")
     title = without_site(found.title or "", found.sitename, found.hostname)
     body = tidy_body(text, title)
     fields = article_fields(
         doc_id=found.url if _is_its_own(found.url) else digest(f"{title}\n{body}"),
         title=title,
         body=body,
-        time=_time(found.date, _attribute(page, _PUBLISHED, "content")),
-        lang=language_tag(_attribute(page, "html", "lang")),
+        time=_time(found.date, page),
+        lang=next(filter(None, (language_tag(_attribute(page, *place)) for place in _LANGUAGES)), None),
         source=found.sitename or found.hostname,
         url=found.url,
     )
@@ -61,10 +71,18 @@ def _folded(text: str | None) -> str:
     return re.sub(r"\s+", " ", text or "")
 
 
-def _time(day: str | None, stated: str | None) -> str | None:
+def _time(day: str | None, page: LexborHTMLParser) -> str | None:
     """trafilatura weighs more evidence, but gives only the day. The page's own time adds the hour."""
-    start, time = read_time(day), read_time(stated)
-    return iso(time) if time and (start is None or -1 <= (time - start).days <= 1) else day
+    linked = " ".join(script.text() for script in page.css(_LINKED_DATA))
+    stated = [
+        *(_attribute(page, _PUBLISHED, name) for name in ("content", "datetime")),
+        *re.findall(r'"datePublished"\s*:\s*"([^"]*)"', linked)[:1],
+    ]
+    start = read_time(day)
+    for time in filter(None, map(read_time, stated)):
+        if start is None or -1 <= (time - start).days <= 1:
+            return iso(time)
+    return day
 
 
 def _attribute(page: LexborHTMLParser, selector: str, name: str) -> str | None:

@@ -64,12 +64,13 @@ class _Polled:
         answer, self._download = self._download, None
         try:
             source = answer.result().read()
-        except InputError as error:
+        except Exception as error:  # even a parser's own fault must not stop the other feeds
             self._failures += 1
             retry_after = error.retry_seconds if isinstance(error, RefusedError) else 0
             seconds = back_off(self._every, self._failures, retry_after)
             self._due = monotonic() + seconds
-            report(f"{self._address}: {error} (next try in {seconds:,.0f} s)")
+            cause = error if isinstance(error, InputError) else f"cannot be read: {type(error).__name__}"
+            report(f"{self._address}: {cause} (next try in {seconds:,.0f} s)")
             return None
         self._failures = 0
         self._conditions = answer.result().conditions  # only now, or a damaged copy would count as read

@@ -1,12 +1,14 @@
 """What every format is read into."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import orjson
 
 from newsieve.errors import EventError
 from newsieve.events import MAX_EVENT_BYTES, Event, parse_event
+from newsieve.sources.dates import read_time
 
 NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
 
@@ -17,6 +19,10 @@ class Line(NamedTuple):
     number: int
     fields: Any
     unit: str = "line"  # what `number` counts
+
+    @property
+    def time(self) -> datetime | None:
+        return read_time(self.fields.get("time")) if isinstance(self.fields, dict) else None
 
     def event(self, lang: str = "en") -> Event:
         if isinstance(self.fields, EventError):

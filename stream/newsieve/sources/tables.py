@@ -56,7 +56,7 @@ def find_header(line: str) -> Header | None:
         header = Header(_column_names(cells), separator)
         if header.has_topic and not {"text", "title", "body", "op"}.isdisjoint(header.names):
             return header
-        if not {"title", "body"}.isdisjoint(header.names):
+        if "body" in header.names or "title" in {*header.names, *stand_ins(header.names).values()}:
             of_articles.append(header)
     return max(of_articles, key=lambda header: header.known_columns, default=None)
 

@@ -20,6 +20,7 @@ _TAILS = [
         rf"{_AFTER_A_SENTENCE}(?:Der Beitrag [^\n]+ erschien zuerst auf|O post [^\n]+ apareceu primeiro em"
         r"|La entrada [^\n]+ (?:se publicó|aparece) primero en|L.article [^\n]+ est apparu en premier sur)"
         r" [^\n]+$",
+        r"\s*submitted by\s+/u/\S+(?:\s+to\s+r/\S+)?\s+\[link\]\s+\[comments\]$",
         r"(?:^|\n)[^\n]+ was originally published in [^\n]+ on Medium, where people [^\n]+$",
         rf"{_AFTER_A_SENTENCE}[\[(]?(?:{_READ_MORE})"
         r"(?: (?:on|at) [^\n]{1,60}[»→]| here| \([\d/ :h-]+\))?[\s.…»›→>\])]*$",
@@ -27,10 +28,12 @@ _TAILS = [
 ]
 _CUT_MARKS = "[…]", "[...]"
 _LAST_LINK = re.compile(
-    r'(?:(?<=[.!?…\]])|(?<=<p>)|(?<=</p>)|(?<=/>))\s*<a [^<>]*?href="([^"#]*)[^<>]*>(?:[^<>\s]++\s*+){1,4}</a>'
-    r"(?:\s|</\w+>)*$"
+    r'(?:(?<=[.!?…\]])|(?<=<p>)|(?<=</p>)|(?<=/>))\s*<a [^<>]*?href="([^"#]*)[^<>]*>'
+    r"(?:[^<>\s]++\s*+){1,4}</a>(?:\s|</\w+>)*$"
 )
 _LISTED_LINK = re.compile(r"<li>\s*+<a [^<>]*+>[^<>]*+</a>\s*+</li>")  # to another article
+_LONE_LINK = re.compile(r"\s*+(?:<p>)?<a [^<>]*+>[^<>\s]*+</a>(?:</p>)?\s*+")  # such as "Comments"
+_CAPTION = re.compile(r"<figcaption\b(?:(?!<figcaption).)*?</figcaption>", re.IGNORECASE | re.DOTALL)
 _POINTER = re.compile(r"(?:Related|Read more|Read also|Also read|See also):\s.{,200}", re.IGNORECASE)
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
 
@@ -39,12 +42,19 @@ def visible(markup: str) -> str:
     return " ".join(strip_markup(markup).split())
 
 
+def has_text(markup: str) -> bool:
+    """Besides its pictures' captions."""
+    return bool(visible(_CAPTION.sub("", markup)))
+
+
 def tidy_body(body: str, title: str, link: str | None = None) -> str:
     """Plain paragraphs. Markup is dropped, so a new tracking pixel does not make a revision."""
+    if _LONE_LINK.fullmatch(body):
+        return ""
     last_link = _LAST_LINK.search(body, max(0, len(body) - 4 * _TAIL_CHARACTERS))
     if last_link and html.unescape(last_link[1]) == link:  # "Read more", in any language
         body = body[: last_link.start()]
-    body = _LISTED_LINK.sub("", body)
+    body = _CAPTION.sub("", _LISTED_LINK.sub("", body))
     paragraphs = (part.strip() for part in re.split(r"\n[^\S\n]*+\n", strip_markup(body)))
     text = "\n\n".join(part for part in paragraphs if part and not _POINTER.fullmatch(part))
     first_line = re.split("[\n\u2028]", text, maxsplit=1)[0]
