@@ -23,7 +23,6 @@ _FRAGMENT = re.compile(
     r"<(?:!--|(?:head|meta|title|link|script|style|body|main|article|section|div|h1|p)[\s>])", re.IGNORECASE
 )
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_WEB_ARCHIVE = re.compile(r"^Content-Type: multipart/related", re.MULTILINE)
 
 
 def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
@@ -40,6 +39,8 @@ def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
         if line := piece.strip():
             if not filled and _DECLARATION.match(line):
                 return "markup", taken
+            if line.startswith("Content-Type: multipart/related"):
+                raise InputError("is a web archive (MHTML); save the page as HTML")
             if _starts_events(line, filled):
                 return "stream", taken
             filled.append(line)
@@ -48,8 +49,6 @@ def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
     opening = "".join(taken).strip()
     if _ARRAY.match(opening) or (opening.startswith("{") and _WRAPPER.search(opening)):
         return "json", taken
-    if _WEB_ARCHIVE.search(opening):
-        raise InputError("is a web archive (MHTML); save the page as HTML")
     is_markup = not opening.startswith("{") and (_FRAGMENT.match(opening) or _ROOT.search(opening))
     return "markup" if is_markup else "stream", taken
 

@@ -21,10 +21,11 @@ def in_order(sources: Iterable[Source], report: Callable[[str], None]) -> Iterat
         if source.is_listing:
             listings.append(source)
             continue
-        yield from _oldest_first(listings)
-        listings.clear()
         try:
             for line in source.lines:
+                if listings:  # only now, so that an empty or unreadable file parts no neighbours
+                    yield from _oldest_first(listings)
+                    listings.clear()
                 yield source.name, line
         except InputError as error:  # such as an archive that ends early: what came before still counts
             report(f"{source.name}: {error}")
