@@ -1,5 +1,6 @@
 """The programs in examples/, run as their users run them, against Apache Kafka."""
 
+import hashlib
 import signal
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import orjson
 import pytest
 
 from tests.rig.basics import ROOT, json_lines, wait_for
+from tests.rig.sources import articles, entry, rss
 from tests.test_contracts import INPUT
 
 EXAMPLES = ROOT / "examples"
@@ -108,9 +110,42 @@ def test_entries_with_no_name_or_the_same_one_stay_apart(tmp_path):
     assert json_lines(later.stdout)[:4] == events
 
 
-@pytest.mark.parametrize("encoding", ["UTF-16", "windows-1252"])
-def test_a_feed_is_read_in_the_encoding_that_it_declares(tmp_path, encoding):
-    content = FEED.read_text().replace("UTF-8", encoding).replace("\n", "\r\n").encode(encoding)
+def test_an_event_has_the_fields_as_the_feed_wrote_them(tmp_path):
+    item = entry(
+        "101",
+        "Ferry sinks",
+        "<p>Twelve died.</p>",
+        "Tue, 03 Mar 2026 10:00:00 +0100",
+        "<link>https://coast.example/101</link><media:description>A lifeboat</media:description>",
+    )
+    assert json_lines(dry_run(tmp_path, rss(item, about="<language>en-GB</language>")).stdout) == [
+        {
+            "topic": "t",
+            "doc_id": "https://coast.example/ 101",
+            "title": "Ferry sinks",
+            "body": "<p>Twelve died.</p>",
+            "lang": "en",
+            "time": "Tue, 03 Mar 2026 10:00:00 +0100",
+            "source": "Coast News",
+            "url": "https://coast.example/101",
+            "meta": {"link": "https://coast.example/101"},
+        }
+    ]
+
+
+def test_the_commands_give_an_entry_the_doc_id_that_the_example_does(tmp_path):
+    feed = rss(entry("1", "Named"), entry(None, "Live", SANK), entry("2", "Blog", SANK), entry("2", "Blog"))
+    names = [event["doc_id"].split()[1] for event in json_lines(dry_run(tmp_path, feed).stdout)]
+    contents = "Blog\n", f"Blog\n{SANK}", f"Live\n{SANK}"
+    assert names == [*(hashlib.sha256(content.encode()).hexdigest()[:16] for content in contents), "1"]
+    assert [a["doc_id"] for a in articles(tmp_path, feed)] == [f"https://coast.example/ {n}" for n in names]
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding"), [("UTF-16", "UTF-16"), ("windows-1252", "cp1252"), ("UTF-8", "cp1252")]
+)
+def test_a_feed_is_read_in_other_encodings(tmp_path, declared, encoding):
+    content = FEED.read_text().replace("UTF-8", declared).replace("\n", "\r\n").encode(encoding)
     assert json_lines(dry_run(tmp_path, content).stdout)[-1]["body"].startswith("A café owner")
 
 
@@ -120,9 +155,8 @@ def test_a_feed_is_read_in_the_encoding_that_it_declares(tmp_path, encoding):
         (b"", "not an RSS or Atom feed"),
         (b"<html><body>Not found</body></html>", "not an RSS or Atom feed"),
         (FEED.read_bytes()[:-300], "is damaged: line"),
-        (FEED.read_text().encode("windows-1252"), "declared as utf-8"),
     ],
-    ids=["empty", "web page", "cut short", "wrong encoding"],
+    ids=["empty", "web page", "cut short"],
 )
 def test_an_unreadable_feed_publishes_nothing(tmp_path, content, cause):
     assert_fails_with(dry_run(tmp_path, content), cause)

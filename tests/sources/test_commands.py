@@ -1,0 +1,118 @@
+"""`score`, `publish` and `demo` with several sources and with addresses, as processes."""
+
+import json
+import signal
+
+import pytest
+
+from tests.rig.basics import json_lines, newsieve, start, wait_for
+from tests.rig.sources import entry, rss, saved
+
+SANK, DIVERS = "A ferry sank near Varn.", "Divers found twelve bodies."
+
+
+def events(*texts):
+    return json.dumps([{"topic": "ferry", "doc_id": text, "title": text} for text in texts])
+
+
+def test_score_merges_files_and_addresses_and_reports_the_bad_ones(site, tmp_path):
+    coast = rss(entry("2", DIVERS, time="2026-03-03T12:00Z"), entry("1", SANK, time="2026-03-03T09:00Z"))
+    valley = site.serve("/valley", rss(entry("1", "Port shuts", time="2026-03-03T10:00Z"), site="valley"))
+    whole, half = saved(tmp_path, coast, coast[:-40])
+    page = tmp_path / "today.html"
+    done = newsieve(
+        "score", whole, half, f"{valley}?key=hunter2", f"{site.url}/gone?key=hunter2", "--html", page
+    )
+    assert [(o["text"], o["source"], o["time"]) for o in json_lines(done.stdout)] == [
+        (SANK, "Coast News", "2026-03-03T09:00:00Z"),
+        ("Port shuts", "Valley News", "2026-03-03T10:00:00Z"),
+        (DIVERS, "Coast News", "2026-03-03T12:00:00Z"),
+    ]
+    assert done.returncode == 1
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
+        str(half),
+        f"{site.url}/gone?key=***",
+    ]
+    assert "Valley News" in page.read_text()
+    assert "hunter2" not in page.read_text()
+
+
+def test_lang_covers_only_a_feed_that_declares_none(tmp_path):
+    item = entry("1", None, "Die Fähre sank am 3. März vor Varn.")
+    paths = saved(tmp_path, rss(item), rss(item, site="valley", about="<language>en</language>"))
+    done = newsieve("score", *paths, "--lang", "de")
+    assert [o["doc_length"] for o in json_lines(done.stdout)] == [1, 2, 2]  # English ends a sentence at "3."
+
+
+def test_a_feed_can_be_piped():
+    done = newsieve("score", "-", stdin=rss(entry("1", SANK, DIVERS)))
+    assert ([o["text"] for o in json_lines(done.stdout)], done.stderr) == ([SANK, DIVERS], "")
+
+
+def test_no_source_is_written_over(tmp_path):
+    first, second = saved(tmp_path, events(SANK), events(DIVERS))
+    assert "is the input" in newsieve("score", first, second, "--html", second).stderr
+    assert second.read_text() == events(DIVERS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("score - -", "only once"),
+        ("score ftp://me:hunter2@127.0.0.1/feed", "must be http(s)"),
+        ("publish - --every 60", "none is given"),
+        ("publish URL - --every 60", "cannot be used with standard input"),
+        ("publish URL --every 0.1", "1 or more"),
+        ("publish URL --every nan", "1 or more"),
+        ("publish URL --lang ?", "--lang"),
+        ("demo URL --every 60", "needs --keep"),
+    ],
+)
+def test_a_wrong_use_is_refused_before_anything_is_fetched(site, arguments, said):
+    done = newsieve(*arguments.replace("URL", site.url).split(), broker=site.url.removeprefix("http://"))
+    assert (done.returncode, site.requests) == (2, [])
+    assert said in done.stderr
+    assert "hunter2" not in done.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_publish_polls_until_it_is_stopped(deployment, site, tmp_path, stop):
+    def sent():
+        return [json.loads(record.value()) for record in deployment.records(deployment.names.sentences)]
+
+    deployment.create_topics()
+    (seeds,) = saved(tmp_path, '{"topic": "ferry", "op": "seed", "title": "Sturm", "lang": "de"}')
+    sources = site.serve("/news", events(SANK)), f"{site.url}/gone", seeds
+    at = [f"--{name}={deployment.settings[name]}" for name in ("broker", "namespace")]
+    with start("publish", *sources, "--every", 1, "--lang", "en-GB", *at) as process:
+        try:
+            wait_for(lambda: len(sent()) == 2, "the first poll")
+            site.serve("/news", events(SANK, DIVERS))
+            wait_for(lambda: len(sent()) > 2, "the new article")
+        finally:
+            process.send_signal(stop)
+        assert process.wait(60) == 0
+        said = process.stderr.read()
+    assert [(e["title"], e["lang"]) for e in sent()] == [("Sturm", "de"), (SANK, "en-GB"), (DIVERS, "en-GB")]
+    assert "/gone: the server answered 404 Not Found (next try in 2 s)" in said
+    assert "Published 3 events" in said
+
+
+@pytest.mark.slow
+def test_the_demo_polls_and_saves_each_round(site, tmp_path):
+    output = tmp_path / "out.jsonl"
+
+    def texts():
+        return [score["text"] for score in json_lines(output.read_text())] if output.exists() else []
+
+    with start(
+        "demo", site.serve("/news", events(SANK)), "--keep", "--every", 1, "--output", output
+    ) as process:
+        try:
+            wait_for(texts, "the first poll")
+            site.serve("/news", events(SANK, DIVERS))
+            wait_for(lambda: len(texts()) > 1, "the new article")
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (0, "")
+    assert texts() == [SANK, DIVERS]

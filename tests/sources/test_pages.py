@@ -1,0 +1,94 @@
+"""Saved article pages."""
+
+import pytest
+
+from tests.rig.sources import articles, refusal
+
+TITLE, URL = "Ferry sinks off Tromsø", "https://coast.example/news/ferry"
+SENTENCES = [
+    "A ferry sank in a storm on Tuesday with more than sixty people on board, the coast guard said.",
+    "Twelve of them died, and divers were still searching the wreck for four others at nightfall.",
+    "The search",
+    "A café on the quay took in the survivors, who were given blankets and soup until buses came.",
+    "The captain was held for questioning, and the owner has taken its other two ships out of service.",
+]
+PUBLISHED = '<meta property="article:published_time" content="2025-03-04T10:00:00+01:00">'
+CANONICAL = f'<link rel="canonical" href="{URL}">'
+PAGE = f"""<!DOCTYPE html>
+<html lang="en-GB"><head><meta charset="utf-8"><title>{TITLE} | Coast News</title>
+<meta property="og:site_name" content="Coast News">{CANONICAL}{PUBLISHED}
+<script>
+{{"title": "Not an event"}}
+</script></head>
+<body><nav><a href="/">Home</a> <a href="/sport">Sport</a></nav>
+<article><h1>{TITLE}</h1>
+<figure><img src="a.jpg"><figcaption>A lifeboat at the quay on Tuesday evening.</figcaption></figure>
+<p>{SENTENCES[0]}
+{SENTENCES[1]}</p><h2>{SENTENCES[2]}</h2><p>{SENTENCES[3]}</p><p>{SENTENCES[4]}</p></article>
+<div id="comments"><p>I took that ferry every week for years and never felt safe on it.</p></div>
+<footer>All rights reserved.</footer></body></html>"""
+
+
+def test_a_page_gives_its_article_and_nothing_around_it(tmp_path):
+    (article,) = articles(tmp_path, PAGE)
+    del article["body"]
+    assert article == {
+        "doc_id": URL,
+        "title": TITLE,
+        "time": "2025-03-04T09:00:00Z",
+        "lang": "en-GB",
+        "source": "Coast News",
+        "url": URL,
+        "sentences": [TITLE, *SENTENCES],
+    }
+
+
+SAVED = {
+    "by a browser": "\ufeff<!-- saved from url=(0032) -->\r\n" + PAGE.replace("\n", "\r\n"),
+    "minified": PAGE.replace("\n", " ").removesuffix("</body></html>"),
+    "windows-1252": PAGE.replace("utf-8", "windows-1252").encode("cp1252"),
+    "utf-16": PAGE.encode("utf-16"),
+    "no charset": PAGE.replace('<meta charset="utf-8">', ""),
+    "linked data": PAGE.replace(
+        PUBLISHED,
+        '<script type="application/ld+json">{"@type": "NewsArticle", '
+        '"datePublished": "2025-03-04T09:00:00Z"}</script>',
+    ),
+    "language in meta": PAGE.replace(
+        ' lang="en-GB"><head>', '><head><meta http-equiv="Content-Language" content="en-GB">'
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_page_reads_the_same_however_it_was_saved(tmp_path, form):
+    assert articles(tmp_path, SAVED[form]) == articles(tmp_path, PAGE)
+
+
+def test_an_edited_page_keeps_its_doc_id(tmp_path):
+    first, edited = articles(tmp_path, PAGE, PAGE.replace("Twelve", "Thirty"))
+    assert (edited["doc_id"], edited["body"] == first["body"]) == (first["doc_id"], False)
+
+
+@pytest.mark.parametrize("canonical", ["", CANONICAL.replace("news/ferry", "")], ids=["none", "front page"])
+def test_a_page_with_no_address_of_its_own_is_named_by_its_text(tmp_path, canonical):
+    page = PAGE.replace(CANONICAL, canonical)
+    found = articles(tmp_path, page, page.replace("Sport", "Weather"), page.replace("Twelve", "Thirty"))
+    assert found[0]["doc_id"] == found[1]["doc_id"] != found[2]["doc_id"]
+
+
+def test_a_year_in_the_footer_is_not_the_date(tmp_path):
+    (article,) = articles(tmp_path, PAGE.replace(PUBLISHED, "").replace("All rights", "© 2019. All rights"))
+    assert "time" not in article
+
+
+REFUSED = {
+    "no article": "<html><body><noscript>Enable JavaScript to run this app.</noscript></body></html>",
+    "save it as UTF-8": PAGE.replace('<meta charset="utf-8">', "").replace(" the ", " thé ").encode("cp1252"),
+    "web archive": f"From: <Saved>\nContent-Type: multipart/related;\n\n--x\n{PAGE.replace('=', '=3D')}",
+}
+
+
+@pytest.mark.parametrize("said", REFUSED)
+def test_an_unusable_page_says_why(tmp_path, said):
+    assert said in refusal(tmp_path, REFUSED[said])
