@@ -89,9 +89,9 @@ def test_an_apis_answer_gives_its_articles(tmp_path, shape, indent):
 
 def test_an_apis_source_and_language_are_kept(tmp_path):
     (article,) = articles(
-        tmp_path, json.dumps([{"title": TITLE, "source": {"name": "Post"}, "language": "de"}])
+        tmp_path, json.dumps([{"title": TITLE, "source": {"name": " Valley\xa0Post"}, "language": "de"}])
     )
-    assert (article["source"], article["lang"]) == ("Post", "de")
+    assert (article["source"], article["lang"]) == ("Valley Post", "de")
 
 
 @pytest.mark.parametrize(

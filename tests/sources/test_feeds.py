@@ -61,6 +61,7 @@ SAVED = {
     "server's footer": f"{RSS}\n<script>count()</script>",
     "comment": RSS.replace("<rss", "<!-- not <html> --><rss"),
     "publisher's elements": RSS.replace("</item>", "<title_detail>x</title_detail></item><links>y</links>"),
+    "id with a point": json.dumps(JSON_FEED).replace("101", "101.0"),
     "indented json": json.dumps(JSON_FEED, indent=2).replace("/", "\\/"),
 }
 
@@ -77,6 +78,13 @@ def test_a_feed_cut_at_any_point_gives_nothing_and_says_so(tmp_path, kind):
         problem = refusal(tmp_path, whole[:end])
         if end > whole.index(b"Twelve"):
             assert "stops before its end" in problem, end
+
+
+def test_an_empty_feed_file_is_a_failed_download_but_an_empty_file_of_events_is_not(tmp_path):
+    paths = [tmp_path / "wire.rss", tmp_path / "quiet.jsonl"]
+    for path in paths:
+        path.touch()
+    assert read(paths) == ([], [f"{paths[0]}: is empty; download it again"])
 
 
 def test_an_end_tag_that_an_entry_quotes_is_not_the_end(tmp_path):

@@ -10,7 +10,7 @@ from newsieve.sources.columns import stand_ins
 from newsieve.sources.dates import is_milliseconds, iso, read_time
 from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
 from newsieve.sources.source import NOT_UTF8, Line, Source, entry_line
-from newsieve.sources.tidying import tidy_body, without_site
+from newsieve.sources.tidying import tidy_body, visible, without_site
 
 ARRAY_KEYS = "articles", "items", "results", "data", "news", "docs", "posts", "entries", "events", "records"
 
@@ -118,6 +118,7 @@ def _as_article(fields: dict[str, Any]) -> dict[str, Any]:
     found = article_fields(
         doc_id=url or digest(f"{source}\n{title}\n{body}"),
         title=without_site(title, source),
+        source=visible(source),
         lang=language_tag(fields.pop("lang", None)) or language_tag(fields.get("language")),
     )
     if body:

@@ -24,6 +24,7 @@ MAX_MARKUP_BYTES = 16 * 2**20
 MAX_JSON_BYTES = 128 * 2**20
 
 _GZIP = b"\x1f\x8b"
+_NEVER_EMPTY = ".rss", ".atom", ".xml", ".html", ".htm"  # as a file of events may be
 _UTF16 = "line 1: looks like UTF-16; save the file as UTF-8"
 
 
@@ -36,6 +37,8 @@ def open_file(path: Path) -> Iterator[Source]:
     """`-` is standard input. JSON Lines and CSV are read only as the source's lines are taken."""
     with ExitStack() as stack:
         with _explained():
+            if path.suffix.lower() in _NEVER_EMPTY and path.is_file() and not path.stat().st_size:
+                raise InputError("is empty; download it again")
             source = _read(name_of(path), _open(path, stack), stack, takes_pages=True)
         yield source
 

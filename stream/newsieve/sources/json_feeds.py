@@ -41,7 +41,10 @@ def parse_json_feed(document: dict[str, Any]) -> Feed:
 
 
 def _own_name(item: dict[str, Any]) -> str | None:
-    return str(item["id"]) if type(item.get("id")) is int else string(item, "id", "url")
+    name = item.get("id")
+    if type(name) is int or (type(name) is float and name.is_integer()):
+        return str(int(name))
+    return string(item, "id", "url")
 
 
 def _body(item: dict[str, Any]) -> str:
