@@ -12,13 +12,14 @@ LAYERS = [
     {"text"},
     {"events", "features"},
     {"scoring"},
+    {"stories"},
     {"stages", "settings"},
     {"runtime", "scorer"},
     {"report", "sources"},
     {"service", "training"},
     {"cli"},
 ]
-OUTSIDE = {"faust", "aiokafka", "confluent_kafka", "asyncio", "time", "datetime"}
+OUTSIDE = {"faust", "aiokafka", "confluent_kafka", "asyncio", "time"}
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,8 @@ def test_imports(depth, part):
     assert {module.split(".")[1] for module in modules if module.startswith("newsieve.")} <= set().union(
         *LAYERS[: depth + 1]
     )
-    assert depth > 4 or OUTSIDE.isdisjoint(module.split(".")[0] for module in modules)
+    assert depth > 5 or OUTSIDE.isdisjoint(module.split(".")[0] for module in modules)
+    assert depth > 5 or {"now", "today", "utcnow"}.isdisjoint(getattr(node, "attr", "") for node in nodes)
 
 
 def trees(*folders):

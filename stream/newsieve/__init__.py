@@ -7,9 +7,17 @@ from newsieve.errors import EventError, ModelError, NewsieveError
 
 if TYPE_CHECKING:
     from newsieve.scorer import Scorer
-    from newsieve.scoring.outputs import DocumentScore, SentenceScore
+    from newsieve.scoring.outputs import DocumentScore, SentenceScore, StoryEvent
 
-__all__ = ["DocumentScore", "EventError", "ModelError", "NewsieveError", "Scorer", "SentenceScore"]
+__all__ = [
+    "DocumentScore",
+    "EventError",
+    "ModelError",
+    "NewsieveError",
+    "Scorer",
+    "SentenceScore",
+    "StoryEvent",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -26,7 +26,8 @@ long = cast(Callable[[Any], int], np.int64)
 def _cache_folder() -> str:
     """Numba checks only a function's own file, so name the folder after every file that it may call."""
     package = Path(__file__).parent
-    sources = sorted([*package.glob("features/**/*.py"), *package.glob("text/*.py"), Path(__file__)])
+    patterns = "features/**/*.py", "stories/*.py", "text/*.py", "compiled.py"
+    sources = sorted(path for pattern in patterns for path in package.glob(pattern))
     version = blake2b(b"".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
     if numba.config.BOUNDSCHECK:  # which Numba's cache would not tell apart either
         version += "-checked"

@@ -18,6 +18,7 @@ Op = Literal["score", "probe", "seed", "forget"]
 OPS: tuple[Op, ...] = get_args(Op)
 
 UNASSIGNED = ""  # the topic of an article that waits for its story
+STORY_PREFIX = "story-"  # of an assigned topic, before 20 hexadecimal digits
 
 MAX_EVENT_BYTES = 512 * 1024
 MAX_SENTENCE_CHARACTERS = 5_000
@@ -26,7 +27,9 @@ MAX_NAME_CHARACTERS = 2_048
 MAX_META_BYTES = 16 * 1024
 MAX_META_DEPTH = 32
 MAX_COUNT = 2**31 - 1
+ROOM_FOR_TOPIC = 32  # bytes that an assigned topic adds to an event
 
+_ASSIGNED = re.compile(STORY_PREFIX + "[0-9a-f]{20}")
 _LANGUAGE_TAG = re.compile(r"\s*[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,6}\s*")
 _WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,10})(?:[.,]00?)?\s*")  # "1.000" could be a thousand
 
@@ -50,6 +53,22 @@ class Event:
     content: tuple[str | None, str | None, str | None]  # text, title and body as they came
     sentences: list[str]
 
+    @property
+    def is_for_stories(self) -> bool:
+        """Whether it has no topic, or an assigned one, whose events must keep their order with those."""
+        return not self.topic or is_assigned(self.topic)
+
+    def encode(self) -> bytes:
+        """JSON that `parse_event` reads as this same event."""
+        names = "topic", "op", "id", "doc_id", "index", "doc_length", "time", "lang", "meta", "source", "url"
+        fields = {name: getattr(self, name) for name in names}
+        fields |= zip(("text", "title", "body"), self.content, strict=True)
+        return orjson.dumps({name: value for name, value in fields.items() if value is not None})
+
+
+def is_assigned(topic: str) -> bool:
+    return topic.startswith(STORY_PREFIX) and bool(_ASSIGNED.fullmatch(topic))
+
 
 def decode_json(raw: bytes | str) -> Any:
     if len(raw) > MAX_EVENT_BYTES:
@@ -61,7 +80,9 @@ def decode_json(raw: bytes | str) -> Any:
         raise EventError(f"not valid JSON: {cause}", "invalid-json") from None
 
 
-def parse_event(fields: object, lang: str = "en", key: bytes | None = None, *, assigns: bool = False) -> Event:
+def parse_event(
+    fields: object, lang: str = "en", key: bytes | None = None, *, assigns: bool = False
+) -> Event:
     """Check an event's fields. `lang` and the Kafka record's `key` stand in for absent ones.
 
     Where the caller `assigns` stories, an article may have no topic.
@@ -105,6 +126,8 @@ def parse_event(fields: object, lang: str = "en", key: bytes | None = None, *, a
     else:
         event.sentences = _split(title, body, event.lang)
         event.index, event.doc_length = 0, len(event.sentences)
+        if not event.topic and len(event.encode()) > MAX_EVENT_BYTES - ROOM_FOR_TOPIC:
+            raise _too_large("the article, with the topic that it would get,", MAX_EVENT_BYTES, "bytes")
     return event
 
 

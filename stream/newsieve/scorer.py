@@ -9,10 +9,14 @@ from newsieve.events import Event, check_language, parse_event
 from newsieve.runtime.collector import collector_paused
 from newsieve.runtime.local import LocalRuntime
 from newsieve.scoring.model import load_model
-from newsieve.scoring.outputs import SentenceScore
-from newsieve.settings import CONTEXT_MEMORY_MB, THRESHOLD, TOPIC_SENTENCES
+from newsieve.scoring.outputs import SentenceScore, StoryEvent
+from newsieve.settings import CONTEXT_MEMORY_MB, STORY_BREADTH, THRESHOLD, TOPIC_SENTENCES
 from newsieve.stages.novelty import Novelty
 from newsieve.stages.stage import Output
+from newsieve.stages.stories import Stories
+from newsieve.stories.model import load_assigner
+
+Events = Iterable[Mapping[str, Any]]
 
 
 class Scorer:
@@ -25,7 +29,8 @@ class Scorer:
     False
 
     `model` is a shipped model's name or a model folder, and `lang` the language of events that
-    name none. A topic remembers about its last `topic_sentences` sentences.
+    name none. A topic remembers about its last `topic_sentences` sentences. An article with no topic is
+    assigned a story, and a higher `story_breadth` makes those broader.
     """
 
     def __init__(
@@ -36,10 +41,11 @@ class Scorer:
         lang: str = "en",
         topic_sentences: int = TOPIC_SENTENCES,
         context_memory_mb: float = CONTEXT_MEMORY_MB,
+        story_breadth: float = STORY_BREADTH,
     ) -> None:
         self._lang = check_language(lang)
         self._stage = Novelty(load_model(model), threshold, topic_sentences, context_memory_mb)
-        self._runtime = LocalRuntime(self._stage)
+        self._runtime = LocalRuntime(self._stage, Stories(load_assigner(model), story_breadth))
 
     def score(self, topic: str, text: str, **fields: Any) -> SentenceScore:
         """Score one sentence. `fields` are those of an event, such as `doc_id` or `op="probe"`."""
@@ -54,12 +60,21 @@ class Scorer:
 
     @overload
     def score_many(
-        self, events: Iterable[Mapping[str, Any]], *, documents: Literal[False] = False
+        self, events: Events, *, documents: Literal[False] = False, stories: Literal[False] = False
     ) -> list[SentenceScore]: ...
     @overload
-    def score_many(self, events: Iterable[Mapping[str, Any]], *, documents: bool) -> list[Output]: ...
-    def score_many(self, events: Iterable[Mapping[str, Any]], *, documents: bool = False) -> list[Any]:
-        """Score events in order. If one is invalid, raise `EventError` and remember none of them."""
+    def score_many(
+        self, events: Events, *, documents: bool, stories: Literal[False] = False
+    ) -> list[Output]: ...
+    @overload
+    def score_many(
+        self, events: Events, *, documents: bool = False, stories: bool
+    ) -> list[Output | StoryEvent]: ...
+    def score_many(self, events: Events, *, documents: bool = False, stories: bool = False) -> list[Any]:
+        """Score events in order. If one is invalid, raise `EventError` and remember none of them.
+
+        `documents` and `stories` add those kinds of event to the sentences'.
+        """
         if isinstance(events, Mapping):
             raise EventError("`score_many` takes a list of events, even for one")
         given = list(events)  # a generator is the caller's code, and may want the collector
@@ -67,9 +82,9 @@ class Scorer:
         with collector_paused():
             try:
                 for fields in given:
-                    parsed.append(parse_event(fields, self._lang))
+                    parsed.append(parse_event(fields, self._lang, assigns=True))
             except EventError as error:
                 raise EventError(f"event {len(parsed)}: {error}", error.reason) from None
-            outputs = self._runtime.score(parsed, documents=documents)
+            outputs = self._runtime.score(parsed, documents=documents, stories=stories)
             parsed.clear()  # or the collector's first act would be to search them
         return outputs

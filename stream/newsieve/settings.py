@@ -11,8 +11,10 @@ from newsieve.events import check_language
 
 if TYPE_CHECKING:
     from newsieve.stages.novelty import Novelty
+    from newsieve.stages.stories import Stories
 
 THRESHOLD = 0.5
+STORY_BREADTH = 0.5
 TOPIC_SENTENCES = 20_000
 CONTEXT_MEMORY_MB = 1024
 
@@ -27,6 +29,9 @@ class ScoringSettings(Settings):
     model: str = Field("default", description="default, lee, gamon, or a model folder.")
     threshold: float = Field(
         THRESHOLD, ge=0, le=1, description="A sentence is novel if its score is above this."
+    )
+    story_breadth: float = Field(
+        STORY_BREADTH, ge=0, le=1, description="Higher makes assigned stories broader, and lower narrower."
     )
     lang: Annotated[str, AfterValidator(check_language)] = Field(
         "en", description="For events with no `lang`."
@@ -45,6 +50,12 @@ class ScoringSettings(Settings):
         from newsieve.stages.novelty import Novelty
 
         return Novelty(load_model(self.model), self.threshold, self.topic_sentences, self.context_memory_mb)
+
+    def stories(self) -> "Stories":
+        from newsieve.stages.stories import Stories
+        from newsieve.stories.model import load_assigner
+
+        return Stories(load_assigner(self.model), self.story_breadth)
 
 
 S = TypeVar("S", bound=Settings)

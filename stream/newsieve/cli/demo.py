@@ -65,8 +65,8 @@ def command(
             **dict(scoring), broker=broker.address, metrics_port=metrics_port
         )
         worker = Worker(settings)
-        layout = broker.create_topics(settings.names)
-        worker.warm_up()
+        layout, stories = broker.create_topics(settings.names)
+        worker.warm_up(stories=True)
     status = 130  # unless the show reaches its end
 
     def show() -> None:
@@ -79,7 +79,7 @@ def command(
             with output.open("wb") if output else nullcontext() as saved:
                 for number, events in enumerate(source.rounds()):
                     values = ((orjson.dumps(line.fields), event) for line, event in events)
-                    _present(trip.scores(values), console, saved)
+                    _present(trip.outputs(values), console, saved)
                     status = int(source.failed)
                     if number == 0:
                         note = (
@@ -100,13 +100,18 @@ def command(
         worker.stop()
 
     Thread(target=show, name="demo", daemon=True).start()
-    worker.run(layout, None, lambda: status)
+    worker.run(layout, stories, None, lambda: status)
 
 
 def _present(scores: Iterable[dict[str, Any]], console: QuietConsole, saved: BinaryIO | None) -> None:
     feed = Feed(console)
     total = novel = boilerplate = 0
-    for total, score in enumerate(scores, 1):
+    for score in scores:
+        if score["type"] == "merge":
+            if total < _SHOWN:
+                feed.show_merge(score)
+            continue
+        total += 1
         novel += score["novel"]
         boilerplate += score["kind"] == "boilerplate" and not score["novel"]
         if saved:

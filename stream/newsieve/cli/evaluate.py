@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 import orjson
@@ -18,7 +19,7 @@ from newsieve.cli.learning import (
     seed_option,
     vectors_option,
 )
-from newsieve.report.results import show_results
+from newsieve.report.results import show_results, show_story_results
 
 _METHODS = ("default", "lee", "gamon")
 _BASELINES = ("all-novel", "unseen-words", "tfidf", "minhash", "minilm")
@@ -76,24 +77,55 @@ def command(
     Cross-validates by topic. Every row's threshold is tuned on the training folds. A CORPUS is what
     `train` takes. A --model is not refitted, so give it topics that it was not trained on. Corpora
     with `label`s or `facts` are also measured as they would be served, at the default threshold.
+    Articles with a `story` are measured by how they are grouped, with each corpus left out in turn.
 
     \b
     Examples:
       newsieve evaluate labels.jsonl --plot curves.png
       newsieve evaluate trec2003/ --test trec2004/ --papers
+      newsieve evaluate stories.jsonl --model default
     """
     require_train_extra()
     from newsieve.scoring.model import load_model
+    from newsieve.stories.model import load_assigner
     from newsieve.training.dataset import read_corpora
     from newsieve.training.evaluate import Contestant, evaluate
+    from newsieve.training.grouping import read_story_corpora, split_corpora
     from newsieve.training.methods import paper_methods, shipped_method
     from newsieve.training.plot import plot
+    from newsieve.training.story_baselines import STORY_BASELINES
+    from newsieve.training.story_trials import evaluate_stories
 
     for source in (*corpora, *test):
         check_destination(json_path, source)
     check_destination(plot_path)
     if plot_path and plot_path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise click.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
+    console = QuietConsole(
+        markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120
+    )
+    (of_sentences, of_stories), (sentence_tests, story_tests) = split_corpora(corpora), split_corpora(test)
+    if of_stories or story_tests:
+        if of_sentences or sentence_tests:
+            raise click.UsageError("some corpora label sentences and some label stories; evaluate them apart")
+        if papers or compare or plot_path or {*methods, *baselines} - {"default", "none", *STORY_BASELINES}:
+            raise click.UsageError(
+                f"for stories, the method is default and the baselines are {', '.join(STORY_BASELINES)}; "
+                "there is no --papers, --compare or --plot"
+            )
+        judges = {
+            f"{model} (shipped)" if model in _METHODS else model: load_assigner(model) for model in models
+        }
+        rows = [*(methods or (() if models else ["default"])), *(baselines or STORY_BASELINES)]
+        with progress("Reading the corpora") as say:
+            training, unseen = read_story_corpora(of_stories), read_story_corpora(story_tests)
+            summary = evaluate_stories(
+                judges, [row for row in rows if row != "none"], training, unseen, seed, say
+            )
+        _save(summary, json_path)
+        show_story_results(summary, console)
+        return
+
     table = chosen_vectors(vectors)
     contestants: dict[str, Contestant] = {}
     for model in models:
@@ -117,11 +149,12 @@ def command(
         evaluation = evaluate(contestants, stories, tested, folds, seed, say)
     first, *others = contestants
     summary = evaluation.summary(compare or [(first, other) for other in others])
-    if json_path:
-        json_path.write_bytes(orjson.dumps(summary, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    _save(summary, json_path)
     if plot_path:
         plot(evaluation.trials, plot_path)
-    show_results(
-        summary,
-        QuietConsole(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120),
-    )
+    show_results(summary, console)
+
+
+def _save(summary: dict[str, Any], path: Path | None) -> None:
+    if path:
+        path.write_bytes(orjson.dumps(summary, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))

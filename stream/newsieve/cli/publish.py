@@ -1,5 +1,6 @@
 """`newsieve publish`."""
 
+from collections import Counter
 from time import monotonic
 from typing import Any
 
@@ -33,7 +34,8 @@ def _language(_context: click.Context, _option: click.Parameter, tag: str | None
 def command(sources: tuple[Place, ...], lang: str | None, every: float | None, **given: Any) -> None:
     """Send the events of files and feeds to Kafka.
 
-    SOURCES are what `score` takes. A bad line is reported and not sent, and the exit status is then 1.
+    SOURCES are what `score` takes. An article with no topic goes to `articles`, to be assigned a
+    story, and the rest to `sentences`. A bad line is reported and not sent, and the exit status is then 1.
     If Kafka fails part-way, each topic has its events up to some point. An event that is sent
     again needs an `id` or a `doc_id` to count as a redelivery.
 
@@ -47,32 +49,34 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
     from newsieve.service.topics import ensure_input, partition_counts
 
     settings = load_settings(KafkaSettings, given)
-    destination = settings.names.sentences
     source = Inputs(sources, lang or "en", every)
-    sent = 0
+    sent, created = Counter[str](), []
     with progress(f"Connecting to {settings.broker}") as say:
         admin = clients.connect(settings)
         counts = partition_counts(admin, settings)
-        is_new = destination not in counts
-        partitions = ensure_input(admin, settings) if is_new else counts[destination]
         sender = clients.sender(settings)
-        reached: set[int] = set()
+        reached: set[tuple[str, int]] = set()
         flushed = monotonic()
         source.stop_polling_on_signals()
         for events in source.rounds():
             for line, event in events:
                 fields = line.fields | {"lang": event.lang} if lang else line.fields
-                sender.send(destination, event.topic.encode(), orjson.dumps(fields))
-                sent += 1
-                home = home_partition(event.topic, partitions)
+                record = settings.names.addressed(event, orjson.dumps(fields))
+                if record.topic not in counts:
+                    counts[record.topic] = ensure_input(admin, settings, record.topic)
+                    created.append(record.topic)
+                sender.send(*record)
+                sent[record.topic] += 1
+                home = record.topic, home_partition(event.topic, counts[record.topic])
                 # Until a partition knows this producer, it would let an event overtake a refused one.
                 if home not in reached or monotonic() - flushed > 0.5:
                     sender.flush()
                     reached.add(home)
                     flushed = monotonic()
-                    say(f"{sent:,} events sent")
+                    say(f"{sent.total():,} events sent")
             sender.flush()
-            say(f"{sent:,} events sent")
-    created = ", a new Kafka topic that no worker reads yet" if is_new else ""
-    click.echo(f"Published {sent:,} event{'s' * (sent != 1)} to {destination}{created}.", err=True)
+            say(f"{sent.total():,} events sent")
+    for name, count in (sent or {settings.names.sentences: 0}).items():
+        is_new = ", a new Kafka topic that no worker reads yet" if name in created else ""
+        click.echo(f"Published {count:,} event{'s' * (count != 1)} to {name}{is_new}.", err=True)
     source.exit_if_any_failed()

@@ -18,15 +18,18 @@ from newsieve.sources.reading import Place
 @click.command("score")
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--documents", is_flag=True, help="Write document events too.")
+@click.option("--stories", is_flag=True, help="Write story events too, such as `merge`.")
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
 @setting_options(ScoringSettings)
-def command(sources: tuple[Place, ...], documents: bool, html: Path | None, **given: Any) -> None:
+def command(
+    sources: tuple[Place, ...], documents: bool, stories: bool, html: Path | None, **given: Any
+) -> None:
     """Score files and feeds, with no broker.
 
     A source is a file of JSON Lines, CSV, a JSON array, RSS, Atom or JSON Feed, or a saved article
     page, gzipped or not; - for standard input; or a feed's http(s) address. Feeds and pages go oldest
-    first. Scores go to standard output as JSON Lines. A bad line or source is reported and skipped,
-    and the exit status is then 1.
+    first, and an article with no topic is assigned a story. Scores go to standard output as JSON
+    Lines. A bad line or source is reported and skipped, and the exit status is then 1.
 
     \b
     Example:
@@ -37,7 +40,7 @@ def command(sources: tuple[Place, ...], documents: bool, html: Path | None, **gi
     from newsieve.report.html import render
     from newsieve.report.reading import Reading
     from newsieve.runtime.local import LocalRuntime
-    from newsieve.scoring.outputs import SentenceScore
+    from newsieve.scoring.outputs import SentenceScore, StoryEvent
 
     if str(html) == "-":
         raise click.BadParameter("standard output carries the scores; name a file", param_hint="--html")
@@ -49,17 +52,20 @@ def command(sources: tuple[Place, ...], documents: bool, html: Path | None, **gi
     batch_size = 1 if source.may_pause else 512
     with progress("Loading the model", wanted=not sys.stdout.isatty()) as say:
         novelty = settings.novelty()
-        runtime, reading = LocalRuntime(novelty), Reading()
+        runtime, reading = LocalRuntime(novelty, settings.stories()), Reading()
         done = 0
         while batch := list(islice(events, batch_size)):
             # A `forget` has no output, so the page learns of it here, in its place among the outputs.
             for forgotten, run in groupby(batch, lambda e: e.topic if html and e.op == "forget" else None):
                 if forgotten:
                     reading.forget(forgotten)
-                for output in runtime.score(run, documents=documents):
-                    sys.stdout.buffer.write(json_line(output))
+                for output in runtime.score(run, documents=documents, stories=True):
+                    if stories or not isinstance(output, StoryEvent):
+                        sys.stdout.buffer.write(json_line(output))
                     if html and isinstance(output, SentenceScore):
                         reading.add(output)
+                    elif html and isinstance(output, StoryEvent):
+                        reading.merge(output.topic, output.into)
             sys.stdout.buffer.flush()
             done += len(batch)
             say(f"{done:,} events scored")

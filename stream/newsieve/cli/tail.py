@@ -51,7 +51,7 @@ def command(
             time.sleep(0.5)
     follower = Follower(settings, {source: counts[source]}, None if from_beginning else 10)
     feed = Feed(QuietConsole()) if sys.stdout.isatty() and not as_json else None
-    for score in follower.follow() if follow else follower.catch_up():
+    for score, _ in follower.follow() if follow else follower.catch_up():
         if (
             score["type"] != "sentence"
             or (topics and score["topic"] not in topics)

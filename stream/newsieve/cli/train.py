@@ -49,32 +49,52 @@ def command(
     """Fit a model to labelled events.
 
     A CORPUS is a file of events with "novel": true, false or null, a folder of such files, or a
-    folder of TREC Novelty files. The same corpora and seed give the same model.
+    folder of TREC Novelty files. A file of articles with a "story" and no "topic" fits the part that
+    assigns stories. A part with no corpus stays as the output folder has it, or else as shipped. The
+    same corpora and seed give the same model.
 
     \b
     Example:
       newsieve train labels.jsonl --output my-model
+      newsieve train stories.jsonl --output my-model
       newsieve score news.jsonl --model my-model
     """
     require_train_extra()
     from newsieve.training.dataset import read_corpora
+    from newsieve.training.grouping import read_story_corpora, split_corpora
     from newsieve.training.methods import shipped_method
     from newsieve.training.search import search_constants
-    from newsieve.training.train import train
+    from newsieve.training.train import save_stories, train, train_stories
 
     if search and method == "default":
         raise click.UsageError("--search is for --method lee or gamon; default has none to search for")
+    name, manifest, assigner = name or output.resolve().name, None, None
     with progress("Reading the corpora") as say:
-        stories = read_corpora(corpora, distrusted)
-        chosen = shipped_method(method, chosen_vectors(vectors))
-        if search:
-            chosen = search_constants(chosen, stories, seed, say)
-        manifest = train(chosen, stories, output, name or output.resolve().name, model_version, seed, say)
-    _report(output, manifest["training"])
-
-
-def _report(folder: Path, training: dict[str, Any]) -> None:
+        of_sentences, of_stories = split_corpora(corpora)
+        stories = read_corpora(of_sentences, distrusted)
+        if of_stories:
+            assigner = train_stories(
+                read_story_corpora(of_stories), seed, lambda said: say(f"stories: {said}")
+            )
+        if of_sentences:
+            chosen = shipped_method(method, chosen_vectors(vectors))
+            if search:
+                chosen = search_constants(chosen, stories, seed, say)
+            manifest = train(chosen, stories, output, name, model_version, seed, say)
+        if assigner:
+            save_stories(*assigner, output, method, name, model_version)
     console = QuietConsole(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if manifest:
+        _report(console, output, manifest["training"])
+    if assigner:
+        training = assigner[1]["training"]
+        console.print(
+            f"Wrote the part of {printable(str(output))} that assigns stories, from {training['articles']:,} "
+            f"articles in {training['stories']:,} stories."
+        )
+
+
+def _report(console: QuietConsole, folder: Path, training: dict[str, Any]) -> None:
     console.print(
         f"Wrote {printable(str(folder))}, from {training['novel']:,} novel sentences and "
         f"{training['repeats']:,} repeats in {training['topics']:,} topic{'s' * (training['topics'] != 1)}."

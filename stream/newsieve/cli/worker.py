@@ -29,6 +29,7 @@ def command(**given: Any) -> None:
 
     from newsieve.service.clients import connect
     from newsieve.service.logs import configure_logs
+    from newsieve.service.story_topics import prepare_stories
     from newsieve.service.topics import prepare
     from newsieve.service.worker import Worker, fail
 
@@ -36,6 +37,7 @@ def command(**given: Any) -> None:
     try:
         worker = Worker(settings)
         layout = prepare(admin := connect(settings), settings)
+        stories = prepare_stories(admin, settings, layout)
     except NewsieveError as error:
         fail(error)
-    worker.run(layout, admin)
+    worker.run(layout, stories, admin)

@@ -8,10 +8,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from newsieve.events import is_assigned
+from newsieve.report.names import story_name
 from newsieve.report.terminal import printable
 from newsieve.report.verdicts import verdict
 
 _COLOURS = {"new": "green", "update": "yellow", "denial": "magenta"}
+_NAMES = 10_000
 
 
 class Feed:
@@ -20,6 +23,12 @@ class Feed:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._heading: tuple[str | None, ...] = ()
+        self._names: dict[str, str] = {}  # of the latest assigned stories
+
+    def show_merge(self, merge: Mapping[str, Any]) -> None:
+        absorbed, into = (self._names.get(topic, topic) for topic in (merge["topic"], merge["into"]))
+        self._console.print()
+        self._console.print(Text(printable(f"“{absorbed}” proves to be the same story as “{into}”"), "blue"))
 
     def show(self, score: Mapping[str, Any]) -> None:
         self._head(score)
@@ -45,6 +54,11 @@ class Feed:
 
     def _head(self, score: Mapping[str, Any]) -> None:
         heading = score["topic"], score.get("source"), score["doc_id"], score.get("url")
+        if is_assigned(topic := score["topic"]):
+            name = self._names[topic] = self._names.pop(topic, "") or story_name(score)
+            if len(self._names) > _NAMES:
+                del self._names[next(iter(self._names))]
+            heading = f"“{name}”", heading[1], heading[3] or heading[2], None
         if heading != self._heading:
             self._heading = heading
             line = " · ".join(dict.fromkeys(filter(None, heading)))  # a `doc_id` is often the `url`

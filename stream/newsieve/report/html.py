@@ -56,7 +56,7 @@ def render(reading: Reading, *, source: str, model: str, threshold: float, is_pa
 
 def _contents(stories: Sequence[Story]) -> str:
     items = "".join(
-        f'<li><a href="#t{number}"><bdi>{_text(story.topic)}</bdi>'
+        f'<li><a href="#t{number}"><bdi>{_text(story.name)}</bdi>'
         f'<span class="tally">{_tally(story.passages)}</span></a></li>'
         for number, story in enumerate(stories, 1)
     )
@@ -71,7 +71,7 @@ def _topic(number: int, story: Story, reading: Reading) -> str:
     )
     return (
         f'<section class="topic" id="t{number}" tabindex="-1"><header>'
-        f'<h2 dir="auto">{_text(story.topic)}</h2><span class="tally">{_tally(story.passages)}</span>{back}'
+        f'<h2 dir="auto">{_text(story.name)}</h2><span class="tally">{_tally(story.passages)}</span>{back}'
         f"</header>{blocks}</section>"
     )
 
@@ -95,6 +95,8 @@ def _passage(passage: Passage, reading: Reading) -> str:
         heading += f"<bdi>{_text(str(first.time))}</bdi>"
     if passage.note:
         heading += f'<span class="note">{_NOTES[passage.note]}</span>'
+    if passage.is_merged:
+        heading += '<span class="note">at first a story of its own</span>'
     forgotten = '<p class="forgotten">The topic was forgotten here, and starts over.</p>'
     return (
         f"{forgotten if passage.follows_forget else ''}"

@@ -1,8 +1,10 @@
 """Sentence events arranged for a reader: by topic, then by article, in the order that they arrived."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from newsieve.report.names import story_name
 from newsieve.scoring.outputs import SentenceScore
 
 Note = Literal["revised", "continued", "probe"] | None
@@ -15,6 +17,7 @@ class Passage:
     sentences: list[SentenceScore]
     note: Note
     follows_forget: bool
+    is_merged: bool = False  # it was scored in another story, which this one absorbed
 
 
 @dataclass(slots=True)
@@ -22,6 +25,7 @@ class Story:
     """One topic's passages."""
 
     topic: str
+    name: str
     passages: list[Passage] = field(default_factory=list)
     _indexes: dict[str, set[int | None]] = field(default_factory=dict)  # of each article's latest version
     _forgotten: bool = False
@@ -33,6 +37,13 @@ class Story:
             self.passages.append(Passage([], note, self._forgotten))
         self.passages[-1].sentences.append(sentence)
         self._forgotten = False
+
+    def absorb(self, other: "Story", numbers: Mapping[str, int]) -> None:
+        for passage in other.passages:
+            passage.is_merged = True
+        self.passages += other.passages
+        self.passages.sort(key=lambda passage: numbers[passage.sentences[0].score_id])
+        self._indexes = other._indexes | self._indexes
 
     def forget(self) -> None:
         self._forgotten = True
@@ -70,8 +81,13 @@ class Reading:
         if sentence.fact_id == sentence.score_id:
             self.facts[sentence.fact_id] = sentence
         if sentence.topic not in self.stories:
-            self.stories[sentence.topic] = Story(sentence.topic)
+            self.stories[sentence.topic] = Story(sentence.topic, story_name(sentence))
         self.stories[sentence.topic].add(sentence)
+
+    def merge(self, topic: str, into: str) -> None:
+        """Either may have had only seeds, and so not be here."""
+        if absorbed := self.stories.pop(topic, None):
+            self.stories.setdefault(into, Story(into, absorbed.name)).absorb(absorbed, self.numbers)
 
     def forget(self, topic: str) -> None:
         """`forget` has no output, yet it explains why old news is new again."""

@@ -45,6 +45,20 @@ def show_results(summary: Mapping[str, Any], console: Console) -> None:
         console.print(table)
 
 
+def show_story_results(summary: Mapping[str, Any], console: Console) -> None:
+    results = summary["results"]
+    corpora = list(results[0]["corpora"]) if results else []
+    console.print(printable(summary["protocol"]))
+    titles = {"assigned": "B-cubed F1 as assigned", "merged": "after merges", "polluted": "polluted"}
+    for key, title in titles.items():
+        if key != "polluted" or any(result[key] for result in results):
+            table = Table(title, *map(printable, corpora), "mean", box=box.MARKDOWN)
+            for result in results:
+                figures = (each[key] for each in (*result["corpora"].values(), result))
+                table.add_row(printable(result["name"]), *map(_figure, figures))
+            console.print(table)
+
+
 def _measures(title: str, rows: Mapping[str, Mapping[str, float]]) -> Table:
     table = Table(printable(title), *_HEADINGS.values(), box=box.MARKDOWN)
     for name, row in rows.items():

@@ -8,7 +8,7 @@ from newsieve.events import Event, decode_json, parse_event
 from newsieve.runtime.broker import Gap, Headers, Record
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.headers import carried_headers
-from newsieve.runtime.layout import Policy
+from newsieve.runtime.layout import Layout, Policy
 from newsieve.stages.stage import Stage
 from newsieve.text.terms import Sentence
 
@@ -27,8 +27,9 @@ class Arrival(NamedTuple):
 class Intake:
     """Holds fetched records, and hands them on a bounded batch at a time."""
 
-    def __init__(self, stage: Stage, partitions: int, policy: Policy) -> None:
-        self._stage, self._partitions, self._policy = stage, partitions, policy
+    def __init__(self, stage: Stage, layout: Layout, policy: Policy) -> None:
+        self._stage, self._partitions, self._policy = stage, layout.partitions, policy
+        self._assigns = bool(layout.onward)
         self.fetched: deque[Record | Gap] = deque()
 
     def take(self) -> list[Arrival]:
@@ -55,6 +56,9 @@ class Intake:
             return Arrival(record, None, [], None, record.partition)
         try:
             headers = None if record.headers == () else carried_headers(record)
+            if self._assigns:  # an article's key is its publisher's own affair
+                event = parse_event(decode_json(record.value), self._policy.lang, assigns=True)
+                return Arrival(record, event, [], headers, record.partition)
             event = parse_event(decode_json(record.value), self._policy.lang, record.key)
         except EventError as error:
             return Arrival(record, error.with_traceback(None), [], None, record.partition)

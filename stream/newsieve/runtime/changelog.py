@@ -9,13 +9,15 @@ from zlib import crc32
 import orjson
 
 from newsieve.errors import JournalError
-from newsieve.scoring.entry import FORMAT, check_format
+from newsieve.scoring.entry import FORMAT, check_format, count_rows, decode_head
+from newsieve.stories.records import FORMAT as STORIES_FORMAT
 
 ENTRY, PROBE, MARKER, CHECKPOINT, _PART = b"e", b"q", b"m", b"c", b"p"
 _KINDS = (ENTRY, PROBE, MARKER, CHECKPOINT)
 PART_BYTES = 200_000
 _PLAIN_FORMAT = 1  # of markers and checkpoints
-_KNOWN_FORMATS = (b"[%d," % _PLAIN_FORMAT, b"[%d," % FORMAT)
+_STORIES = b'["%s",' % STORIES_FORMAT.encode()
+_KNOWN_FORMATS = (b"[%d," % _PLAIN_FORMAT, b"[%d," % FORMAT, _STORIES)
 
 
 class Stored(NamedTuple):
@@ -45,6 +47,14 @@ class Stored(NamedTuple):
         return [key for key, _ in self.pieces()] if self.kind else [self.value]
 
 
+class Head(NamedTuple):
+    """What the journal reads of an entry, whichever stage wrote it."""
+
+    clock: int
+    seq: int
+    keep: int
+
+
 @dataclass
 class Checkpoint:
     """Says that every event below `position` is journalled and answered, and holds what no entry does."""
@@ -64,6 +74,18 @@ class Checkpoint:
     @classmethod
     def decode(cls, value: bytes) -> "Checkpoint":
         return cls(**orjson.loads(value)[1])
+
+
+def head_of(entry: bytes) -> Head:
+    if entry.startswith(_STORIES):
+        return Head(*orjson.loads(entry.partition(b"\n")[0])[1:4])
+    head = decode_head(entry)
+    return Head(head.clock, head.seq, head.keep)
+
+
+def seqs_in(entry: bytes) -> int:
+    """How far the next entry's `seq` is from this one's."""
+    return 1 if entry.startswith(_STORIES) else count_rows(entry)
 
 
 def marker(offset: int, topic: str, cause: str, now: int) -> Stored:

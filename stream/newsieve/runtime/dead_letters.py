@@ -21,7 +21,7 @@ def dead_letter(record: Record, error: EventError, layout: Layout) -> Outgoing:
     explanation = {
         "reason": error.reason,
         "error": str(error)[:1000],
-        "source-topic": layout.names.sentences,
+        "source-topic": layout.input,
         "source-partition": record.partition,
         "source-offset": record.offset,
     }

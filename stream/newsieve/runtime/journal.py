@@ -9,14 +9,16 @@ from newsieve.runtime.changelog import (
     Checkpoint,
     Stored,
     assemble,
+    head_of,
     marked_at,
     marker,
+    seqs_in,
     split_key,
 )
 from newsieve.runtime.store.database import DamageError
 from newsieve.runtime.store.histories import END
 from newsieve.runtime.store.store import Store
-from newsieve.scoring.entry import Entry, count_rows, decode, decode_head
+from newsieve.scoring.entry import Entry, decode
 from newsieve.stages.stage import Write
 
 
@@ -89,7 +91,7 @@ class Journal:
         if topic is not None:
             if (last := histories.last_offset(topic)) is None:
                 raise DamageError("a topic has no entries")
-            changed = decode_head(histories[topic][last]).clock
+            changed = head_of(histories[topic][last]).clock
         self._expiry = max(changed, self.checkpoint.first_clock) + period
         return topic if self.may_expire_at(clock) else None
 
@@ -129,7 +131,7 @@ class Journal:
         next_seq = 0
         if (last := histories.last_offset(stored.topic)) is not None:
             latest = histories[stored.topic][last]
-            next_seq = decode_head(latest).seq + count_rows(latest)
+            next_seq = head_of(latest).seq + seqs_in(latest)
         if entry.seq != next_seq or last == stored.offset:
             return None
         histories.put([(stored.topic, stored.offset, stored.value)])

@@ -3,6 +3,9 @@
 import re
 from typing import NamedTuple
 
+from newsieve.events import Event
+from newsieve.runtime.broker import Outgoing
+
 PRODUCER_LIMIT = 1_000_000  # bytes in a record
 MARGIN = 32 * 1024  # of those, for headers and framing
 DAY = 86_400_000  # milliseconds
@@ -20,13 +23,39 @@ class Names(NamedTuple):
     dead_letters: str
     changelog: str
     group: str
+    articles: str
+    stories: str
+    stories_changelog: str
+    stories_group: str
 
     @property
     def topics(self) -> tuple[str, ...]:
-        return self[:-1]
+        """The Kafka topics without which a worker does not start."""
+        return self.sentences, self.scores, self.documents, self.probes, self.dead_letters, self.changelog
+
+    @property
+    def story_topics(self) -> tuple[str, ...]:
+        """Those without which it assigns no stories."""
+        return self.articles, self.stories_changelog, self.stories
+
+    @property
+    def inputs(self) -> tuple[str, str]:
+        return self.sentences, self.articles
+
+    @property
+    def changelogs(self) -> tuple[str, str]:
+        return self.changelog, self.stories_changelog
+
+    def addressed(self, event: Event, value: bytes) -> Outgoing:
+        """Where a publisher sends an event."""
+        if event.is_for_stories:
+            return Outgoing(self.articles, None, value, 0)
+        return Outgoing(self.sentences, event.topic.encode(), value)
 
 
 class Layout(NamedTuple):
+    """One stage's."""
+
     names: Names
     partitions: int
     input_id: str  # each id changes if its Kafka topic is deleted and created again
@@ -34,6 +63,19 @@ class Layout(NamedTuple):
     forward_room: int = PRODUCER_LIMIT - MARGIN  # bytes of key and value that a record may hold
     dead_letter_room: int = PRODUCER_LIMIT - MARGIN
     scoring: str = ""  # a fingerprint of the model and the settings
+    onward: "Layout | None" = None  # the novelty stage's, if this is the stories stage's
+
+    @property
+    def input(self) -> str:
+        return self.names.articles if self.onward else self.names.sentences
+
+    @property
+    def changelog(self) -> str:
+        return self.names.stories_changelog if self.onward else self.names.changelog
+
+    @property
+    def group(self) -> str:
+        return self.names.stories_group if self.onward else self.names.group
 
     @property
     def has_input_id(self) -> bool:
@@ -45,7 +87,7 @@ class Layout(NamedTuple):
 
     def source(self, partition: int) -> str:
         """A partition's name to a stage. It goes into every `score_id`."""
-        return f"{self.names.sentences}/{partition}"
+        return f"{self.input}/{partition}"
 
 
 class Policy(NamedTuple):
@@ -76,10 +118,10 @@ def noted_scoring(note: str) -> str:
     return found[1] if found else ""
 
 
-def recreated(names: Names) -> str:
+def recreated(layout: Layout) -> str:
     return (
-        f"{names.sentences} was created again or cut short since the journal was written, so its offsets "
-        f"mean other events; delete {names.changelog} too, or use a new NEWSIEVE_NAMESPACE"
+        f"{layout.input} was created again or cut short since the journal was written, so its offsets "
+        f"mean other events; delete {layout.changelog} too, or use a new NEWSIEVE_NAMESPACE"
     )
 
 

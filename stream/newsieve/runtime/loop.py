@@ -12,6 +12,7 @@ from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.ownership import Ownership
 from newsieve.runtime.partition import Outcome, Partition, Turn
 from newsieve.runtime.publishing import Publisher, outputs
+from newsieve.runtime.routing import RoutingTurn
 from newsieve.runtime.store.database import DamageError
 from newsieve.runtime.store.folder import StateFolder
 from newsieve.runtime.store.histories import Histories
@@ -44,14 +45,15 @@ class Runtime:
         self.histories: Histories | None = None  # of the partition whose events the stage is taking
         self._broker, self._stage, self._folder, self._layout = broker, stage, folder, layout
         self._policy, self._clock = policy, clock
-        self._input = broker.reader(layout.names.sentences)
-        self._intake = Intake(stage, layout.partitions, policy)
+        self._input = broker.reader(layout.input)
+        self._intake = Intake(stage, layout, policy)
+        self._turn = RoutingTurn if layout.onward else Turn
         self._publisher = Publisher(broker, clock)
         self._reading_seconds = 0.0
         self._rebuilt: set[int] = set()  # for damage, with no batch handled since
         self._swept_at = clock()
         self._purged_at, self._has_forgotten = 0.0, False
-        broker.join(layout.names.sentences, self)
+        broker.join(layout.input, self)
 
     def poll(self) -> Batch:
         """Follow the group, recover a little, and return the events that wait. It never waits for more."""
@@ -79,7 +81,7 @@ class Runtime:
             if arrivals:  # else the partition has gone since
                 with self._mending(partition := self.owned.ready[number]):
                     self.histories = partition.journal.store.histories
-                    turn = Turn(partition, self._stage, self._layout, self._policy, int(started * 1000))
+                    turn = self._turn(partition, self._stage, self._layout, self._policy, int(started * 1000))
                     turn.take(arrivals, state, lambda: self._clock() - started > _BATCH_SECONDS)
                     self._send_changes(partition)
                     outcome.extend(turn.outcome)
@@ -170,7 +172,7 @@ class Runtime:
                     self._folder.delete_spares(number)
                 partition.journal.store.commit(due[number])
                 for key in partition.journal.take_retired():
-                    broker.send(layout.names.changelog, key, None, number)
+                    broker.send(layout.changelog, key, None, number)
                     partition.changelog_end += 1
 
     def _commit(self, partitions: list[Partition]) -> None:
@@ -181,11 +183,11 @@ class Runtime:
             for partition in partitions
             if partition.number in self.owned.ready
         }
-        self._broker.commit(self._layout.names.sentences, commits)
+        self._broker.commit(self._layout.input, commits)
 
     def _changelog_ends(self, numbers: Collection[int]) -> dict[int, int] | None:
         try:
-            return self._broker.ends(self._layout.names.changelog, numbers) if numbers else {}
+            return self._broker.ends(self._layout.changelog, numbers) if numbers else {}
         except BrokerAwayError as error:
             log.warning("%s; the next checkpoint will try again", error)
             return None
@@ -216,7 +218,7 @@ class Runtime:
     def _send_changes(self, partition: Partition) -> list[tuple[bytes, bytes]]:
         changes = partition.journal.take_changes()
         for key, value in changes:
-            self._broker.send(self._layout.names.changelog, key, value, partition.number)
+            self._broker.send(self._layout.changelog, key, value, partition.number)
         partition.changelog_end += len(changes)
         return changes
 

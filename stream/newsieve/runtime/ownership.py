@@ -30,7 +30,7 @@ class Ownership:
         self.on_progress: Callable[[], None] = lambda: None
         self._broker, self._folder, self._layout, self._policy = broker, folder, layout, policy
         self._clock = clock
-        self._changelog = broker.reader(layout.names.changelog)
+        self._changelog = broker.reader(layout.changelog)
         self._stores: dict[int, Store] = {}  # of every partition that is assigned
         self._parked: dict[int, Store] = {}
         self._recovering: dict[int, Recovery] = {}
@@ -128,9 +128,9 @@ class Ownership:
         if self.ready or seconds >= _SECOND_ROUND:
             self.is_ready, self._assigned_at = True, None
             self.recovery_seconds = seconds if self.ready else 0.0
-            log.info(
-                "ready: partitions %s, %d topics, recovered in %.1f s",
-                sorted(self.ready),
-                sum(store.topics for store in self._stores.values()),
-                self.recovery_seconds,
-            )
+            if not self._layout.onward:
+                topics = sum(store.topics for store in self._stores.values())
+                said = "ready: partitions %s, %d topics, recovered in %.1f s"
+                log.info(said, sorted(self.ready), topics, self.recovery_seconds)
+            elif self.ready:
+                log.info("assigning stories to %s, recovered in %.1f s", self._layout.input, seconds)

@@ -16,7 +16,8 @@ from newsieve.runtime.forwarding import Origin, origin_of
 from newsieve.runtime.journal import Journal
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.scoring.entry import decode
-from newsieve.stages.stage import Answer, Input, Stage, State
+from newsieve.stages.stage import Answer, Input, Result, Stage, State
+from newsieve.text.terms import Sentence
 
 
 class Reply(NamedTuple):
@@ -72,13 +73,16 @@ class Turn:
         while arrivals:
             inputs = self._inputs(arrivals, is_late)
             if first := next(inputs, None):  # up to here the journal may change; from here only by `apply`
-                writes, answers, redeliveries = self._stage(state, self._source, chain([first], inputs))
-                self._journal.apply(writes, self._now)
-                self.outcome.replies += [Reply(answer, *self._staged[answer.offset]) for answer in answers]
-                self.outcome.counts["redelivery"] += redeliveries
+                result = self._stage(state, self._source, chain([first], inputs))
+                self._journal.apply(result.writes, self._now)
+                self.outcome.counts.update(result.counts)
+                self._answer(result)
                 self._staged.clear()
             if is_late():
                 return
+
+    def _answer(self, result: Result) -> None:
+        self.outcome.replies += [Reply(answer, *self._staged[answer.offset]) for answer in result.answers]
 
     def _inputs(self, arrivals: deque[Arrival], is_late: Callable[[], bool]) -> Iterator[Input]:
         while arrivals and not (self._staged and self._needs_the_state(arrivals[0].record)):
@@ -124,10 +128,15 @@ class Turn:
         elif home != self._number:
             self._forward(record, headers, home)
         else:
-            counts[event.op] += 1
-            self._staged[offset] = headers, record.timestamp
-            return Input(offset, self._checkpoint.clock, event, sentences)
+            return self._for_the_stage(record, event, sentences, headers)
         return None
+
+    def _for_the_stage(
+        self, record: Record, event: Event, sentences: list[Sentence], headers: Headers | None
+    ) -> Input | None:
+        self.outcome.counts[event.op] += 1
+        self._staged[record.offset] = headers, record.timestamp
+        return Input(record.offset, self._checkpoint.clock, event, sentences)
 
     def _advance_to(self, record: Record) -> Answer | None:
         """Bring the state up to a record. Returns its answer, if an earlier run journalled one."""
@@ -202,13 +211,19 @@ class Turn:
                 record, EventError("the record is too large to forward to its partition", "too-large")
             )
             return
-        origin = Origin(self._number, record.offset, self._forwarded.get(home, -1))
-        self._forwarded[home] = record.offset
         self.outcome.counts["forwarded"] += 1
-        marked = [*(headers or ()), origin.header(layout.input_id)]
-        self.outcome.passed_on.append(
-            Outgoing(layout.names.sentences, record.key, record.value, home, marked)
+        self._send_once(
+            layout,
+            Outgoing(layout.input, record.key, record.value, home, headers),
+            self._number,
+            record.offset,
         )
+
+    def _send_once(self, to: Layout, record: Outgoing, origin: int, place: int) -> None:
+        """Mark a record so that its partition takes it once, and in order of its `place` at the origin."""
+        mark = Origin(origin, place, self._forwarded.get(record.partition, -1)).header(to.input_id)
+        self._forwarded[record.partition] = place
+        self.outcome.passed_on.append(record._replace(headers=[*(record.headers or ()), mark]))
 
     def _refuse(self, record: Record, error: EventError) -> None:
         self.outcome.counts[error.reason] += 1

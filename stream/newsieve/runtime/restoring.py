@@ -13,13 +13,14 @@ from newsieve.runtime.changelog import (
     Stored,
     assemble,
     check_value,
+    head_of,
     is_part,
+    seqs_in,
     split_key,
 )
 from newsieve.runtime.journal import Journal
 from newsieve.runtime.store.histories import END
 from newsieve.runtime.store.store import Store
-from newsieve.scoring.entry import count_rows, decode_head
 
 
 class Restorer:
@@ -118,16 +119,16 @@ class Restorer:
         if (last := store.histories.last_offset(topic)) is None:
             return
         check_value(b"e:%d:%s" % (last, topic.encode()), history[last])
-        keep = decode_head(history[last]).keep
+        keep = head_of(history[last]).keep
         journal.trim(topic, keep)
         first = seq = None
         for offset, value in history.items():
             check_value(b"e:%d:%s" % (offset, topic.encode()), value)
             if seq is None:
-                first, seq = offset, decode_head(value).seq
+                first, seq = offset, head_of(value).seq
             if offset != last:
-                seq += count_rows(value)
-        if (first, seq) != (keep, decode_head(history[last]).seq):
+                seq += seqs_in(value)
+        if (first, seq) != (keep, head_of(history[last]).seq):
             raise JournalError(
                 f"the changelog has lost entries of the topic {topic[:80]!r}, so its scores would be wrong; "
                 "restore the changelog, or delete it and start with --start-afresh"

@@ -31,7 +31,7 @@ class Standing(NamedTuple):
         if checkpoint.partitions != layout.partitions:
             raise JournalError(repartitioned(checkpoint.partitions, layout.partitions))
         if not is_same_topic(checkpoint.input_id, layout.input_id) or checkpoint.position > self.input_end:
-            raise JournalError(recreated(layout.names))
+            raise JournalError(recreated(layout))
         if layout.has_input_id:
             checkpoint.input_id = layout.input_id
         if (lost := checkpoint.topics - journal.store.topics) > 0:
@@ -67,7 +67,7 @@ class Standing(NamedTuple):
         if offset and note.startswith(str(self.layout.partitions)) and not self.may_start_afresh:
             raise JournalError(
                 f"workers have scored partition {self.number} up to offset {offset}, but "
-                f"{self.layout.names.changelog} has nothing of it, as if it had been deleted. Going on would "
+                f"{self.layout.changelog} has nothing of it, as if it had been deleted. Going on would "
                 "pass old news as new; restore it, or start with --start-afresh to go on with empty topics"
             )
 
@@ -75,17 +75,16 @@ class Standing(NamedTuple):
 def survey(
     broker: Broker, layout: Layout, policy: Policy, numbers: Collection[int], now: int
 ) -> list[Standing]:
-    sentences = layout.names.sentences
-    commits = broker.committed(sentences, range(layout.partitions))
+    commits = broker.committed(layout.input, range(layout.partitions))
     # Commits note the count too, for a worker whose partitions are all new and so have no journal.
     notes = () if policy.start_afresh else (commit.note for commit in commits.values())
     counts = {layout.partitions, *filter(None, map(noted_count, notes))}
-    count = broker.partition_count(sentences)
+    count = broker.partition_count(layout.input)
     if other_counts := counts - {count}:
         raise JournalError(repartitioned(min(other_counts), count))
     broker.flush()  # this worker's own deletions count towards the end
-    changelog_ends = broker.ends(layout.names.changelog, numbers)
-    starts, ends = broker.starts(sentences, numbers), broker.ends(sentences, numbers)
+    changelog_ends = broker.ends(layout.changelog, numbers)
+    starts, ends = broker.starts(layout.input, numbers), broker.ends(layout.input, numbers)
     # Publishers' clocks start at the journal's birth, so a backfill from the past does not move them.
     clock = now if policy.trust_publisher_time else 0
     standings = []

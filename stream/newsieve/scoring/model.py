@@ -1,8 +1,12 @@
-"""A model folder: `manifest.json`, `model.onnx`, and perhaps `vectors.npz` and `boilerplate.onnx`."""
+"""A model folder: `manifest.json`, `model.onnx`, and perhaps `vectors.npz` and `boilerplate.onnx`.
+
+`stories/model.py` reads the part that assigns stories.
+"""
 
 import os
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from hashlib import blake2b
 from itertools import repeat
@@ -75,21 +79,31 @@ def shipped_folder(name: str) -> Path:
     return checkout / name
 
 
-def load_model(name_or_folder: str | os.PathLike[str]) -> Model:
+def find_folder(name_or_folder: str | os.PathLike[str]) -> Path:
     folder = shipped_folder(str(name_or_folder)) if name_or_folder in SHIPPED else Path(name_or_folder)
     if not (folder / MANIFEST).is_file():
         raise ModelError(f"no model at {folder}: give {', '.join(SHIPPED)}, or a folder with a {MANIFEST}")
+    return folder
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[dict[str, Any]]:
+    """Gives the manifest, and explains what goes wrong in using it."""
     try:
-        manifest = orjson.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
-        recipe = _recipe(manifest, folder)
-        name = f"{manifest['name']}@{manifest['version']}"[:200]
-        graphs = Graphs((folder / GRAPH).read_bytes(), _boilerplate_graph(manifest, folder))
+        yield orjson.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
     except ModelError as error:
         raise ModelError(f"the model in {folder} does not fit this newsieve: {error}; {_CURE}") from None
     except KeyError as error:
         raise ModelError(f"{folder / MANIFEST} lacks the field {error}") from None
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise ModelError(f"cannot read the model in {folder}: {error}") from None
+
+
+def load_model(name_or_folder: str | os.PathLike[str]) -> Model:
+    with reading(folder := find_folder(name_or_folder)) as manifest:
+        recipe = _recipe(manifest, folder)
+        name = f"{manifest['name']}@{manifest['version']}"[:200]
+        graphs = Graphs((folder / GRAPH).read_bytes(), _boilerplate_graph(manifest, folder))
     try:
         model = Model(name, recipe, graphs)
         model.screen([read_sentence("", "en")])

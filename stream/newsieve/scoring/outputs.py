@@ -84,6 +84,16 @@ class DocumentScore(_Fields):
     meta: dict[str, Any] | None
 
 
+class StoryEvent(_Fields):
+    """Two stories proved to be one: later articles of `topic` go to `into`."""
+
+    __slots__ = ()
+    type: Literal["merge"]
+    score_id: str
+    topic: str
+    into: str
+
+
 def sentence_scores(topic: str, entry: Entry) -> list[SentenceScore]:
     if entry.op == "seed":
         return []

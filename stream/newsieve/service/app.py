@@ -1,11 +1,11 @@
-"""The Faust app: sentence events in, each topic's history in a table, scores out.
+"""The Faust app: two agents, each with a table. `assign` gives articles their stories, and `score` judges.
 
 `worker.py` starts it, and `runtime/loop.py` has the steps that it calls.
 """
 
 import asyncio
 from collections.abc import AsyncIterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import faust
 
@@ -15,11 +15,37 @@ from newsieve.service.lookout import Lookout
 from newsieve.service.monitor import Monitor
 
 
-def create_app(runtime: Runtime, run: RuntimeThread, monitor: Monitor, lookout: Lookout | None) -> faust.App:
-    """`run` calls the runtime on its own thread. If that raises, the process exits."""
+class Parts(NamedTuple):
+    """Of one agent. `run` calls the runtime on its own thread. If that raises, the process exits."""
+
+    runtime: Runtime
+    run: RuntimeThread
+    monitor: Monitor
+
+
+def create_app(novelty: Parts, stories: Parts | None, lookout: Lookout | None) -> faust.App:
     app = App("newsieve")
-    sentences: Any = app.channel()  # typed for Faust's own events, though it carries anything
-    topics = app.Table("topics", **table_of(runtime))
+    _add_agent(app, "score", app.Table("topics", **table_of(novelty.runtime)), *novelty)
+    if stories:
+        _add_agent(app, "assign", app.Table("stories", **table_of(stories.runtime)), *stories)
+
+    if lookout:  # the demo's broker has no operator
+
+        @app.timer(2.0)
+        async def watch_topics() -> None:
+            await novelty.run.aside(lookout.check_topics)
+
+        @app.timer(2.0)
+        async def watch_peers() -> None:
+            await novelty.run.aside(lookout.check_peers)
+
+    return app
+
+
+def _add_agent(
+    app: App, name: str, table: Any, runtime: Runtime, run: RuntimeThread, monitor: Monitor
+) -> None:
+    channel: Any = app.channel()  # typed for Faust's own events, though it carries anything
     handled = asyncio.Event()
 
     @app.task
@@ -28,14 +54,14 @@ def create_app(runtime: Runtime, run: RuntimeThread, monitor: Monitor, lookout: 
         while True:
             if batch := await run(runtime.poll):
                 handled.clear()
-                await sentences.put(batch)
+                await channel.put(batch)
                 await handled.wait()
 
-    @app.agent(sentences)
-    async def score(batches: AsyncIterable[Batch]) -> None:
+    @app.agent(channel, name=name)
+    async def handle(batches: AsyncIterable[Batch]) -> None:
         with run.exiting_on_error():  # Faust would drop the batch and start the agent again
             async for batch in batches:
-                outcome = await run(runtime.handle, batch, topics)
+                outcome = await run(runtime.handle, batch, table)
                 monitor.count(outcome)
                 handled.set()
 
@@ -46,15 +72,3 @@ def create_app(runtime: Runtime, run: RuntimeThread, monitor: Monitor, lookout: 
     @app.timer(1.0)
     async def measure_lag() -> None:
         await run.aside(monitor.measure_lag)
-
-    if lookout:  # the demo's broker has no operator
-
-        @app.timer(2.0)
-        async def watch_topics() -> None:
-            await run.aside(lookout.check_topics)
-
-        @app.timer(2.0)
-        async def watch_peers() -> None:
-            await run.aside(lookout.check_peers)
-
-    return app

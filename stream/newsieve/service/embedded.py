@@ -13,10 +13,11 @@ class EmbeddedBroker:
         (broker,) = self._owner.list_topics(timeout=10).brokers.values()
         self.address = f"{broker.host}:{broker.port}"
 
-    def create_topics(self, names: Names) -> Layout:
-        """Asking for a Kafka topic creates it."""
+    def create_topics(self, names: Names) -> tuple[Layout, Layout]:
+        """Each stage's layout. Asking creates a Kafka topic, with several partitions even for `articles`."""
         counts = {
             name: len(self._owner.list_topics(name, timeout=10).topics[name].partitions)
-            for name in names.topics
+            for name in (*names.topics, *names.story_topics)
         }
-        return Layout(names, counts[names.sentences], "embedded", "embedded")
+        novelty = Layout(names, counts[names.sentences], "embedded", "embedded")
+        return novelty, novelty._replace(partitions=counts[names.articles], onward=novelty)

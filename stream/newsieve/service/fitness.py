@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource, ResourceType, TopicDescription
@@ -29,10 +29,10 @@ def configs_of(
     return configs, refusals
 
 
-def check_configs(admin: AdminClient, names: Names) -> dict[str, int]:
+def check_configs(admin: AdminClient, names: Names, topics: Sequence[str]) -> dict[str, int]:
     """Refuse a Kafka topic that would lose data. Returns the size limit of each that may be checked."""
     for _ in range(50):  # the broker that is asked may not have heard of a new one yet
-        configs, refusals = configs_of(admin, names.topics)
+        configs, refusals = configs_of(admin, topics)
         if all(refusal.code() != KafkaError.UNKNOWN_TOPIC_OR_PART for refusal in refusals.values()):
             break
         time.sleep(0.1)
@@ -41,13 +41,13 @@ def check_configs(admin: AdminClient, names: Names) -> dict[str, int]:
     limits = {}
     for name, config in configs.items():
         policy = config.get("cleanup.policy", "").lower()
-        if name == names.changelog and not policy:
+        if name in names.changelogs and not policy:
             log.warning("Kafka does not give the cleanup.policy of %s; make sure that it is compact", name)
-        elif name == names.changelog and policy != "compact":
+        elif name in names.changelogs and policy != "compact":
             raise ConfigurationError(
                 f"{name} has cleanup.policy={policy}, which loses contexts; set cleanup.policy=compact"
             )
-        elif name != names.changelog and "compact" in policy:
+        elif name not in names.changelogs and "compact" in policy:
             raise ConfigurationError(
                 f"{name} is compacted, which drops all but a topic's last event; set cleanup.policy=delete"
             )
@@ -56,7 +56,7 @@ def check_configs(admin: AdminClient, names: Names) -> dict[str, int]:
             raise ConfigurationError(
                 f"{name} takes only small records; set max.message.bytes={SMALLEST_MESSAGE_LIMIT} or more"
             )
-        if name == names.sentences and config.get("message.timestamp.type") == "CreateTime":
+        if name in names.inputs and config.get("message.timestamp.type") == "CreateTime":
             log.info(
                 "publishers set the timestamps on %s, so topics expire only with "
                 "NEWSIEVE_TRUST_PUBLISHER_TIME or message.timestamp.type=LogAppendTime",

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import orjson
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 from newsieve.errors import BrokerError
 from newsieve.runtime.kafka.config import client, is_fatal
 from newsieve.service.clients import client_config
 from newsieve.service.settings import KafkaSettings
 
+Published = tuple[dict[str, Any], Message]  # an output event, and the record that it came in
 _NO_LEADER_YET = (
     KafkaError.NOT_LEADER_FOR_PARTITION,
     KafkaError.LEADER_NOT_AVAILABLE,
@@ -40,11 +41,11 @@ class Follower:
             ]
         )
 
-    def follow(self) -> Iterator[dict[str, Any]]:
+    def follow(self) -> Iterator[Published]:
         while True:
             yield from self._poll()
 
-    def catch_up(self) -> Iterator[dict[str, Any]]:
+    def catch_up(self) -> Iterator[Published]:
         """Everything up to the present end."""
         ends = {partition: high for partition, (_, high) in self._bounds(self._partitions).items()}
         while any(self._next[partition] < end for partition, end in ends.items()):
@@ -67,7 +68,7 @@ class Follower:
                     raise BrokerError(f"cannot read the scores: {error.args[0].str()}") from None
                 time.sleep(0.2)
 
-    def _poll(self) -> Iterator[dict[str, Any]]:
+    def _poll(self) -> Iterator[Published]:
         for message in self._consumer.consume(1000, 0.05):
             if error := message.error():
                 if is_fatal(error) or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
@@ -80,7 +81,7 @@ class Follower:
                 continue
             if (
                 isinstance(event, dict)
-                and event.get("type") in ("sentence", "document")
+                and event.get("type") in ("sentence", "document", "merge")
                 and "score_id" in event
             ):
-                yield event
+                yield event, message

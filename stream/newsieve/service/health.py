@@ -12,22 +12,22 @@ class Health:
         self._limit = stall_seconds
         self._clock = clock
         self._last_beat: float | None = None
-        self._waiting_since: float | None = None
+        self._waiting_since: dict[str, float] = {}  # by agent, so that one's progress hides no stall
 
     def beat(self) -> None:
         """The event loop is turning."""
         self._last_beat = self._clock()
 
-    def work_waits(self) -> None:
-        if self._waiting_since is None:
-            self._waiting_since = self._clock()
+    def work_waits(self, agent: str = "") -> None:
+        self._waiting_since.setdefault(agent, self._clock())
 
-    def progressed(self) -> None:
-        self._waiting_since = None
+    def progressed(self, agent: str = "") -> None:
+        self._waiting_since.pop(agent, None)
 
     @property
     def problem(self) -> str | None:
-        now, waiting_since, last_beat = self._clock(), self._waiting_since, self._last_beat
+        now, last_beat = self._clock(), self._last_beat
+        waiting_since = min(self._waiting_since.copy().values(), default=None)
         if waiting_since is not None and now - waiting_since > self._limit:
             return f"work has waited for {now - waiting_since:.0f} s with no progress"
         if last_beat is not None and now - last_beat > self._limit + 1:

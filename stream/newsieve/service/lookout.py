@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
 
@@ -24,59 +25,62 @@ _REPLICATION_SECONDS = 60.0
 class Lookout:
     """Its calls block. A question with no answer is asked again at the next call."""
 
-    def __init__(self, admin: AdminClient, broker: Broker, layout: Layout, metrics: Metrics) -> None:
-        self._admin, self._broker, self._layout, self._metrics = admin, broker, layout, metrics
+    def __init__(
+        self, admin: AdminClient, broker: Broker, layouts: Sequence[Layout], metrics: Metrics
+    ) -> None:
+        """The novelty stage's layout comes first, and `broker` is in its group."""
+        self._admin, self._broker, self._layouts, self._metrics = admin, broker, layouts, metrics
         self._absences = Counter[str]()
-        self._weaknesses: list[str] = []
-        self._replication_due = 0.0
-        self._peers = Peers(layout.scoring)
+        self._weaknesses: dict[str, list[str]] = {}  # by changelog
+        self._replication_due: dict[str, float] = {}
+        self._peers = Peers(layouts[0].scoring)
 
     def check_topics(self) -> None:
-        """Raises if the input or the changelog is no longer the one that the worker started on."""
-        layout, names = self._layout, self._layout.names
+        """Raises if an input or a changelog is no longer the one that the worker started on."""
         self._admin.poll(0)  # or its errors would pile up
-        if found := self._describe(names.sentences):
-            if not is_same_topic(str(found.topic_id), layout.input_id):
-                raise JournalError(recreated(names))
-            if len(found.partitions) > layout.partitions:
-                raise JournalError(repartitioned(layout.partitions, len(found.partitions)))
-        if found := self._describe(names.changelog):
-            if not is_same_topic(str(found.topic_id), layout.changelog_id):
-                raise JournalError(self._deleted(names.changelog))
-            if monotonic() >= self._replication_due:
-                with suppress(KafkaException):
-                    self._check_replication(found)
-                    self._replication_due = monotonic() + _REPLICATION_SECONDS
+        for layout in self._layouts:
+            if found := self._describe(layout.input, layout):
+                if not is_same_topic(str(found.topic_id), layout.input_id):
+                    raise JournalError(recreated(layout))
+                if len(found.partitions) > layout.partitions:
+                    raise JournalError(repartitioned(layout.partitions, len(found.partitions)))
+            if found := self._describe(layout.changelog, layout):
+                if not is_same_topic(str(found.topic_id), layout.changelog_id):
+                    raise JournalError(_deleted(layout.changelog, layout))
+                if monotonic() >= self._replication_due.get(layout.changelog, 0.0):
+                    with suppress(KafkaException):
+                        self._check_replication(found)
+                        self._replication_due[layout.changelog] = monotonic() + _REPLICATION_SECONDS
 
     def check_peers(self) -> None:
         with suppress(BrokerError):  # the runtime reports those that matter
-            commits = self._broker.committed(self._layout.names.sentences, range(self._layout.partitions))
+            commits = self._broker.committed(self._layouts[0].input, range(self._layouts[0].partitions))
             self._metrics.mismatched_partitions.set(self._peers.mismatches(commits, monotonic()))
 
-    def _describe(self, name: str) -> TopicDescription | None:
+    def _describe(self, name: str, layout: Layout) -> TopicDescription | None:
         try:
             asked = self._admin.describe_topics(TopicCollection([name]), request_timeout=_PATIENCE)
             found: TopicDescription = asked[name].result()
         except KafkaException as error:
             self._absences[name] += error.args[0].code() == KafkaError.UNKNOWN_TOPIC_OR_PART
             if self._absences[name] >= _ABSENCES:
-                raise JournalError(self._deleted(name)) from None
+                raise JournalError(_deleted(name, layout)) from None
             return None
         self._absences[name] = 0
         return found
-
-    def _deleted(self, name: str) -> str:
-        names = self._layout.names
-        if name == names.sentences:
-            return f"{name} was deleted; delete {names.changelog} too, or use a new NEWSIEVE_NAMESPACE"
-        return f"{name} was deleted; restore it, or start with --start-afresh to go on with empty topics"
 
     def _check_replication(self, changelog: TopicDescription) -> None:
         brokers = len(self._admin.describe_cluster(request_timeout=_PATIENCE).result().nodes)
         configs, _ = configs_of(self._admin, [changelog.name])
         found = weaknesses(replicas_of(changelog), brokers, configs.get(changelog.name, {}))
         for weakness in found:
-            if weakness not in self._weaknesses:
+            if weakness not in self._weaknesses.get(changelog.name, ()):
                 log.warning("the changelog %s is weak, and could lose contexts: %s", changelog.name, weakness)
-        self._weaknesses = found
-        self._metrics.weak_changelog.set(bool(found))
+        self._weaknesses[changelog.name] = found
+        self._metrics.weak_changelog.set(any(self._weaknesses.values()))
+
+
+def _deleted(name: str, layout: Layout) -> str:
+    if name == layout.input:
+        return f"{name} was deleted; delete {layout.changelog} too, or use a new NEWSIEVE_NAMESPACE"
+    return f"{name} was deleted; restore it, or start with --start-afresh to go on with empty topics"

@@ -102,6 +102,15 @@ class Metrics:
             ),
             "broker stall": counter("broker_stalls", "Writes that Kafka took over 5 s to acknowledge."),
         }
+        articles = counter("articles", "Events of `articles` that were sent on to be scored.", "outcome")
+        self._counters |= {
+            **{
+                outcome: articles.labels(outcome)
+                for outcome in ("opened", "joined", "known", "probed", "passed")
+            },
+            "merged": counter("story_merges", "Stories that another absorbed."),
+            "faded": counter("faded_stories", "Stories that left memory because the news moved on."),
+        }
         self.context_rebuilds = counter("context_rebuilds", "Contexts rebuilt from the journal.")
         state_rebuilds = counter(
             "state_rebuilds", "Files in the state folder that were built again from the changelog.", "cause"
@@ -129,11 +138,25 @@ class Metrics:
             "mismatched_partitions", "Partitions whose worker has another model or other scoring settings."
         )
         self.weak_changelog = gauge("weak_changelog", "1 if the changelog is less safe than it could be.")
+        self.stories_enabled = gauge("stories_enabled", "1 if this worker can assign stories.")
+        self.assigning = gauge("assigning_stories", "1 on the one worker that does so now.")
+        self.articles_lag = gauge(
+            "articles_lag_records", "Records of `articles` not yet handled, on that worker."
+        )
+        self.live_stories = gauge("live_stories", "Stories in its memory, which an article may join.")
+        self.stories_journal_bytes = gauge(
+            "stories_journal_bytes", "The size of its stories' and articles' entries."
+        )
         self.ready = gauge("ready", "1 once the partitions are recovered, as on /readyz.")
         self.healthy = gauge("healthy", "0 while work waits with no progress, as on /healthz.")
 
     def notice(self, name: str) -> None:
         self._counters[name].inc()
+
+    def count_articles(self, outcome: Outcome) -> None:
+        for name, count in outcome.counts.items():
+            if name != "expired":  # mostly articles' placements, and no topics
+                self._counters[name].inc(count)
 
     def count(self, outcome: Outcome, now: int) -> None:
         """Call once the outputs are acknowledged."""

@@ -14,7 +14,10 @@ from newsieve.text.languages import language_code
 
 log = logging.getLogger(__name__)
 # Other releases read these by their place, so add only at the end.
-_SHARED = ("model", "threshold", "lang", "topic_sentences", "idle_days", "trust_publisher_time", "forward")
+_SHARED = (
+    *("model", "threshold", "lang", "topic_sentences", "idle_days", "trust_publisher_time", "forward"),
+    "story_breadth",
+)
 
 
 def fingerprint(settings: WorkerSettings, model_digest: str) -> str:

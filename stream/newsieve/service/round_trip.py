@@ -1,47 +1,52 @@
 """Sending events through an embedded broker and its worker, and collecting their scores in order."""
 
+import math
 import time
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from newsieve.events import Event
 from newsieve.runtime.layout import Layout
 from newsieve.service import clients
-from newsieve.service.following import Follower
+from newsieve.service.following import Follower, Published
 from newsieve.service.settings import KafkaSettings
 from newsieve.service.worker import Worker
 
 # The broker drops what is over 5 MiB behind, so only about this much of output is ever unread.
 _WINDOW_BYTES = 1_000_000
+_PLACE = "demo-place"  # a header, which every output of an event carries
 
 
 class RoundTrip:
     def __init__(self, settings: KafkaSettings, layout: Layout, worker: Worker) -> None:
         self._layout, self._worker = layout, worker
         self._sender = clients.sender(settings)
-        outputs = dict.fromkeys([layout.names.scores, layout.names.probes], layout.partitions)
+        outputs = dict.fromkeys(
+            [layout.names.stories, layout.names.scores, layout.names.probes], layout.partitions
+        )
         self._follower = Follower(settings, outputs, None)
 
-    def scores(self, events: Iterable[tuple[bytes, Event]]) -> Iterator[dict[str, Any]]:
-        """`events` pairs each record's value with what it means. Yields all their sentence events."""
-        sentences = self._layout.names.sentences
+    def outputs(self, events: Iterable[tuple[bytes, Event]]) -> Iterator[dict[str, Any]]:
+        """`events` pairs each record's value with what it means. Yields their sentence and story events."""
+        names = self._layout.names
         for window in _windows(events):
-            for value, event in window:
-                self._sender.send(sentences, event.topic.encode(), value)
+            for place, (value, event) in enumerate(window):
+                self._sender.send(*names.addressed(event, value)._replace(headers=[(_PLACE, b"%d" % place)]))
             self._sender.flush()
-            written = self._follower.written(sentences, self._layout.partitions)  # by other publishers too
-            while self._worker.handled < written:
-                time.sleep(0.01)
-            arrived: defaultdict[tuple[str, str], deque[dict[str, Any]]] = defaultdict(deque)
-            for score in self._follower.catch_up():
-                if score["type"] == "sentence":
-                    arrived[score["topic"], score["op"]].append(score)
-            for _, event in window:  # Kafka orders each topic only
-                queue = arrived[event.topic, event.op]
-                yield from [queue.popleft() for _ in range(min(len(queue), len(event.sentences)))]
-            for queue in arrived.values():  # what others published, or pushed back
-                yield from queue
+            for name in (names.articles, names.sentences):
+                written = self._follower.written(name, self._layout.partitions)  # by other publishers too
+                while self._worker.handled(name) < written:
+                    time.sleep(0.01)
+            for output, _ in sorted(self._follower.catch_up(), key=_order):
+                if output["type"] != "document":
+                    yield output
+
+
+def _order(published: Published) -> tuple[float, bool]:
+    """Kafka orders each topic only. What others published goes last."""
+    output, message = published
+    place = dict(message.headers() or ()).get(_PLACE)
+    return int(place) if place and place.isdigit() else math.inf, output["type"] != "merge"
 
 
 def _windows(events: Iterable[tuple[bytes, Event]]) -> Iterator[list[tuple[bytes, Event]]]:

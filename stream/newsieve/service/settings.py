@@ -60,6 +60,12 @@ class KafkaSettings(Settings):
     dead_letters_topic: Name = Field(
         "novelty-dead-letters", min_length=1, description="The Kafka topic of refused events."
     )
+    articles_topic: Name = Field(
+        "articles", min_length=1, description="The Kafka topic of articles in, with no topic."
+    )
+    stories_topic: Name = Field(
+        "novelty-stories", min_length=1, description="The Kafka topic of story events."
+    )
     partitions: int = Field(12, ge=1, le=10_000, description="For Kafka topics that have to be created.")
     replication_factor: int | None = Field(
         None, ge=1, le=100, description="For the same; unset, the input's, or for it the broker's own."
@@ -102,14 +108,12 @@ class KafkaSettings(Settings):
     @property
     def names(self) -> Names:
         prefix = self.namespace if self.namespace[-1:] in "._-" else f"{self.namespace}."
-        topics = (
-            self.sentences_topic,
-            self.scores_topic,
-            self.documents_topic,
-            self.probes_topic,
-            self.dead_letters_topic,
+        scoring = self.sentences_topic, self.scores_topic, self.documents_topic, self.probes_topic
+        names = (
+            *(*scoring, self.dead_letters_topic, "newsieve-journal-changelog", "newsieve"),
+            *(self.articles_topic, self.stories_topic, "newsieve-stories-changelog", "newsieve-stories"),
         )
-        return Names(*(prefix + name for name in (*topics, "newsieve-journal-changelog", "newsieve")))
+        return Names(*(prefix + name for name in names))
 
     @model_validator(mode="after")
     def _read_librdkafka(self) -> Self:

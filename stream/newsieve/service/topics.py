@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _HOUR = 3_600_000
 # A managed broker may refuse any of these, and scores are right without them.
 _OPTIONAL = {
-    "sentences": {"message.timestamp.type": "LogAppendTime"},
+    "input": {"message.timestamp.type": "LogAppendTime"},
     "changelog": {
         "min.compaction.lag.ms": str(_HOUR),  # leaves alone what a recovering worker is about to read
         "max.compaction.lag.ms": str(24 * _HOUR),  # forgotten text leaves the disk by then
@@ -28,28 +28,28 @@ _ABOUT_SETTINGS = (KafkaError.INVALID_CONFIG, KafkaError.POLICY_VIOLATION, Kafka
 
 def prepare(admin: AdminClient, settings: KafkaSettings) -> Layout:
     names = settings.names
-    partitions = ensure_input(admin, settings)
-    described = _describe(admin, names.sentences)
+    partitions = ensure_input(admin, settings, names.sentences)
+    described = describe(admin, names.sentences)
     replicas = settings.replication_factor or replicas_of(described)
-    counts = _ensure(admin, settings, names.topics, partitions, replicas)
+    counts = ensure(admin, settings, names.topics, partitions, replicas)
     if counts[names.changelog] != partitions:
         raise ConfigurationError(
             f"{names.sentences} has {partitions} partitions and {names.changelog} has "
             f"{counts[names.changelog]}, but they must match: if the changelog is empty, delete it or "
             f"create it again with {partitions}; if not, move to a new NEWSIEVE_NAMESPACE"
         )
-    limits = check_configs(admin, names)
-    input_id, changelog_id = str(described.topic_id), str(_describe(admin, names.changelog).topic_id)
+    limits = check_configs(admin, names, names.topics)
+    input_id, changelog_id = str(described.topic_id), str(describe(admin, names.changelog).topic_id)
     forward, dead_letter = (
         limits.get(name, PRODUCER_LIMIT) for name in (names.sentences, names.dead_letters)
     )
     return Layout(names, partitions, input_id, changelog_id, forward - MARGIN, dead_letter - MARGIN)
 
 
-def ensure_input(admin: AdminClient, settings: KafkaSettings) -> int:
+def ensure_input(admin: AdminClient, settings: KafkaSettings, name: str) -> int:
     """Returns its partition count."""
-    name = settings.names.sentences
-    return _ensure(admin, settings, [name], settings.partitions, settings.replication_factor or 0)[name]
+    partitions = settings.partitions if name == settings.names.sentences else 1
+    return ensure(admin, settings, [name], partitions, settings.replication_factor or 0)[name]
 
 
 def partition_counts(admin: AdminClient, settings: KafkaSettings) -> dict[str, int]:
@@ -61,11 +61,12 @@ def partition_counts(admin: AdminClient, settings: KafkaSettings) -> dict[str, i
     return {name: len(topic.partitions) for name, topic in found.items() if topic.partitions}
 
 
-def _describe(admin: AdminClient, name: str) -> TopicDescription:
+def describe(admin: AdminClient, name: str) -> TopicDescription:
     deadline = time.monotonic() + 10
     while True:
         try:
-            described: TopicDescription = admin.describe_topics(TopicCollection([name]))[name].result()
+            asked = admin.describe_topics(TopicCollection([name]), include_authorized_operations=True)
+            described: TopicDescription = asked[name].result()
             return described
         except KafkaException as error:
             # The broker that is asked may hear of a new Kafka topic later than the one that listed it.
@@ -74,8 +75,13 @@ def _describe(admin: AdminClient, name: str) -> TopicDescription:
         time.sleep(0.1)
 
 
-def _ensure(
-    admin: AdminClient, settings: KafkaSettings, wanted: Iterable[str], partitions: int, replicas: int
+def ensure(
+    admin: AdminClient,
+    settings: KafkaSettings,
+    wanted: Iterable[str],
+    partitions: int,
+    replicas: int,
+    patience: float = 30.0,
 ) -> dict[str, int]:
     """With 0 replicas, the broker chooses. Returns every Kafka topic's partition count."""
     counts = partition_counts(admin, settings)
@@ -95,10 +101,10 @@ def _ensure(
                     f"cannot see or create the Kafka topic {name} ({error.str()}); have it created "
                     f"and grant access to it (docs/configuration.md). Missing: {', '.join(missing)}"
                 ) from None
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + patience
     while unlisted := [name for name in missing if name not in counts]:
         if time.monotonic() > deadline:
-            raise BrokerError(f"Kafka did not list {', '.join(unlisted)}; grant Describe on each")
+            raise ConfigurationError(f"Kafka did not list {', '.join(unlisted)}; grant Describe on each")
         time.sleep(0.1)
         counts = partition_counts(admin, settings)
     return counts
@@ -109,8 +115,8 @@ def _config_for(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """What a Kafka topic must have, and what it had better."""
     names = settings.names
-    if name != names.changelog:
-        return {}, _OPTIONAL["sentences"] if name == names.sentences else {}
+    if name not in names.changelogs:
+        return {}, _OPTIONAL["input"] if name in names.inputs else {}
     optional = _OPTIONAL["changelog"]
     if replicas >= 3:
         of_input, _ = configs_of(admin, [names.sentences])

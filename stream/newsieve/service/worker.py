@@ -20,16 +20,17 @@ from newsieve.runtime.kafka.broker import KafkaBroker
 from newsieve.runtime.layout import Layout
 from newsieve.runtime.loop import Runtime
 from newsieve.runtime.store.folder import StateFolder
-from newsieve.service.app import create_app
+from newsieve.service.app import Parts, create_app
 from newsieve.service.clients import client_config
 from newsieve.service.embedding import RuntimeThread
 from newsieve.service.endpoints import serve_endpoints
 from newsieve.service.health import Health
 from newsieve.service.lookout import Lookout
 from newsieve.service.metrics import Metrics
-from newsieve.service.monitor import Monitor
+from newsieve.service.monitor import NoveltyMonitor, StoriesMonitor
 from newsieve.service.peers import fingerprint
 from newsieve.service.settings import WorkerSettings
+from newsieve.stages.stage import Stage
 
 if sys.platform == "win32":
     from asyncio import run
@@ -50,8 +51,8 @@ class Worker:
         """Load the model and open the endpoints, touching no broker yet."""
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._settings = settings
-        self._folder = StateFolder(settings.state_dir, settings.names.changelog)
-        self._novelty = settings.novelty()
+        self._folders = {name: StateFolder(settings.state_dir, name) for name in settings.names.changelogs}
+        self._novelty, self._stories = settings.novelty(), settings.stories()
         self.health = Health(settings.stall_seconds)
         self._metrics = Metrics(
             self._novelty.model.name, settings.threshold, settings.context_memory_mb * 2**20
@@ -61,17 +62,18 @@ class Worker:
         self.address = serve_endpoints(
             settings.metrics_host, settings.metrics_port, self._metrics.registry, self.health
         )
-        self._runtime: Runtime | None = None
+        self._runtimes: dict[str, Runtime] = {}  # by input
         self._stopping = Event()
 
-    @property
-    def handled(self) -> int:
-        """How many offsets of its partitions have had their outputs acknowledged."""
-        partitions = list(self._runtime.owned.ready.values()) if self._runtime else []
+    def handled(self, topic: str) -> int:
+        """How many offsets of an input have had their outputs acknowledged."""
+        partitions = list(self._runtimes[topic].owned.ready.values()) if topic in self._runtimes else []
         return sum(partition.acknowledged for partition in partitions)
 
-    def warm_up(self) -> None:
+    def warm_up(self, *, stories: bool) -> None:
         self._novelty.warm_up()
+        if stories:
+            self._stories.warm_up()
 
     def stop(self) -> None:
         """Drain and stop, within the deadline. Safe from any thread or a signal handler."""
@@ -86,7 +88,11 @@ class Worker:
             deadline.start()
 
     def run(
-        self, layout: Layout, admin: AdminClient | None, exit_status: Callable[[], int] = int
+        self,
+        layout: Layout,
+        stories: Layout | None,
+        admin: AdminClient | None,
+        exit_status: Callable[[], int] = int,
     ) -> NoReturn:
         """Work until `stop`, SIGTERM or SIGINT, then end the process. `admin` is to watch the cluster."""
         if self._settings.start_afresh:
@@ -94,7 +100,7 @@ class Worker:
                 "--start-afresh is set; unset it once this has run, or it will excuse a later loss too"
             )
         log.info("loading the scoring code, which the first start has to compile")
-        self.warm_up()
+        self.warm_up(stories=bool(stories))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.stop())
         # A batch makes thousands of objects and no cycles; collecting among them only adds latency.
@@ -104,38 +110,58 @@ class Worker:
             "scoring %s with %s; state in %s; metrics at %s/metrics",
             layout.names.sentences,
             self._novelty.model.name,
-            self._folder.path or "memory",
+            self._folders[layout.changelog].path or "memory",
             self.address,
         )
-        layout = layout._replace(scoring=fingerprint(self._settings, self._novelty.model.digest))
-        run(self._run(layout, admin, exit_status))
+        layout = layout._replace(
+            scoring=fingerprint(self._settings, self._novelty.model.digest + self._stories.assigner.digest)
+        )
+        run(self._run(layout, stories, admin, exit_status))
         raise AssertionError("the worker ends by exiting")
 
+    def _open(self, stage: Stage, layout: Layout) -> tuple[Runtime, KafkaBroker]:
+        settings = self._settings
+        broker = KafkaBroker(
+            client_config(settings), layout.group, settings.session_seconds, settings.send_seconds
+        )
+        runtime = Runtime(broker, stage, self._folders[layout.changelog], layout, settings.policy, time.time)
+        self._runtimes[layout.input] = runtime
+        return runtime, broker
+
     async def _run(
-        self, layout: Layout, admin: AdminClient | None, exit_status: Callable[[], int]
+        self,
+        layout: Layout,
+        stories: Layout | None,
+        admin: AdminClient | None,
+        exit_status: Callable[[], int],
     ) -> NoReturn:
-        settings, thread = self._settings, RuntimeThread(fail)
+        metrics, health = self._metrics, self.health
         try:
-            broker = KafkaBroker(
-                client_config(settings), layout.names.group, settings.session_seconds, settings.send_seconds
+            runtime, broker = self._open(self._novelty, layout)
+            monitor = NoveltyMonitor(runtime, self._novelty, broker, layout, metrics, health)
+            scoring, assigning = Parts(runtime, RuntimeThread(fail), monitor), None
+            lookout = (
+                None if admin is None else Lookout(admin, broker, [layout, *filter(None, [stories])], metrics)
             )
-            runtime = self._runtime = Runtime(
-                broker, self._novelty, self._folder, layout, settings.policy, time.time
-            )
-            monitor = Monitor(runtime, self._novelty, broker, layout, self._metrics, self.health)
-            lookout = None if admin is None else Lookout(admin, broker, layout, self._metrics)
-            app = create_app(runtime, thread, monitor, lookout)
+            agents = [(scoring, broker)]
+            if stories:
+                runtime, broker = self._open(self._stories, stories)
+                watching = StoriesMonitor(runtime, self._stories, broker, stories, metrics, health)
+                agents.append((assigning := Parts(runtime, RuntimeThread(fail), watching), broker))
+            app = create_app(scoring, assigning, lookout)
             await app.start()
             while not self._stopping.is_set():
-                monitor.look()
+                for parts, _ in agents:
+                    parts.monitor.look()
                 if app.crash_reason:  # which would not end the process by itself
                     raise app.crash_reason
                 await asyncio.sleep(0.05)
-            self.health.busy_with = "stopping"
-            await thread.close(runtime.stop)
+            health.busy_with = "stopping"
+            await asyncio.gather(*(parts.run.close(parts.runtime.stop) for parts, _ in agents))
         except Exception as error:
             fail(error)
-        with suppress(TimeoutError):  # all is safe by now; leaving the group only speeds up the handover
-            await asyncio.wait_for(thread.close(broker.leave), min(3.0, settings.shutdown_seconds / 4))
+        with suppress(TimeoutError):  # all is safe by now; leaving the groups only speeds up the handover
+            leaving = asyncio.gather(*(parts.run.close(broker.leave) for parts, broker in agents))
+            await asyncio.wait_for(leaving, min(3.0, self._settings.shutdown_seconds / 4))
         log.info("stopped")
         os._exit(exit_status())

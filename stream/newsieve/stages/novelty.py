@@ -83,7 +83,7 @@ class Novelty:
             else:  # forgotten, or only probed
                 self.cache.drop(key)
         self.cache.shrink()
-        return Result(writes, answers, redeliveries)
+        return Result(writes, answers, {"redelivery": redeliveries})
 
     def drop(self, source: str, topic: str | None = None) -> None:
         if topic is None:
@@ -100,7 +100,7 @@ class Novelty:
         """The one place that acts on an event's `op`."""
         steps: list[_Draft | Write] = []
         answers, redeliveries = [], 0
-        for offset, clock, event, sentences in inputs:
+        for offset, clock, event, sentences, _ in inputs:
             key = source, event.topic
             if event.op == "forget":
                 self.cache.drop(key)

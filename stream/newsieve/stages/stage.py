@@ -1,11 +1,11 @@
 """What a runtime and a stage give each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from newsieve.events import Event
 from newsieve.scoring.entry import Entry
-from newsieve.scoring.outputs import DocumentScore, SentenceScore, document_score, sentence_scores
+from newsieve.scoring.outputs import DocumentScore, SentenceScore, StoryEvent, document_score, sentence_scores
 from newsieve.scoring.topic import History
 from newsieve.text.terms import Sentence
 
@@ -16,6 +16,7 @@ class State(Protocol):
     """A read-only view of each topic's history."""
 
     def get(self, topic: str, /) -> History | None: ...
+    def __iter__(self) -> Iterator[str]: ...
 
 
 class Input(NamedTuple):
@@ -23,6 +24,7 @@ class Input(NamedTuple):
     clock: int  # the journal's, in milliseconds
     event: Event
     sentences: list[Sentence]  # as `Stage.read` gave them
+    earlier: Sequence[tuple[str, bytes]] = ()  # the topics and entries that a run before a crash wrote for it
 
 
 class Write(NamedTuple):
@@ -54,10 +56,19 @@ class Answer(NamedTuple):
         return outputs
 
 
+class Onward(NamedTuple):
+    """What the event at `offset` gives the next stage: any seeds, and then itself with a topic."""
+
+    offset: int
+    events: list[Event]
+    merge: StoryEvent | None = None
+
+
 class Result(NamedTuple):
     writes: list[Write]
-    answers: list[Answer]
-    redeliveries: int
+    answers: Sequence[Answer]
+    counts: Mapping[str, int]  # for the metrics
+    onward: Sequence[Onward] = ()
 
 
 class Stage(Protocol):

@@ -84,11 +84,15 @@ class Language:
     word_flags: dict[str, int]
 
 
-def language_code(tag: str) -> str:
-    """`pt` for `pt-BR`. Empty for a language that has no rules here, whose words are kept as they are."""
+def language_of(tag: str) -> str:
+    """`pt` for `pt-BR`."""
     code = re.split("[-_]", tag.strip().lower(), maxsplit=1)[0]
-    code = _ALIASES.get(code, code)
-    return code if code in _KNOWN else ""
+    return _ALIASES.get(code, code)
+
+
+def language_code(tag: str) -> str:
+    """The same, but empty for a language that has no rules here, whose words are kept as they are."""
+    return code if (code := language_of(tag)) in _KNOWN else ""
 
 
 def negations(code: str) -> frozenset[str]:

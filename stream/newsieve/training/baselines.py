@@ -58,11 +58,11 @@ def minhash(story: Story) -> Floats:
     return _distance_to_nearest(story, lambda i: (values[:i] == values[i]).mean(axis=1))
 
 
-_minilm = cache(MiniLM)
+minilm = cache(MiniLM)
 
 
 def minilm_cosine(story: Story) -> Floats:
-    vectors = _minilm().embed([example.text for example in story.examples]).astype(np.float64)
+    vectors = minilm().embed([example.text for example in story.examples]).astype(np.float64)
     return _distance_to_nearest(story, lambda i: vectors[:i] @ vectors[i])
 
 

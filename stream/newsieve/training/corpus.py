@@ -67,13 +67,18 @@ def screened(story: Story, screen: Screen) -> Story:
     return replace(story, examples=examples)
 
 
+def is_event_file(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
+
+
+def event_files(folder: Path) -> list[Path]:
+    return sorted(filter(is_event_file, folder.iterdir()))
+
+
 def corpus_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(
-        file for file in path.iterdir() if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-    )
-    if not files:
+    if not (files := event_files(path)):
         raise InputError(f"{path}: holds no {', '.join(_SUFFIXES)} or TREC Novelty files")
     return files
 
@@ -85,6 +90,8 @@ def read_events(path: Path, corpus: str) -> list[Story]:
         try:
             event = line.event()
             novel = _label(line.fields.get("novel"))
+            if not event.topic:
+                raise EventError("no `topic`; or, to learn stories, give the first article a `story`")
             if event.op in ("probe", "forget"):
                 raise EventError(f"labelled files hold no `{event.op}` events")
             if event.is_article and novel is not None:

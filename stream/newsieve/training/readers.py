@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.runtime.local import LocalRuntime
+from newsieve.runtime.local import LocalStage
 from newsieve.scoring.model import Model
-from newsieve.scoring.outputs import SentenceScore
+from newsieve.scoring.outputs import sentence_scores
 from newsieve.settings import CONTEXT_MEMORY_MB, THRESHOLD, TOPIC_SENTENCES
 from newsieve.stages.novelty import Novelty
 from newsieve.training.corpus import READERS_LABELS, Example, Story
@@ -29,9 +29,10 @@ Topic = list[tuple[Example, Verdict]]
 
 def serve(model: Model, story: Story) -> Topic:
     """Through the code that serves, at the default threshold."""
-    runtime = LocalRuntime(Novelty(model, THRESHOLD, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
-    events = (replace(event, op="score") for event in story.events)
-    outputs = cast(list[SentenceScore], runtime.score(events, documents=False))
+    stage = LocalStage(Novelty(model, THRESHOLD, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
+    results = stage.run([replace(event, op="score") for event in story.events])
+    answers = (answer for result in results for answer in result.answers)
+    outputs = (output for answer in answers for output in sentence_scores(answer.topic, answer.entry))
     verdicts = (Verdict(output.score, output.novel, output.kind, output.fact_id) for output in outputs)
     return list(zip(story.examples, verdicts, strict=True))
 

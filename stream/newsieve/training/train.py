@@ -1,16 +1,30 @@
 """From labelled corpora to a model folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
 
-from newsieve.errors import InputError
-from newsieve.scoring.model import BOILERPLATE_GRAPH, GRAPH, MANIFEST, VECTORS, describe, save_vectors
+from newsieve.errors import InputError, ModelError
+from newsieve.scoring.model import (
+    BOILERPLATE_GRAPH,
+    GRAPH,
+    MANIFEST,
+    VECTORS,
+    describe,
+    reading,
+    save_vectors,
+    shipped_folder,
+)
+from newsieve.stories.likeness import COLUMNS
+from newsieve.stories.model import STORIES_GRAPH
+from newsieve.training.assigner import fit, graph_of
 from newsieve.training.corpus import Story
 from newsieve.training.dataset import Rows, corpus_names, extract
+from newsieve.training.grouping import Labelled
 from newsieve.training.measures import best_threshold, by_corpus, overall
 from newsieve.training.methods import Method
 from newsieve.training.trials import Progress, cross_validation, try_method
@@ -44,15 +58,52 @@ def train(
         "thresholds": _advise(method, rows, stories, seed, progress),
     }
     folder.mkdir(parents=True, exist_ok=True)
+    with suppress(ModelError), reading(folder) as before:  # the folder's other part stays
+        manifest["stories"] = before["stories"]
     (folder / GRAPH).write_bytes(graphs.novelty)
     if graphs.boilerplate:
         (folder / BOILERPLATE_GRAPH).write_bytes(graphs.boilerplate)
     if method.recipe.vectors.words:
         save_vectors(folder / VECTORS, method.recipe.vectors)
+    _write_manifest(folder, manifest)
+    return manifest
+
+
+def train_stories(
+    corpora: Mapping[str, Sequence[Labelled]], seed: int, progress: Progress
+) -> tuple[bytes, dict[str, Any]]:
+    """The part that assigns stories, and what the manifest says of it."""
+    graph = graph_of(fit(list(corpora.values()), seed, progress))
+    training = {
+        "seed": seed,
+        "corpora": list(corpora),
+        "articles": sum(bool(each.label) for corpus in corpora.values() for each in corpus),
+        "stories": sum(len({each.label for each in corpus} - {None}) for corpus in corpora.values()),
+    }
+    return graph, {"features": list(COLUMNS), "training": training}
+
+
+def save_stories(
+    graph: bytes, part: dict[str, Any], folder: Path, base: str, name: str, version: int
+) -> None:
+    """Into the folder's model or, if it has none, into a copy of the shipped model `base`."""
+    has_model = (folder / MANIFEST).exists()
+    with reading(folder if has_model else shipped_folder(base)) as found:
+        manifest = {**found, "stories": part}
+    if not has_model:
+        folder.mkdir(parents=True, exist_ok=True)
+        manifest |= {"name": name, "version": version}
+        for file in (GRAPH, BOILERPLATE_GRAPH, VECTORS):
+            if (shipped := shipped_folder(base) / file).exists():
+                (folder / file).write_bytes(shipped.read_bytes())
+    (folder / STORIES_GRAPH).write_bytes(graph)
+    _write_manifest(folder, manifest)
+
+
+def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     (folder / MANIFEST).write_bytes(
         orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     )
-    return manifest
 
 
 def _advise(

@@ -1,0 +1,64 @@
+"""The stories stage's turn: its outputs are the next stage's inputs, and must count once there."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+import orjson
+
+from newsieve.errors import EventError
+from newsieve.events import ROOM_FOR_TOPIC, Event
+from newsieve.runtime.arrivals import Arrival
+from newsieve.runtime.broker import Headers, Outgoing, Record
+from newsieve.runtime.changelog import ENTRY
+from newsieve.runtime.forwarding import home_partition
+from newsieve.runtime.partition import Turn
+from newsieve.stages.stage import Input, Result
+from newsieve.text.terms import Sentence
+
+# Both are part of the stored format, since the next stage's checkpoints hold what is made of them.
+_PLACES = 1024  # for the events that one article sends on
+_FIRST_ORIGIN = 100_000_000  # past any partition's number
+
+
+class RoutingTurn(Turn):
+    """After a crash it runs the stage again, which sends the same events in the same places."""
+
+    _earlier: Sequence[tuple[int, str, bytes]] = ()
+
+    def _for_the_stage(
+        self, record: Record, event: Event, sentences: list[Sentence], headers: Headers | None
+    ) -> Input | None:
+        if len(event.encode()) + len(event.topic.encode()) + 2 * ROOM_FOR_TOPIC > self._layout.forward_room:
+            self._refuse(
+                record, EventError(f"it is too large for {self._layout.names.sentences}", "too-large")
+            )
+            return None
+        self._staged[record.offset] = headers, record.timestamp
+        earlier = [(topic, value) for offset, topic, value in self._earlier if offset == record.offset]
+        return Input(record.offset, self._checkpoint.clock, event, sentences, earlier)
+
+    def _answer(self, result: Result) -> None:
+        layout = self._layout
+        assert layout.onward
+        # A Kafka topic that is created again starts its offsets again, so it has to be another origin.
+        origin = _FIRST_ORIGIN + crc32(f"{layout.input_id} {self._number}".encode()) % (9 * _FIRST_ORIGIN)
+        for offset, events, merge in result.onward:
+            headers, _ = self._staged[offset]
+            for place, event in enumerate(events, offset * _PLACES):
+                home = home_partition(event.topic, layout.onward.partitions)
+                carried = headers if event is events[-1] else None
+                record = Outgoing(layout.onward.input, event.topic.encode(), event.encode(), home, carried)
+                self._send_once(layout.onward, record, origin, place)
+            if merge:
+                record = Outgoing(
+                    layout.names.stories, merge.topic.encode(), orjson.dumps(merge), -1, headers
+                )
+                self.outcome.passed_on.append(record)
+
+    def _replay(self, offset: int) -> None:
+        if self._journal.has_written_for(offset):
+            written = self._journal.take_written(offset)
+            self._earlier = [(each.offset, each.topic, each.value) for each in written if each.kind == ENTRY]
+
+    def _answer_again(self, arrival: Arrival) -> None:
+        """What it sent on is there to be read again."""

@@ -1,0 +1,166 @@
+"""The stories stage: gives each article a topic, and passes it on to be scored.
+
+Its state has a history for each live story, under its topic, and one for each article that it has placed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from hashlib import blake2b
+
+import orjson
+
+from newsieve.errors import ConfigurationError
+from newsieve.events import STORY_PREFIX, Event, parse_event
+from newsieve.scoring.outputs import StoryEvent
+from newsieve.scoring.topic import NO_HISTORY, History
+from newsieve.stages.stage import Input, Onward, Result, State, Write
+from newsieve.stories.live import Choice, Live, Story
+from newsieve.stories.model import Assigner, word_ranks
+from newsieve.stories.profile import SENTENCES
+from newsieve.stories.records import Kept, Placement, Step, pack, unpack
+from newsieve.text.terms import Sentence, read_sentences
+
+_ARTICLE_PREFIX = "article-"
+
+
+class Stories:
+    """A `Stage`. It takes one input a call, so the state is never behind it."""
+
+    def __init__(self, assigner: Assigner, breadth: float) -> None:
+        if not 0 <= breadth <= 1:
+            raise ConfigurationError(f"the story breadth must be between 0 and 1, not {breadth}")
+        self.assigner = assigner
+        self._threshold = 1 - breadth
+        self._live: dict[str, Live] = {}  # by source
+
+    @property
+    def live_stories(self) -> int:
+        """For any thread."""
+        return sum(map(len, list(self._live.values())))
+
+    def warm_up(self) -> None:
+        """Load the compiled code now, so that no article waits for it."""
+        event, live = parse_event({"title": "Ready"}, assigns=True), Live(3)
+        for topic in "abb":
+            article = live.prepared(Story.of(event, self.read([event])[0], word_ranks()))
+            live.choose(article, self.assigner, -1.0)
+            live.grow(article, topic)
+
+    def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
+        return [[] if event.topic else read_sentences(event.sentences[:SENTENCES], event) for event in events]
+
+    def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
+        given = next(inputs)
+        offset, event = given.offset, given.event
+        try:
+            if not event.topic:
+                return self._assign(state, source, given)
+        except BaseException:
+            self.drop(source)  # it may be ahead of the state
+            raise
+        writes = []
+        if event.op == "forget" and event.is_for_stories:
+            self.drop(source, event.topic)
+            writes.append(Write("erase", event.topic, offset))
+        return Result(writes, [], {"passed": 1}, [Onward(offset, [event])])
+
+    def drop(self, source: str, topic: str | None = None) -> None:
+        if topic is None:
+            self._live.pop(source, None)
+        elif live := self._live.get(source):
+            live.remove(topic)
+
+    def purge(self) -> None:
+        """The only words in a cache are the text pipeline's, which the novelty stage purges."""
+
+    def load(self, state: State, source: str) -> Live:
+        """The source's live stories, built from the state if they are not in memory."""
+        if (live := self._live.get(source)) is None:
+            live, topics = Live(), [name for name in state if name.startswith(STORY_PREFIX)]
+            for offset, topic in sorted((next(reversed(_history(state, each))), each) for each in topics):
+                live.put(topic, Step.decode(_history(state, topic)[offset]).story)
+            self._live[source] = live
+        return live
+
+    def _assign(self, state: State, source: str, given: Input) -> Result:
+        offset, clock, event, sentences, _ = given
+        live, digest = self.load(state, source), _digest(event.content)
+        name = _ARTICLE_PREFIX + (
+            own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
+        )
+        placed = Placement.decode(stored) if (stored := _latest(state, name)) else None
+        if placed and (placed.digest == digest or event.op == "probe"):
+            return Result([], [], {"known": 1}, [Onward(offset, [replace(event, topic=placed.topic)])])
+
+        article = live.prepared(Story.of(event, sentences, word_ranks()))
+        choice = Choice(placed.topic) if placed else self._choose(live, article, given)
+        event = replace(event, topic=choice.topic or STORY_PREFIX + own)
+        if event.op == "probe":
+            return Result([], [], {"probed": 1}, [Onward(offset, [event])])
+
+        writes = [_placing(name, Placement(event.topic, digest), given)]
+        counts = {"known" if placed else "joined" if choice.topic else "opened": 1}
+        if not live.can_take(event.topic, article) and (placed or event.topic in live):
+            # A revision keeps its topic, and does not bring back a story that has gone.
+            return Result(writes, [], counts, [Onward(offset, [event])])
+
+        gained, onward = [], Onward(offset, [event])
+        if choice.absorbed:
+            gained = _articles_of(state, choice.absorbed)
+            writes += _moving(state, gained, choice.absorbed, event.topic, given)
+            seeds = [
+                replace(parse_event(orjson.loads(kept.event)), topic=event.topic, op="seed")
+                for kept in gained
+            ]
+            score_id = _digest([source, offset, choice.absorbed], 14)
+            merge = StoryEvent(type="merge", score_id=score_id, topic=choice.absorbed, into=event.topic)
+            onward, counts["merged"] = Onward(offset, [*seeds, event], merge), 1
+
+        story = live.grow(article, event.topic, choice.absorbed)
+        last = Step.decode(stored) if (stored := _latest(state, event.topic)) else None
+        keep = last.keep if last and story.is_small else offset
+        packed = pack([*gained, Kept(name, event.encode())]) if story.is_small else b""
+        step = Step(clock, last.seq + 1 if last else 0, keep, choice.absorbed, story, packed)
+        writes.append(Write("append", event.topic, offset, step.encode(), 0 if story.is_small else keep))
+        counts["faded"] = len(faded := live.fade())
+        writes += [Write("erase", topic, offset) for topic in (choice.absorbed, *faded) if topic]
+        return Result(writes, [], counts, [onward])
+
+    def _choose(self, live: Live, article: Story, given: Input) -> Choice:
+        """A choice made before a crash stands, whatever the model is now: it may have been acted on."""
+        for topic, value in given.earlier:
+            if topic.startswith(STORY_PREFIX):
+                step = Step.decode(value)
+                if not step.seq:
+                    return Choice()
+                if topic in live and (step.absorbed is None or step.absorbed in live):
+                    return Choice(topic, step.absorbed)
+        return live.choose(article, self.assigner, self._threshold, may_merge=given.event.op != "probe")
+
+
+def _placing(name: str, placement: Placement, given: Input) -> Write:
+    return Write("append", name, given.offset, placement.encode(given.clock, given.offset), given.offset)
+
+
+def _articles_of(state: State, topic: str) -> list[Kept]:
+    return [kept for _, value in _history(state, topic).items() for kept in unpack(Step.decode(value).packed)]
+
+
+def _moving(state: State, articles: list[Kept], absorbed: str, into: str, given: Input) -> Iterator[Write]:
+    """An article's placement may have expired, and been made again in another story."""
+    for name in dict.fromkeys(kept.name for kept in articles):
+        if (stored := _latest(state, name)) and (placed := Placement.decode(stored)).topic == absorbed:
+            yield _placing(name, placed._replace(topic=into), given)
+
+
+def _history(state: State, name: str) -> History:
+    return NO_HISTORY if (history := state.get(name)) is None else history
+
+
+def _latest(state: State, name: str) -> bytes | None:
+    offset = next(reversed(history := _history(state, name)), None)
+    return None if offset is None else history[offset]
+
+
+def _digest(value: object, size: int = 10) -> str:
+    return blake2b(orjson.dumps(value), digest_size=size).hexdigest()

@@ -1,0 +1,1 @@
+"""An article against the live stories."""

@@ -1,0 +1,89 @@
+"""What an article or a story is about: its weightiest terms, as whole numbers that can be stored exactly."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from newsieve.compiled import Ints, Longs, entry_point, inner, long
+from newsieve.features.table import get
+from newsieve.text import marking, tokens
+from newsieve.text.terms import Sentence
+
+# A profile has a row for each term, in the order of KEY. SUPPORT counts the articles that had the term.
+# TRAITS holds how rare the word is in the language, in its low byte, under these bits.
+KEY, WEIGHT, SUPPORT, TRAITS = range(4)
+RARITY, NAME, HEADLINE = 255, 256, 512
+TERMS = 96
+SENTENCES = 40  # of an article, that are read
+UNIT = 4096  # the weight of one mention at the top of the body
+
+_RAREST = 60_000  # the rank of a word that has none
+_NO_TERMS = np.zeros((0, 5), np.int32)
+
+
+def profile_of(sentences: Sequence[Sentence], has_title: bool, ranks: Ints) -> Ints:
+    """`ranks` is a table of English words' places by frequency."""
+    terms = np.concatenate([_NO_TERMS, *(sentence.rows for sentence in sentences)])
+    ends = np.cumsum([len(sentence.rows) for sentence in sentences], dtype=np.int64)
+    return _gather(terms, ends, has_title, ranks, bool(sentences) and sentences[0].language == "en")
+
+
+@entry_point
+def _gather(terms: Ints, ends: Longs, has_title: bool, ranks: Ints, is_english: bool) -> Ints:
+    """Every term, and every pair of neighbours in a name. The top of an article counts for most."""
+    keys, traits = np.empty(2 * len(terms), np.int64), np.empty(2 * len(terms), np.int64)
+    weights, votes = np.empty(2 * len(terms)), np.zeros(2 * len(terms), np.int64)
+    count = start = seen = 0
+    for number, end in enumerate(ends):
+        is_title = has_title and number == 0
+        capitals = 0
+        for at in range(start, end):
+            capitals += terms[at, marking.FLAGS] & (tokens.CAPITALISED | tokens.NUMBER) != 0
+        shows_names = capitals < 0.8 * (end - start)  # unlike A Headline In Title Case
+        was_name = False
+        for at in range(start, end):
+            flags = long(terms[at, marking.FLAGS])
+            if flags & tokens.NEGATION:
+                continue
+            is_name = shows_names and flags & tokens.CAPITALISED != 0 and not flags & tokens.MONTH
+            keys[count] = terms[at, marking.KEY]
+            weights[count] = 2.5 if is_title else 0.25 + 0.75 * 50 / (50 + seen)
+            traits[count] = _rarity(terms[at], ranks, is_english) | HEADLINE * is_title
+            if shows_names and (terms[at, marking.TOKEN] or not is_name):  # any first word has a capital
+                votes[count] = 1 if is_name else -1
+            count, seen = count + 1, seen + (not is_title)
+            if is_name and was_name and not terms[at, marking.MARKS] & tokens.NEW_CLAUSE and not is_title:
+                pair = long(terms[at - 1, marking.KEY]) * 0x9E3779B1 + keys[count - 1] * 0x7FEB352D
+                keys[count], weights[count], votes[count] = pair >> 24 & 0x7FFFFFFF, weights[count - 1], 1
+                traits[count] = min(RARITY, 30 + (traits[count - 1] & RARITY))
+                count += 1
+            was_name = is_name
+        start = end
+
+    order = np.argsort(keys[:count] << 24 | np.arange(count))
+    profile, size, first = np.zeros((count, 4), np.int32), 0, 0
+    while first < count:
+        key, weight, vote, rarity, bits = keys[order[first]], 0.0, 0, RARITY, 0
+        while first < count and keys[order[first]] == key:
+            at = order[first]
+            weight, vote = weight + weights[at], vote + votes[at]
+            rarity, bits = min(rarity, traits[at] & RARITY), bits | traits[at] & ~RARITY
+            first += 1
+        profile[size, KEY], profile[size, WEIGHT] = key, round(UNIT * weight**0.7)
+        profile[size, SUPPORT], profile[size, TRAITS] = 1, rarity | bits | NAME * (vote > 0)
+        size += 1
+    return profile[:size]
+
+
+@inner
+def _rarity(term: Ints, ranks: Ints, is_english: bool) -> int:
+    """Sixteenths of the logarithm of a word's rank. With no list for the language, all are middling."""
+    flags = term[marking.FLAGS]
+    if flags & tokens.NUMBER:
+        rank = 300 if flags & tokens.SPELLED else 2000
+    elif is_english:
+        rank = get(ranks, long(term[marking.PAYLOAD]))
+    else:
+        rank = 8000 if flags & tokens.CAPITALISED else 2000
+    return round(16 * math.log(30 + (_RAREST if rank < 0 else rank)))

@@ -1,0 +1,121 @@
+"""Articles with a `story` label, and how well a judge groups them."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from newsieve.errors import EventError, InputError
+from newsieve.events import Event
+from newsieve.sources.files import read_lines
+from newsieve.stories.live import Judge, Live, Story
+from newsieve.stories.model import word_ranks
+from newsieve.stories.profile import SENTENCES
+from newsieve.text.terms import read_sentences
+from newsieve.training.corpus import event_files, is_event_file
+
+
+class Labelled(NamedTuple):
+    label: str | None  # None for background, which is assigned but not judged
+    event: Event
+    article: Story
+
+
+class Grouping(NamedTuple):
+    """Each article's topic."""
+
+    assigned: Sequence[Hashable]
+    merged: Sequence[Hashable]  # once the merges have been followed
+
+
+def labelled(label: str | None, event: Event) -> Labelled:
+    sentences = read_sentences(event.sentences[:SENTENCES], event)
+    return Labelled(label, event, Story.of(event, sentences, word_ranks()))
+
+
+def split_corpora(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Those whose labels are of sentences, and the files of articles with a `story`."""
+    of_sentences, of_stories = [], []
+    for path in paths:
+        files = event_files(path) if path.is_dir() else [path]
+        found = [
+            file
+            for file in files
+            if (is_event_file(file) or ".json" in file.suffixes) and _has_story_labels(file)
+        ]
+        of_stories += found
+        of_sentences += [file for file in files if file not in found] if found else [path]
+    return of_sentences, of_stories
+
+
+def read_story_corpora(paths: Sequence[Path]) -> dict[str, list[Labelled]]:
+    """By the file's name up to its first dot, or by its path where two share that."""
+    names = [path.name.partition(".")[0] for path in paths]
+    return {
+        name if names.count(name) == 1 else str(path): _read_articles(path)
+        for name, path in zip(names, paths, strict=True)
+    }
+
+
+def _has_story_labels(path: Path) -> bool:
+    """By its first line: an article with a `story` and no `topic`."""
+    for line in read_lines(path):
+        fields = line.fields if isinstance(line.fields, dict) else {}
+        return "story" in fields and fields.get("text") is None and fields.get("topic") is None
+    return False
+
+
+def _read_articles(path: Path) -> list[Labelled]:
+    articles = []
+    for line in read_lines(path):
+        try:
+            event = line.event()
+            if not event.is_article or event.op == "forget":
+                raise EventError("a file with `story` labels holds only articles, with `title` or `body`")
+            if isinstance(label := line.fields.get("story"), dict | list):
+                raise EventError("`story` must be a name or a number")
+        except EventError as error:
+            raise InputError(f"{path}: {line.unit} {line.number}: {error}") from None
+        name = "" if label is None else str(label).strip().removesuffix(".0")
+        articles.append(labelled(name or None, event))
+    sizes = Counter(each.label for each in articles if each.label)
+    if len(sizes) < 2 or max(sizes.values()) < 2:
+        raise InputError(f"{path}: needs at least two stories, and one of them with several articles")
+    return articles
+
+
+def group(articles: Sequence[Labelled], judge: Judge, live: Live) -> Grouping:
+    """As the stories stage would. `live` is empty before and after, since making one takes time."""
+    assigned, into = [], {}
+    for number, (_, _, article) in enumerate(articles):
+        prepared = live.prepared(article)
+        topic, absorbed = live.choose(prepared, judge, 0.5)
+        assigned.append(topic := topic or str(number))
+        live.grow(prepared, topic, absorbed)
+        live.fade()
+        if absorbed:
+            into[absorbed] = topic
+    for topic in assigned:
+        live.remove(topic)
+    for absorbed, survivor in reversed(into.items()):
+        into[absorbed] = into.get(survivor, survivor)
+    return Grouping(assigned, [into.get(topic, topic) for topic in assigned])
+
+
+def b_cubed(articles: Sequence[Labelled], topics: Sequence[Hashable]) -> float:
+    """F1 of the mean precision and the mean recall of each labelled article's group (Bagga and Baldwin)."""
+    both = Counter((each.label, topic) for each, topic in zip(articles, topics, strict=True) if each.label)
+    labels, found = Counter[str](), Counter[Hashable]()
+    for (label, topic), count in both.items():
+        labels[label] += count
+        found[topic] += count
+    precision = sum(count**2 / found[topic] for (_, topic), count in both.items())
+    recall = sum(count**2 / labels[label] for (label, _), count in both.items())
+    return 2 * precision * recall / (precision + recall) / both.total() if both else 0.0
+
+
+def polluted(articles: Sequence[Labelled], topics: Sequence[Hashable]) -> float:
+    """The share of labelled articles whose group has any background in it, which B-cubed cannot see."""
+    mixed = {topic for each, topic in zip(articles, topics, strict=True) if not each.label}
+    judged = [topic in mixed for each, topic in zip(articles, topics, strict=True) if each.label]
+    return sum(judged) / len(judged)
