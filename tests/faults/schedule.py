@@ -8,7 +8,7 @@ from newsieve.errors import BrokerAwayError
 from newsieve.runtime.broker import Commit
 from newsieve.runtime.memory import MemoryBroker
 from tests.rig.simulation import NAMES, World
-from tests.rig.streams import mixed_stream
+from tests.rig.streams import article_stream, mixed_stream
 
 
 class Crash(Exception):
@@ -74,20 +74,23 @@ class FaultyBroker(MemoryBroker):
 
 class Schedule:
     def __init__(self, seed, folder):
-        rng = self.random = random.Random(seed)
+        self.random = random.Random(seed)
         self.faults = Counter()
-        self.events = mixed_stream(seed, 240, topics=rng.choice([3, 8]))
-        self.world = World(
-            rng.choice([1, 2, 3]),
-            topic_sentences=rng.choice([6, 20]),
-            idle_days=rng.choice([0, 4]),
-            model="lee" if seed % 10 == 9 else "default",
-        )
+        self.events, self.world = self._set_up(seed)
         self.origins = {}  # the partition that each event was published to
         self._folders = [None, folder / "a", folder / "a", folder / "b"]
         self._backup = folder / "backup"
         self._workers, self._frozen = [], []
         self._is_calm = False
+
+    def _set_up(self, seed):
+        rng = self.random
+        return mixed_stream(seed, 240, topics=rng.choice([3, 8])), World(
+            rng.choice([1, 2, 3]),
+            topic_sentences=rng.choice([6, 20]),
+            idle_days=rng.choice([0, 4]),
+            model="lee" if seed % 10 == 9 else "default",
+        )
 
     def chance(self, probability):
         return not self._is_calm and self.random.random() < probability
@@ -168,7 +171,7 @@ class Schedule:
             )
             self.origins[event["meta"]["n"]] = partition
             if self.strikes("aborted transaction", 0.03):
-                cluster.log(NAMES.sentences, self.random.randrange(cluster.partitions)).end += 2
+                cluster.log(self.world.layout.input, self.random.randrange(cluster.partitions)).end += 2
 
     def _meddle(self):
         """What brokers, disks and operators do. Nobody is frozen now."""
@@ -176,7 +179,7 @@ class Schedule:
         is_reading = any(worker.runtime.owned.is_recovering for worker in self._workers)
         if not is_reading and self.strikes("compaction", 0.03):  # `min.compaction.lag.ms` spares a reader
             for number in range(cluster.partitions):
-                cluster.log(NAMES.changelog, number).compact()
+                cluster.log(self.world.layout.changelog, number).compact()
         if all(worker.broker in cluster.members and not worker.broker.unsent for worker in self._workers):
             self.world.seconds += 90_000 * self.strikes("a day passes", 0.01)
         if self._workers:
@@ -195,6 +198,16 @@ class Schedule:
             elif self.chance(0.7):
                 self._backup.mkdir(exist_ok=True)
                 shutil.copy(path, saved)
+
+
+class StoriesSchedule(Schedule):
+    """The faults strike the stories stage. `scoring` is the world of the stage after it."""
+
+    def _set_up(self, seed):
+        self.scoring = World(self.random.choice([1, 3]), idle_days=0)
+        world = self.scoring.for_stories()
+        world.settings = {"idle_days": self.random.choice([0, 0, 12])}
+        return article_stream(seed, 200), world
 
 
 def damage(path, rng):

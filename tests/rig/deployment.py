@@ -132,9 +132,12 @@ class Deployment:
             ]
 
     def move_group_to_the_end(self):
+        self.move_group(self.names.group, self.ends(self.names.sentences))
+
+    def move_group(self, group, offsets):
         """As an operator does, with the workers stopped."""
-        request = ConsumerGroupTopicPartitions(self.names.group, self.ends(self.names.sentences))
-        moved = self.kafka.admin.alter_consumer_group_offsets([request])[self.names.group].result()
+        request = ConsumerGroupTopicPartitions(group, offsets)
+        moved = self.kafka.admin.alter_consumer_group_offsets([request])[group].result()
         assert not any(at.error for at in moved.topic_partitions)
 
     def configure(self, name, config):
@@ -154,14 +157,14 @@ class Deployment:
         usual = {"partitioner": "murmur2_random", "enable.idempotence": True, "log_level": 0}
         return Producer({"bootstrap.servers": self.kafka.address, **usual, **(config or {})})
 
-    def publish(self, events, producer=None, **options):
+    def publish(self, events, producer=None, to=None, **options):
         """Events are dicts, keyed by their topic, or raw values with no key."""
         producer = self.producer() if producer is None else producer
         failures = []
         for event in events:
             record = (orjson.dumps(event), event.get("topic")) if isinstance(event, dict) else (event, None)
             producer.produce(
-                self.names.sentences,
+                to or self.names.sentences,
                 *record,
                 on_delivery=lambda error, _: error and failures.append(error),
                 **options,
@@ -204,13 +207,18 @@ class Deployment:
     def outputs(self, name=None):
         return [orjson.loads(record.value()) for record in self.records(name or self.names.scores)]
 
-    def drain(self, seconds=180):
+    def drain(self, seconds=180, articles=False):
         """Wait until every input, forwards included, is answered and committed."""
-        with self.consumer() as consumer:
+        if articles:
+            self._drain(self.names.articles, self.names.stories_group, seconds)
+        self._drain(self.names.sentences, self.names.group, seconds)
+
+    def _drain(self, name, group, seconds):
+        with self.consumer(**{"group.id": group}) as consumer:
 
             def is_drained():
                 try:
-                    committed = consumer.committed(self.partitions(self.names.sentences), timeout=10)
+                    committed = consumer.committed(self.partitions(name), timeout=10)
                     return all(
                         max(at.offset, 0) == consumer.get_watermark_offsets(at, timeout=10)[1]
                         for at in committed

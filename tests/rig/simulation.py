@@ -1,5 +1,6 @@
 """The real loop on the in-memory broker, with clocks that the test moves."""
 
+from copy import copy
 from functools import cache
 
 import orjson
@@ -12,10 +13,13 @@ from newsieve.runtime.store.folder import StateFolder
 from newsieve.scoring.model import load_model
 from newsieve.service.settings import WorkerSettings
 from newsieve.stages.novelty import Novelty
+from newsieve.stages.stories import Stories
+from newsieve.stories.model import load_assigner
 
 START = 1_800_000_000_000
 NAMES = WorkerSettings.model_construct().names
 model_named = cache(load_model)
+assigner_named = cache(load_assigner)
 
 
 class World:
@@ -24,13 +28,25 @@ class World:
     def __init__(self, partitions=1, **settings):
         self.settings = settings
         self.day, self.seconds = 0, START / 1000
-        self.cluster = MemoryCluster(partitions, lambda: (int(START + self.day * DAY) + 0.5) / 1000)
+        self.cluster = MemoryCluster(partitions, self.record_time)
         self.layout = Layout(NAMES, partitions, "input", "changelog")
+
+    def record_time(self):
+        return (int(START + self.day * DAY) + 0.5) / 1000
+
+    def for_stories(self):
+        """The same cluster, as the stories stage has it."""
+        world = copy(self)
+        world.cluster = self.cluster.view(1, world.record_time)
+        world.layout = Layout(NAMES, 1, "articles", "stories", onward=self.layout)
+        return world
 
     def publish(self, events, days=None, *, by_publisher=False, partition=-1):
         for event, day in zip(events, days or [self.day] * len(events), strict=True):
             self.day = day
-            record = Outgoing(NAMES.sentences, event["topic"].encode(), orjson.dumps(event), partition)
+            record = Outgoing(
+                self.layout.input, event.get("topic", "").encode(), orjson.dumps(event), partition
+            )
             self.cluster.append(record, int(START + day * DAY) if by_publisher else None)
         return self
 
@@ -60,13 +76,13 @@ class World:
         """As compaction would leave it."""
         last = {
             record.key: record.value
-            for record in self.cluster.log(NAMES.changelog, partition).records.values()
+            for record in self.cluster.log(self.layout.changelog, partition).records.values()
         }
         return {key: value for key, value in last.items() if value is not None}
 
     def write_changelog(self, values, partition=0):
         for key, value in values.items():
-            self.cluster.append(Outgoing(NAMES.changelog, key, value, partition))
+            self.cluster.append(Outgoing(self.layout.changelog, key, value, partition))
 
 
 class SimulatedWorker:
@@ -75,17 +91,19 @@ class SimulatedWorker:
     def __init__(self, world, broker, clock, settings):
         settings = WorkerSettings.model_construct(**settings)
         self.world, self.broker, self.batch = world, broker, {}
-        self.stage = Novelty(
-            model_named(settings.model),
-            settings.threshold,
-            settings.topic_sentences,
-            settings.context_memory_mb,
-        )
-        folder = StateFolder(settings.state_dir, NAMES.changelog)
+        if world.layout.onward:
+            self.stage = Stories(assigner_named(settings.model), settings.story_breadth)
+        else:
+            limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
+            self.stage = Novelty(model_named(settings.model), *limits)
+        folder = StateFolder(settings.state_dir, world.layout.changelog)
         self.runtime = Runtime(broker, self.stage, folder, world.layout, settings.policy, clock)
 
     def get(self, topic):
         return self.runtime.histories[topic]
+
+    def __iter__(self):
+        return iter(self.runtime.histories)
 
     def poll(self):
         self.batch = self.runtime.poll()
@@ -101,7 +119,7 @@ class SimulatedWorker:
             self.handle()
             owned, log = self.runtime.owned, self.world.cluster.log
             if not owned.is_recovering and all(
-                partition.acknowledged == log(NAMES.sentences, number).end
+                partition.acknowledged == log(self.world.layout.input, number).end
                 for number, partition in owned.ready.items()
             ):
                 return self

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from itertools import pairwise
 
 from tests.rig.basics import without_ids
 
@@ -73,6 +74,61 @@ def mixed_stream(seed, count, topics=12):
             identified.append(event)
         events.append(event)
     return events
+
+
+def _name(rng):
+    return "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(4)).capitalize()
+
+
+def report(rng, names):
+    """An article that is about these names, and little else."""
+    lines = [
+        f"{a} {rng.choice(_DID)} {rng.randint(2, 40)} {rng.choice(_WHAT)} at {b}." for a, b in pairwise(names)
+    ]
+    return {"title": " and ".join(names[:4]), "body": " ".join(lines)}
+
+
+def article_stream(seed, count):
+    """Articles with no topic, numbered in `meta.n`. Each story starts from two sides, which later prove one.
+
+    Among them are headlines, probes, seeds, revisions, redeliveries, wrong times, and events with a topic.
+    """
+    rng, events, stories = random.Random(seed), [], []
+    for number in range(count):
+        if not stories or rng.random() < 0.1:
+            stories.append(([_name(rng) for _ in range(8)], [0]))
+        names, told = rng.choice(stories[-5:])
+        told[0] += 1
+        side = names[:4] if told[0] % 2 else names[4:]
+        event = report(rng, side if told[0] < 3 else rng.sample(names, 8))
+        event |= {
+            "doc_id": f"article-{number}",
+            "time": 1.7e9 + number * 3600,
+            "source": f"Outlet {number % 3}",
+        }
+        kind = rng.random()
+        if kind < 0.1 and events:
+            event = dict(rng.choice(events))
+            if kind < 0.04 and "body" in event:
+                event["body"] += " " + sentence(rng)
+        elif kind < 0.14:
+            event = {"topic": "own", "text": sentence(rng)}
+        elif kind < 0.17:
+            event["time"] = rng.choice([0, "soon", "2098-01-01", None])
+        elif kind < 0.3:
+            del event[rng.choice(["doc_id", "body"])]
+        events.append(
+            event | {"op": rng.choices(["score", "probe", "seed"], [18, 1, 1])[0], "meta": {"n": number}}
+        )
+    return events
+
+
+def merges(outputs):
+    """Each once, in any order. Duplicates must be identical."""
+    first = {}
+    for output in outputs:
+        assert output["type"] != "merge" or first.setdefault(output["score_id"], output) == output
+    return sorted((merge["topic"], merge["into"]) for merge in first.values())
 
 
 def distinct(outputs):

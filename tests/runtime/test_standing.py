@@ -8,7 +8,7 @@ from newsieve.runtime.layout import UNKNOWN_ID
 from newsieve.runtime.memory import Log
 from newsieve.service.health import Health
 from newsieve.service.metrics import Metrics
-from newsieve.service.monitor import Monitor
+from newsieve.service.monitor import NoveltyMonitor
 from tests.rig.simulation import NAMES, World
 
 TOLD = {"topic": "a", "text": "Twelve people died."}
@@ -88,7 +88,7 @@ def test_an_id_of_zeros_matches_any_and_a_known_one_is_kept(ids):
 def test_without_ids_an_input_that_stays_shorter_than_its_journal_ends_the_worker():
     world = World().publish([TOLD] * 3)
     worker = world.worker().run()
-    monitor = Monitor(
+    monitor = NoveltyMonitor(
         worker.runtime, worker.stage, worker.broker, world.layout, Metrics("", 0.5, 1), Health(1)
     )
     replace(world, NAMES.sentences)

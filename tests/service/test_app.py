@@ -6,24 +6,30 @@ from types import SimpleNamespace
 import pytest
 
 from newsieve import Scorer
-from newsieve.service.app import create_app
+from newsieve.service.app import Parts, create_app
 from newsieve.service.embedding import RuntimeThread
 from tests.rig.simulation import NAMES, World
-from tests.rig.streams import distinct, mixed_stream
+from tests.rig.streams import article_stream, distinct, mixed_stream
 
 
-def run_app(world, until, count=lambda outcome: None):
+def run_app(world, until, count=lambda outcome: None, stories=None):
     """Returns the app, and the errors that would have ended the process."""
     failures = []
 
     async def main():
-        thread, runtime = RuntimeThread(failures.append), world.worker().runtime
-        app = create_app(runtime, thread, SimpleNamespace(count=count, measure_lag=lambda: None), None)
+        monitor = SimpleNamespace(count=count, measure_lag=lambda: None)
+        agents = [
+            Parts(each.worker().runtime, RuntimeThread(failures.append), monitor)
+            for each in (world, stories)
+            if each
+        ]
+        app = create_app(agents[0], stories and agents[1], None)
         await app.start()
         async with asyncio.timeout(60):
             while not (failures or until()):
                 await asyncio.sleep(0.01)
-        await thread.close(runtime.stop)
+        for runtime, thread, _ in agents:
+            await thread.close(runtime.stop)
         await app.stop()
         return app
 
@@ -40,6 +46,23 @@ def test_the_agent_scores_through_the_table_and_a_timer_checkpoints(tmp_path, mo
     assert app.monitor.tables["topics"].keys_retrieved > 100
     with pytest.raises(TypeError, match="only the runtime"):
         app.tables["topics"]["a"] = {}
+
+
+def test_the_second_agent_finds_its_stories_through_its_table():
+    events, world = article_stream(5, 120), World()
+    stories = world.for_stories()
+    stories.publish(events[:60]).worker().run().stop()
+    stories.publish(events[60:])
+
+    def is_committed():
+        return stories.cluster.commits[NAMES.articles, 0][0] == 120
+
+    app, failures = run_app(world, is_committed, stories=stories)
+    assert (failures, sorted(app.agents)) == ([], ["assign", "score"])
+    assert app.monitor.tables["stories"].keys_retrieved > 50
+    world.cluster.expel(world.cluster.members[0])
+    world.worker().run()
+    assert distinct(world.outputs()) == distinct(Scorer().score_many(events, documents=True))
 
 
 def test_an_error_in_the_agent_is_fatal():

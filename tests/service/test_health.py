@@ -7,7 +7,7 @@ import psutil
 
 from newsieve.service.health import Health
 from newsieve.service.metrics import Metrics
-from newsieve.service.monitor import Monitor
+from newsieve.service.monitor import NoveltyMonitor
 from tests.rig.basics import wait_for
 from tests.rig.simulation import World
 from tests.rig.streams import mixed_stream
@@ -36,7 +36,7 @@ def test_only_waiting_work_or_a_stuck_loop_is_unhealthy():
 def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured():
     world, now, metrics = World(), [0.0], Metrics("", 0.5, 1)
     worker, health = world.worker().run(), Health(10, lambda: now[0])
-    monitor = Monitor(worker.runtime, worker.stage, worker.broker, world.layout, metrics, health)
+    monitor = NoveltyMonitor(worker.runtime, worker.stage, worker.broker, world.layout, metrics, health)
     worker.broker.waiting_since = time.monotonic() - 6
     for _ in range(2):
         now[0] += 11

@@ -49,7 +49,7 @@ def test_settings_that_a_broker_does_not_give_are_not_fatal(given, caplog):
     described = Future()
     described.set_result({key: SimpleNamespace(value=value) for key, value in given.items()})
     admin = SimpleNamespace(describe_configs=lambda resources, **_: dict.fromkeys(resources, described))
-    assert set(check_configs(admin, NAMES).values()) == {1_000_000}
+    assert set(check_configs(admin, NAMES, NAMES.topics).values()) == {1_000_000}
     assert "make sure that it is compact" in caplog.text
 
 

@@ -27,7 +27,7 @@ class Log:
 
 
 class MemoryCluster:
-    """Kafka topics with one number of partitions, and one consumer group."""
+    """Kafka topics with one number of partitions, and one consumer group. `view` gives another."""
 
     def __init__(self, partitions: int, clock: Callable[[], float]) -> None:
         self.partitions = partitions
@@ -36,6 +36,12 @@ class MemoryCluster:
         self.owners: dict[int, MemoryBroker] = {}
         self._clock = clock
         self._logs: dict[tuple[str, int], Log] = {}
+
+    def view(self, partitions: int, clock: Callable[[], float]) -> "MemoryCluster":
+        """The same records, for another consumer group whose input has this many partitions."""
+        other = MemoryCluster(partitions, clock)
+        other._logs = self._logs
+        return other
 
     def log(self, topic: str, partition: int) -> Log:
         return self._logs.setdefault((topic, partition), Log())

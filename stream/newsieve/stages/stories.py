@@ -73,7 +73,7 @@ class Stories:
     def purge(self) -> None:
         """The only words in a cache are the text pipeline's, which the novelty stage purges."""
 
-    def load(self, state: State, source: str) -> Live:
+    def _load(self, state: State, source: str) -> Live:
         """The source's live stories, built from the state if they are not in memory."""
         if (live := self._live.get(source)) is None:
             live, topics = Live(), [name for name in state if name.startswith(STORY_PREFIX)]
@@ -84,7 +84,7 @@ class Stories:
 
     def _assign(self, state: State, source: str, given: Input) -> Result:
         offset, clock, event, sentences, _ = given
-        live, digest = self.load(state, source), _digest(event.content)
+        live, digest = self._load(state, source), _digest(event.content)
         name = _ARTICLE_PREFIX + (
             own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
         )

@@ -1,0 +1,67 @@
+"""Simulated faults in the stories stage. FAULT_SCHEDULES says how many schedules, four times over."""
+
+import pytest
+
+from newsieve import Scorer
+from newsieve.errors import JournalError
+from newsieve.runtime import changelog
+from newsieve.runtime.forwarding import Origin
+from newsieve.stages.stories import Stories
+from newsieve.stories import live
+from tests.faults.conftest import SEED
+from tests.faults.schedule import StoriesSchedule
+from tests.faults.test_schedules import COUNT, entries
+from tests.rig.simulation import NAMES, World
+from tests.rig.streams import distinct, merges
+
+
+@pytest.fixture(autouse=True)
+def _small_limits(monkeypatch):
+    """So that entries are half written, and stories outgrow merging and fade, within a short stream."""
+    monkeypatch.setattr(changelog, "PART_BYTES", 900)
+    for name, value in {"SMALL_ARTICLES": 6, "QUIET_ARTICLES": 40, "_RECENT": 10, "_SWEEP": 8}.items():
+        monkeypatch.setattr(live, name, value)
+
+
+def check(seed, folder):
+    schedule = StoriesSchedule(seed, folder)
+    schedule.run().stop()
+    world, scoring = schedule.world, schedule.scoring
+    scoring.worker().run()
+
+    calm_scoring = World(scoring.cluster.partitions, **scoring.settings)
+    calm = calm_scoring.for_stories()
+    log, copy = (each.cluster.log(NAMES.articles, 0) for each in (world, calm))
+    copy.records, copy.end = dict(log.records), log.end
+    calm.worker(**world.settings).run().checkpoint()
+    assert entries(world) == entries(calm)
+    if world.settings["idle_days"]:  # which the library does not have
+        calm_scoring.worker().run()
+        wanted = calm_scoring.outputs() + calm.outputs(NAMES.stories)
+    else:
+        wanted = Scorer().score_many(schedule.events, documents=True, stories=True)
+    assert merges(world.outputs(NAMES.stories)) == merges(wanted) != []
+    wanted = [output for output in wanted if output["type"] != "merge"]
+    assert distinct(scoring.outputs()) == distinct(wanted)
+    assert len(scoring.outputs()) == len(wanted), "an article was scored twice"
+
+
+@pytest.mark.parametrize("seed", range(SEED * COUNT // 4, (SEED + 1) * COUNT // 4))
+def test_no_schedule_changes_a_topic_or_a_score(seed, tmp_path):
+    check(seed, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("owner", "name", "broken"),
+    [
+        (Origin, "is_next_after", lambda *_: True),
+        (Stories, "_load", lambda stage, _, source: stage._live.setdefault(source, live.Live())),
+    ],
+    ids=["every forward counts", "no story is recovered"],
+)
+def test_the_schedules_notice_a_broken_protocol(owner, name, broken, monkeypatch, tmp_path):
+    monkeypatch.setattr(owner, name, broken)
+    with pytest.raises((AssertionError, JournalError)):  # noqa: PT012
+        for seed in range(10):
+            check(seed, tmp_path / str(seed))
