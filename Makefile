@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORPORA ?= ../shared/corpora
 BY_PEOPLE := $(foreach name,events microblog newswire portuguese,$(CORPORA)/labelled/$(name).jsonl)
+STORIES := $(foreach name,allsides ecb giveme gva uci wikinews,$(CORPORA)/stories/$(name).jsonl)
 SEED ?= 1
 # Each starts a broker of its own. Many tests wait on Kafka, so three fill two cores.
 JOBS ?= 3
@@ -15,7 +16,7 @@ demo: .venv/.runtime
 # Once, rather than in every test process at the same time.
 compiled: .venv/.dev
 	@$(BIN)/python -m compileall -q stream
-	@$(BIN)/python -c 'from newsieve import Scorer; Scorer()'
+	@$(BIN)/python -c 'from newsieve.settings import ScoringSettings as S; S().novelty().warm_up(); S().stories().warm_up()'
 
 # Idle BLAS threads spin, and would starve the other test processes.
 quick test faults: export OMP_NUM_THREADS = 1
@@ -32,14 +33,15 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 faults: compiled
-	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_schedules.py
+	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_*schedules.py
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
 
 bench: .venv/.dev
-	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled)
+	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled --articles $(CORPORA)/stories/gva.jsonl)
 
 models: .venv/.dev
-	$(BIN)/newsieve train $(CORPORA)/labelled --distrust-repeats newswire --model-version 2 --output models/default
+	$(BIN)/newsieve train $(CORPORA)/labelled $(STORIES) --distrust-repeats newswire --model-version 2 \
+		--output models/default
 	for method in lee gamon; do \
 		$(BIN)/newsieve train $(BY_PEOPLE) --method $$method --output models/$$method || exit 1; \
 	done
@@ -50,6 +52,8 @@ vectors: .venv/.dev
 results: .venv/.dev
 	$(BIN)/newsieve evaluate $(CORPORA)/labelled $(CORPORA)/facts.jsonl --distrust-repeats newswire \
 		--plot docs/images/results.png
+	$(BIN)/newsieve evaluate $(STORIES) --model default --method default
+	$(BIN)/python scripts/story_background.py $(CORPORA)/unlabelled/reuters.jsonl $(STORIES)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

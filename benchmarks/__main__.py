@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import library, service, text
+from benchmarks import library, service, stories, text
 from benchmarks.turns import Contestant, side_by_side
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.events import parse_event
+from newsieve.sources.files import read_lines
 from tests.rig.kafka import Kafka
 
 Row = tuple[str, str, str, str, str]  # measure, newsieve, yardstick, ratio, target
-_PARTS = ("library", "depth", "text", "worker", "state")
+_PARTS = ("library", "depth", "text", "stories", "worker", "state")
 _BACKLOG = 60_000
 
 
@@ -74,6 +77,18 @@ def on_hostile_text(_: list[Event], repeats: int) -> Iterator[Row]:
     seconds = medians(repeats, *(partial(text.seconds_for_second_copy, size) for size in (2000, 200)))
     large, small = (1000 * each for each in seconds)
     yield row("ms for the second copy of 2,000 sentences, against 200", large, small, "<= 15x", ".1f")
+
+
+def on_stories(articles: list[Event], repeats: int) -> Iterator[Row]:
+    ours, theirs = median_rates(
+        repeats, partial(stories.newsieve, articles), partial(library.datasketch, stories.as_texts(articles))
+    )
+    yield row("articles assigned per CPU-second, against datasketch", ours, theirs, ">= 0.7x")
+    many, few = median_rates(repeats, *(partial(stories.among, articles, live) for live in (50_000, 500)))
+    yield row("µs an article among 50,000 live stories, against 500", 1e6 / many, 1e6 / few, "<= 1.5x")
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        peak = pool.submit(stories.peak_bytes, articles, 50_000).result()
+    yield "peak MiB with those 50,000", f"{peak / 2**20:,.0f}", "", "", "<= 512"
 
 
 def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
@@ -140,9 +155,10 @@ def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterato
 
 @click.command()
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option("--articles", type=click.Path(exists=True, path_type=Path), help="Whole ones, for `stories`.")
 @click.option("--only", multiple=True, type=click.Choice(_PARTS))
 @click.option("--repeats", default=3, type=click.IntRange(min=1))
-def main(source: Path, only: tuple[str, ...], repeats: int) -> None:
+def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: int) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle BLAS threads spin, and would count against a peer
     events, parts = sentence_events(source), only or _PARTS
     click.echo(f"{len(events):,} sentences; medians of {repeats}\n")
@@ -156,6 +172,9 @@ def main(source: Path, only: tuple[str, ...], repeats: int) -> None:
     for name, measure in (("library", against_peers), ("depth", by_depth), ("text", on_hostile_text)):
         if name in parts:
             show(measure(events, repeats))
+    if "stories" in parts:
+        whole = [line.fields for line in read_lines(articles)] if articles else article_events(events)
+        show(on_stories([article | {"topic": None} for article in whole], repeats))
     if {"worker", "state"}.intersection(parts):
         with TemporaryDirectory() as folder:
             kafka = Kafka(Path(folder), quick_start=False)

@@ -28,6 +28,11 @@ def test_a_stray_index_is_caught():
 
 @pytest.mark.slow
 def test_no_feature_reads_or_writes_out_of_bounds():
-    files = "features/test_news.py", "scoring/test_determinism.py", "text/test_terms.py"
+    files = (
+        "features/test_news.py",
+        "scoring/test_determinism.py",
+        "text/test_terms.py",
+        "stories/test_index.py",
+    )
     done = checked("-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *(f"tests/{file}" for file in files))
     assert done.returncode == 0, done.stdout[-3000:]

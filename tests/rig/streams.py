@@ -76,7 +76,7 @@ def mixed_stream(seed, count, topics=12):
     return events
 
 
-def _name(rng):
+def invented_name(rng):
     return "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(4)).capitalize()
 
 
@@ -96,7 +96,7 @@ def article_stream(seed, count):
     rng, events, stories = random.Random(seed), [], []
     for number in range(count):
         if not stories or rng.random() < 0.1:
-            stories.append(([_name(rng) for _ in range(8)], [0]))
+            stories.append(([invented_name(rng) for _ in range(8)], [0]))
         names, told = rng.choice(stories[-5:])
         told[0] += 1
         side = names[:4] if told[0] % 2 else names[4:]

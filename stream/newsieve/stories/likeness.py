@@ -37,6 +37,7 @@ COLUMNS = (
     "days_apart",  # this and the next rise from 0 towards 1
     "weeks_apart",
     "exclusive_days_apart",
+    "length_days_apart",
     "crowd",  # how like the article its least likely candidate is, as when many stories share their words
     "crowd_days_apart",
     "is_merge",  # from here on, 0 for an article
@@ -135,6 +136,7 @@ def _compare(
     row[14] = 1 - math.exp(-max(days, 0.0) / 1.5)
     row[15] = 1 - math.exp(-max(days, 0.0) / 14)
     row[16] = row[4] * row[14]
+    row[17] = (row[9] - 3.5) * row[14]
 
 
 @inner

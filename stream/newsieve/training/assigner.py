@@ -17,15 +17,16 @@ from newsieve.training.graph import Graph
 from newsieve.training.grouping import Labelled, b_cubed, group
 
 _STEEPNESS = 2.0  # of the score, which decides only how far the breadth setting reaches
-_ROUNDS, _PAIRS = 48, 8
+_COSINES = (0.2, 0.16, 0.25, 0.125, 0.32, 0.1, 0.4, 0.5, 0.63, 0.8)  # to start from; of equals, the first
+_ROUNDS, _PAIRS = 64, 8
 _WINDOW = 1200  # articles of each corpus in one round
-_NOISE, _RATE, _PULL = 0.05, 0.3, 0.02  # the last is back towards the start
+_NOISE, _RATE, _PULL = 0.05, 0.3, 0.01  # the last is back towards the start
 
 
-def start() -> Floats:
-    """Join at a cosine of 0.2, or at 0.45 days later, and merge at 0.35. The last weight is the intercept."""
+def _start(cosine: float) -> Floats:
+    """Join at this cosine, and need more days later or to merge. The last weight is the intercept."""
     weights = np.zeros(len(COLUMNS) + 1)
-    weights[[LOG_COSINE, DAYS_APART, IS_MERGE, -1]] = 1, np.log(0.2 / 0.45), np.log(0.2 / 0.35), -np.log(0.2)
+    weights[[LOG_COSINE, DAYS_APART, IS_MERGE, -1]] = 1, -0.8, -0.55, -np.log(cosine)
     return weights
 
 
@@ -42,28 +43,30 @@ def graph_of(weights: Floats) -> bytes:
 def fit(corpora: Sequence[Sequence[Labelled]], seed: int, progress: Callable[[str], None]) -> Floats:
     """An evolution strategy, with mirrored steps. The result is the mean of its later half."""
     random, live = np.random.default_rng(seed), Live()
-    directions, origin = _directions(corpora, live), start()
 
-    def quality(windows: Sequence[Sequence[Labelled]], place: Floats) -> float:
-        judge = judge_of(origin + place @ directions)
+    def quality(windows: Sequence[Sequence[Labelled]], weights: Floats) -> float:
+        judge = judge_of(weights)
         return float(
             np.mean([b_cubed(each, topics) for each in windows for topics in group(each, judge, live)])
         )
 
+    origin = max(map(_start, _COSINES), key=lambda weights: quality(corpora, weights))
+    directions = _directions(corpora, judge_of(origin), live)
     places = [np.zeros(len(directions))]
     for number in range(_ROUNDS):
         progress(f"round {number + 1} of {_ROUNDS}")
         firsts = [int(random.integers(max(1, len(corpus) - _WINDOW))) for corpus in corpora]
         windows = [corpus[first : first + _WINDOW] for corpus, first in zip(corpora, firsts, strict=True)]
         place, steps = places[-1], random.normal(0, _NOISE, (_PAIRS, len(directions)))
-        gains = [quality(windows, place + step) - quality(windows, place - step) for step in steps]
+        here, moves = origin + place @ directions, steps @ directions
+        gains = [quality(windows, here + move) - quality(windows, here - move) for move in moves]
         places.append((1 - _PULL) * place + _RATE * (gains @ steps) / (2 * _PAIRS * _NOISE**2))
     return np.asarray(origin + np.mean(places[_ROUNDS // 2 :], axis=0) @ directions)
 
 
-def _directions(corpora: Sequence[Sequence[Labelled]], live: Live) -> Floats:
+def _directions(corpora: Sequence[Sequence[Labelled]], plain: Judge, live: Live) -> Floats:
     """One for each weight but the cosine's, scaled to the close calls, and neutral to them on average."""
-    plain, close = judge_of(start()), list[list[Floats]]()
+    close: list[list[Floats]] = []
 
     def noting(features: Floats) -> Floats:
         scores = plain(features)

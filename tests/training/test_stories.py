@@ -1,0 +1,114 @@
+"""Fitting and measuring the part that assigns stories."""
+
+import random
+
+import orjson
+import pytest
+from click.testing import CliRunner
+
+from newsieve import Scorer
+from newsieve.cli import evaluate, train
+from newsieve.errors import InputError
+from newsieve.stories.live import Live
+from newsieve.stories.model import load_assigner
+from newsieve.training import assigner
+from newsieve.training.grouping import Labelled, b_cubed, group, polluted, read_story_corpora
+from tests.rig.basics import corpus, write_events
+from tests.rig.streams import article_stream, invented_name, report
+
+
+@pytest.fixture(autouse=True)
+def _short_search(monkeypatch):
+    monkeypatch.setattr(assigner, "_ROUNDS", 10)
+    monkeypatch.setattr(assigner, "_PAIRS", 4)
+
+
+def narrow_stories(seed):
+    """Stories that share so many names that the shipped model takes several for one."""
+    rng = random.Random(seed)
+    for story in range(16):
+        if story % 4 == 0:
+            shared = [invented_name(rng) for _ in range(4)]
+        names = [*shared, *(invented_name(rng) for _ in range(4))]
+        for copy in range(3):
+            yield report(rng, rng.sample(names, 8)) | {"doc_id": f"{seed} {story} {copy}", "story": story}
+
+
+def run(command, *arguments):
+    done = CliRunner().invoke(command.command, list(map(str, arguments)), catch_exceptions=False)
+    return done.exit_code, done.output
+
+
+def test_b_cubed_and_the_polluted_share():
+    articles = [Labelled(label, None, None) for label in ("a", "a", "a", "b", None)]
+    precision, recall = (1 + 1 + 1 / 2 + 1 / 2) / 4, (2 / 3 + 2 / 3 + 1 / 3 + 1) / 4
+    assert b_cubed(articles, [1, 1, 2, 2, 2]) == pytest.approx(2 * precision * recall / (precision + recall))
+    assert polluted(articles, [1, 1, 2, 2, 2]) == 0.5
+
+
+def test_fitting_groups_as_the_library_does(tmp_path):
+    events = [e | {"op": "score", "doc_id": n, "story": n % 7} for n, e in enumerate(article_stream(0, 200))]
+    events = [event for event in events if "topic" not in event]
+    (articles,) = read_story_corpora([write_events(tmp_path / "a.jsonl", events)]).values()
+    assigned, merged = group(articles, load_assigner("default"), Live())
+    topics = [o.topic for o in Scorer().score_many(events, documents=True) if o.type == "document"]
+    assert [assigned.index(each) for each in assigned] == [topics.index(each) for each in topics]
+    assert len(set(merged)) < len(set(assigned))
+
+
+def test_a_fitted_part_beats_the_shipped_one_on_its_own_kind_of_stories(tmp_path):
+    labels, unseen = (write_events(tmp_path / f"{seed}.jsonl", narrow_stories(seed)) for seed in (0, 1))
+    folder, saved = tmp_path / "mine", tmp_path / "results.json"
+    assert run(train, labels, "-o", folder) == (
+        0,
+        f"Wrote the part of {folder} that assigns stories, from 48 articles in 16 stories.\n",
+    )
+    assert Scorer(folder).score("t", "Twelve people died.").model == "mine@1"
+    run(evaluate, unseen, "--model", folder, "--model", "default", "--baseline", "none", "--json", saved)
+    mine, shipped = orjson.loads(saved.read_bytes())["results"]
+    assert mine["merged"] > shipped["merged"] + 0.05
+
+
+def test_each_part_of_a_folder_outlasts_the_fitting_of_the_other(tmp_path, labelled):
+    stories, folder = write_events(tmp_path / "stories.jsonl", narrow_stories(0)), tmp_path / "mine"
+    run(train, stories, labelled, "-o", folder, "--method", "lee")
+    both = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert load_assigner(folder).digest != load_assigner("default").digest
+    for one in (stories, labelled):
+        assert run(train, one, "-o", folder, "--method", "lee")[0] == 0
+        assert {path.name: path.read_bytes() for path in folder.iterdir()} == both
+
+
+def test_evaluate_leaves_each_corpus_out_beside_the_baselines(tmp_path):
+    paths = [write_events(tmp_path / f"{name}.jsonl", narrow_stories(name)) for name in ("one", "two")]
+    saved = tmp_path / "results.json"
+    _, output = run(evaluate, *paths, "--baseline", "tfidf", "--baseline", "minhash", "--json", saved)
+    results = orjson.loads(saved.read_bytes())["results"]
+    assert [(each["name"], *each["corpora"]) for each in results] == [
+        (name, "one", "two") for name in ("default", "tfidf", "minhash")
+    ]
+    assert results[1]["assigned"] > 0.9
+    assert f"{results[1]['assigned']:.3f}" in output
+
+
+def test_labels_that_cannot_be_used_are_refused(tmp_path, labelled):
+    articles = list(narrow_stories(0))
+    path = write_events(tmp_path / "stories.jsonl", articles)
+    assert "evaluate them apart" in run(evaluate, path, labelled)[1]
+    for events, cause in [
+        (articles[:3], "at least two stories"),
+        ([*articles, {"topic": "t", "text": "One."}], "line 49: .* only articles"),
+        ([*articles, articles[0] | {"story": ["a"]}], "line 49: `story` must be"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            run(train, write_events(path, events), "-o", tmp_path / "mine")
+    assert not (tmp_path / "mine").exists()
+
+
+@pytest.mark.slow
+def test_the_shipped_part_groups_real_news():
+    names = "allsides", "ecb", "giveme", "gva", "uci", "wikinews", "cstnews"
+    corpora = read_story_corpora([corpus(f"stories/{name}.jsonl") for name in names]).values()
+    found = [b_cubed(each, group(each, load_assigner("default"), Live()).merged) for each in corpora]
+    assert min(found) > 0.8
+    assert sum(found[:-1]) / 6 > 0.865
