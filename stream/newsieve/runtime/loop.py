@@ -200,7 +200,7 @@ class Runtime:
         self._broker.flush()  # or the next owner would take the deletions for a frozen worker's writes
         self._let_go(partitions, may_return=False)
         if partitions:
-            log.info("gave up partitions %s", sorted(partitions))
+            log.info("gave up partitions %s of %s", sorted(partitions), self._layout.input)
 
     def on_lost(self, partitions: Collection[int]) -> None:
         log.warning(
