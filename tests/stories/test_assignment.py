@@ -242,3 +242,11 @@ def test_the_command_writes_story_events_only_when_asked(tmp_path):
     narrow = json_lines(newsieve("score", path, story_breadth=0).stdout)
     assert len({output["topic"] for output in narrow}) == len(events)
     assert json_lines(newsieve("score", path).stdout) == Scorer().score_many(events)
+
+
+def test_the_command_says_once_that_it_cannot_use_a_time(tmp_path):
+    events = [event | {"time": "01/02/2026"} for event in (FERRY, FERRY_LATER)]
+    done = newsieve("score", write_events(tmp_path / "news.jsonl", events))
+    assert (done.returncode, done.stderr.count("\n")) == (0, 1)
+    assert "line 1: the time '01/02/2026' is not" in done.stderr
+    assert json_lines(done.stdout) == Scorer().score_many(events)

@@ -12,7 +12,7 @@ from newsieve.errors import InputError
 from newsieve.stories.live import Live
 from newsieve.stories.model import load_assigner
 from newsieve.training import assigner
-from newsieve.training.grouping import Labelled, b_cubed, group, polluted, read_story_corpora
+from newsieve.training.grouping import Labelled, b_cubed, group, polluted, read_story_corpora, split_corpora
 from tests.rig.basics import corpus, write_events
 from tests.rig.streams import article_stream, invented_name, report
 
@@ -48,7 +48,7 @@ def test_b_cubed_and_the_polluted_share():
 
 def test_fitting_groups_as_the_library_does(tmp_path):
     events = [e | {"op": "score", "doc_id": n, "story": n % 7} for n, e in enumerate(article_stream(0, 200))]
-    events = [event for event in events if "topic" not in event]
+    events = [event | {"time": None} for event in events if "topic" not in event]
     (articles,) = read_story_corpora([write_events(tmp_path / "a.jsonl", events)]).values()
     assigned, merged = group(articles, load_assigner("default"), Live())
     topics = [o.topic for o in Scorer().score_many(events, documents=True) if o.type == "document"]
@@ -91,6 +91,13 @@ def test_evaluate_leaves_each_corpus_out_beside_the_baselines(tmp_path):
     assert f"{results[1]['assigned']:.3f}" in output
 
 
+def test_a_table_gives_the_labels_of_json_lines(tmp_path):
+    rows = "Ferry sinks;7", "Ferry sank;7.0", "Rates rise;bank", "Fog;"
+    (path := tmp_path / "stories.csv").write_text("\n".join(["Headline;Story", *rows]))
+    assert split_corpora([tmp_path]) == ([], [path])
+    assert [each.label for each in read_story_corpora([path])["stories"]] == ["7", "7", "bank", None]
+
+
 def test_labels_that_cannot_be_used_are_refused(tmp_path, labelled):
     articles = list(narrow_stories(0))
     path = write_events(tmp_path / "stories.jsonl", articles)
@@ -98,6 +105,7 @@ def test_labels_that_cannot_be_used_are_refused(tmp_path, labelled):
     for events, cause in [
         (articles[:3], "at least two stories"),
         ([*articles, {"topic": "t", "text": "One."}], "line 49: .* only articles"),
+        ([*articles, articles[0] | {"time": "01/02/2026"}], "line 49: the time '01/02/2026' is not"),
         ([*articles, articles[0] | {"story": ["a"]}], "line 49: `story` must be"),
     ]:
         with pytest.raises(InputError, match=cause):

@@ -18,6 +18,7 @@ from newsieve.sources.files import name_of
 from newsieve.sources.ordering import in_order
 from newsieve.sources.reading import Place, read_places
 from newsieve.sources.source import Line, Source
+from newsieve.stories.times import unusable
 
 _STDIN = Path("-")
 
@@ -56,6 +57,7 @@ class Inputs:
         self._paths = [place for place in places if isinstance(place, Path)]
         self._addresses = [place for place in places if isinstance(place, Address)]
         self._is_stopped = False
+        self._mistimed: set[str] = set()  # the sources that have been warned of
         self.failed = False  # a poll's failures do not count, since it tries again
         if self._paths.count(_STDIN) > 1:
             raise click.UsageError("standard input can be read only once; give - once")
@@ -123,9 +125,16 @@ class Inputs:
     ) -> Iterator[tuple[Line, Event]]:
         for name, line in in_order(sources, report):
             try:
-                yield line, line.event(self._lang)
+                event = line.event(self._lang)
             except EventError as error:
                 report(f"{name}: {line.unit} {line.number}: {error}")
+                continue
+            if not event.topic and name not in self._mistimed and (problem := unusable(event.time)):
+                self._mistimed.add(name)
+                complain(
+                    f"{name}: {line.unit} {line.number}: {problem}; such articles are grouped with no time"
+                )
+            yield line, event
 
     def _fail(self, message: str) -> None:
         self.failed = True

@@ -28,7 +28,7 @@ _COLUMNS = frozenset(
     ]
 )
 # Read if they fit, and never a reason to refuse a file.
-_READ_COLUMNS = _COLUMNS | {"source", "url", "label", "tells", "facts", "figure"}
+_READ_COLUMNS = _COLUMNS | {"source", "url", "label", "tells", "facts", "figure", "story"}
 _SEPARATORS = ",;\t|"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 

@@ -67,12 +67,10 @@ def screened(story: Story, screen: Screen) -> Story:
     return replace(story, examples=examples)
 
 
-def is_event_file(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
-
-
 def event_files(folder: Path) -> list[Path]:
-    return sorted(filter(is_event_file, folder.iterdir()))
+    return sorted(
+        file for file in folder.iterdir() if file.name.lower().removesuffix(".gz").endswith(_SUFFIXES)
+    )
 
 
 def corpus_files(path: Path) -> list[Path]:

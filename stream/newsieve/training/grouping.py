@@ -11,8 +11,10 @@ from newsieve.sources.files import read_lines
 from newsieve.stories.live import Judge, Live, Story
 from newsieve.stories.model import word_ranks
 from newsieve.stories.profile import SENTENCES
+from newsieve.stories.times import unusable
 from newsieve.text.terms import read_sentences
-from newsieve.training.corpus import event_files, is_event_file
+from newsieve.training.corpus import event_files
+from newsieve.training.trec import is_trec
 
 
 class Labelled(NamedTuple):
@@ -37,12 +39,8 @@ def split_corpora(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """Those whose labels are of sentences, and the files of articles with a `story`."""
     of_sentences, of_stories = [], []
     for path in paths:
-        files = event_files(path) if path.is_dir() else [path]
-        found = [
-            file
-            for file in files
-            if (is_event_file(file) or ".json" in file.suffixes) and _has_story_labels(file)
-        ]
+        files = [] if is_trec(path) else event_files(path) if path.is_dir() else [path]
+        found = [file for file in files if file.is_file() and _has_story_labels(file)]  # a pipe is read once
         of_stories += found
         of_sentences += [file for file in files if file not in found] if found else [path]
     return of_sentences, of_stories
@@ -58,11 +56,9 @@ def read_story_corpora(paths: Sequence[Path]) -> dict[str, list[Labelled]]:
 
 
 def _has_story_labels(path: Path) -> bool:
-    """By its first line: an article with a `story` and no `topic`."""
-    for line in read_lines(path):
-        fields = line.fields if isinstance(line.fields, dict) else {}
-        return "story" in fields and fields.get("text") is None and fields.get("topic") is None
-    return False
+    """By its first event: an article with a `story` and no `topic`."""
+    first = next((line.fields for line in read_lines(path) if isinstance(line.fields, dict)), {})
+    return "story" in first and first.get("text") is None and first.get("topic") in (None, "")
 
 
 def _read_articles(path: Path) -> list[Labelled]:
@@ -74,6 +70,8 @@ def _read_articles(path: Path) -> list[Labelled]:
                 raise EventError("a file with `story` labels holds only articles, with `title` or `body`")
             if isinstance(label := line.fields.get("story"), dict | list):
                 raise EventError("`story` must be a name or a number")
+            if problem := unusable(event.time):
+                raise EventError(problem)
         except EventError as error:
             raise InputError(f"{path}: {line.unit} {line.number}: {error}") from None
         name = "" if label is None else str(label).strip().removesuffix(".0")
