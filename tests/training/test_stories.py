@@ -92,10 +92,10 @@ def test_evaluate_leaves_each_corpus_out_beside_the_baselines(tmp_path):
 
 
 def test_a_table_gives_the_labels_of_json_lines(tmp_path):
-    rows = "Ferry sinks;7", "Ferry sank;7.0", "Rates rise;bank", "Fog;"
+    rows = "Fog;", "Ferry sinks;7", "Ferry sank;7.0", "Rates rise;bank"
     (path := tmp_path / "stories.csv").write_text("\n".join(["Headline;Story", *rows]))
     assert split_corpora([tmp_path]) == ([], [path])
-    assert [each.label for each in read_story_corpora([path])["stories"]] == ["7", "7", "bank", None]
+    assert [each.label for each in read_story_corpora([path])["stories"]] == [None, "7", "7", "bank"]
 
 
 def test_labels_that_cannot_be_used_are_refused(tmp_path, labelled):

@@ -14,14 +14,17 @@ import orjson
 from newsieve import Scorer
 from newsieve.features.recipe import FAMILIES, Recipe
 from newsieve.features.vectors import Vectors
+from newsieve.runtime.forwarding import ORIGIN
 from newsieve.scoring import model
 from newsieve.scoring.context import Context
+from newsieve.stories.likeness import COLUMNS
+from newsieve.stories.model import STORIES_GRAPH
 from newsieve.text.terms import read_sentence
 from newsieve.training.dataset import Rows
 from newsieve.training.network import Shape, fit_network
 from tests.rig.basics import ROOT, json_lines
-from tests.rig.simulation import World
-from tests.rig.streams import mixed_stream
+from tests.rig.simulation import NAMES, World
+from tests.rig.streams import article_stream, mixed_stream
 
 SETTINGS = {"topic_sentences": 30, "idle_days": 5}
 ABROAD = {
@@ -71,6 +74,27 @@ def record_changelog(path):
     save(path, stored)
 
 
+def record_stories(path):
+    """The stories changelog as a crash leaves it, and what that run and an unbroken one sent on."""
+    events, scoring = article_stream(0, 200), World(2)
+    world = scoring.for_stories().publish(events[:80])
+    worker = world.worker().run().checkpoint()
+    world.publish(events[80:100])
+    worker.run()
+    changelog = {key.decode(): b64encode(value).decode() for key, value in world.changelog().items()}
+    world.publish(events[100:])
+    worker.run()
+    save(path, {"events": events, "position": 80, "changelog": changelog, "sent": sent_on(scoring)})
+
+
+def sent_on(world):
+    """Each event on `sentences`, by the mark that makes it count once."""
+    records = world.records(NAMES.sentences)
+    return {
+        dict(each.headers)[ORIGIN].decode().rpartition(" ")[0]: orjson.loads(each.value) for each in records
+    }
+
+
 def judge_all(recipe, events):
     context = Context(recipe)
     sentences = (read_sentence(e["text"], e["lang"], e["index"], e["doc_length"]) for e in events)
@@ -99,7 +123,9 @@ def record_model(folder):
     graphs = model.Graphs(fit_network(rows, Shape((), steps=100, decay=1.0), 0), screen)
     (folder / model.GRAPH).write_bytes(graphs.novelty)
     (folder / model.BOILERPLATE_GRAPH).write_bytes(screen)
-    (folder / model.MANIFEST).write_bytes(orjson.dumps(model.describe("stored", 1, recipe, graphs)))
+    manifest = model.describe("stored", 1, recipe, graphs) | {"stories": {"features": COLUMNS}}
+    (folder / model.MANIFEST).write_bytes(orjson.dumps(manifest))
+    (folder / STORIES_GRAPH).write_bytes((model.shipped_folder("default") / STORIES_GRAPH).read_bytes())
     model.save_vectors(folder / model.VECTORS, vectors)
     stored = {
         "events": events,
@@ -113,4 +139,5 @@ if __name__ == "__main__":
     release = Path(__file__).parent / sys.argv[1]
     release.mkdir()
     record_changelog(release / "changelog.json.gz")
+    record_stories(release / "stories.json.gz")
     record_model(release / "model")

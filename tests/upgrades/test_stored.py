@@ -9,7 +9,7 @@ from newsieve import Scorer
 from newsieve.scoring.model import load_model
 from tests.rig.simulation import World
 from tests.rig.streams import mixed_stream
-from tests.upgrades.record import judge_all, load, load_changelog
+from tests.upgrades.record import judge_all, load, load_changelog, sent_on
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name)
@@ -112,3 +112,21 @@ def test_a_model_folder_sees_the_same_features_and_gives_the_same_scores(release
     assert dict(zip(recipe.columns, totals, strict=True)) == pytest.approx(stored["feature_totals"], rel=1e-9)
     scores = [output.score for output in Scorer(release / "model").score_many(stored["events"])]
     assert scores == pytest.approx(stored["scores"], abs=1.1e-4)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("*/stories.json.gz")), ids=lambda p: p.parent.name
+)
+def test_stored_stories_go_on_as_they_would_have(path):
+    """With the stored model's part, so this holds its features to their meaning too."""
+    stored, scoring = load(path), World(2, model=str(path.parent / "model"))
+    world = scoring.for_stories().publish(stored["events"])
+    world.write_changelog(load_changelog(stored))
+    world.worker().run()
+    later = {
+        mark: event
+        for mark, event in stored["sent"].items()
+        if int(mark.split()[2]) >> 10 >= stored["position"]
+    }
+    assert sent_on(scoring) == later
+    assert any(event["op"] == "seed" and event["meta"]["n"] < stored["position"] for event in later.values())

@@ -89,7 +89,7 @@ def read_events(path: Path, corpus: str) -> list[Story]:
             event = line.event()
             novel = _label(line.fields.get("novel"))
             if not event.topic:
-                raise EventError("no `topic`; or, to learn stories, give the first article a `story`")
+                raise EventError("no `topic`; or, to learn stories, give articles a `story` and no `topic`")
             if event.op in ("probe", "forget"):
                 raise EventError(f"labelled files hold no `{event.op}` events")
             if event.is_article and novel is not None:

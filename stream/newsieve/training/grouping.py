@@ -56,9 +56,14 @@ def read_story_corpora(paths: Sequence[Path]) -> dict[str, list[Labelled]]:
 
 
 def _has_story_labels(path: Path) -> bool:
-    """By its first event: an article with a `story` and no `topic`."""
-    first = next((line.fields for line in read_lines(path) if isinstance(line.fields, dict)), {})
-    return "story" in first and first.get("text") is None and first.get("topic") in (None, "")
+    """Whether an article with a `story` comes before any event with a `topic`."""
+    for line in read_lines(path):
+        fields = line.fields if isinstance(line.fields, dict) else {}
+        if fields.get("topic") not in (None, "") or fields.get("text") is not None:
+            break
+        if "story" in fields:
+            return True
+    return False
 
 
 def _read_articles(path: Path) -> list[Labelled]:
