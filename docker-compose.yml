@@ -63,16 +63,16 @@ services:
       test: [CMD, python, /opt/healthcheck.py, /readyz]
       interval: 10s
       timeout: 8s
-      start_period: 120s
+      start_period: 180s # a new container compiles first, and several may do so at once
     stop_grace_period: 30s
 
-  # Publishes the demo story and exits: docker compose run --rm story
+  # Publishes the demo's three invented feeds and exits: docker compose run --rm story
   story:
     <<: *newsieve
     profiles: [demo]
-    command: [publish, story.jsonl]
-    working_dir: /story
-    volumes: ["./stream/newsieve/story.jsonl:/story/story.jsonl:ro"]
+    command: [publish, coastal-wire.rss, valley-post.atom, northern-radio.json]
+    working_dir: /feeds
+    volumes: ["./stream/newsieve/demo_feeds:/feeds:ro"]
     environment:
       NEWSIEVE_BROKER: kafka:19092
       NEWSIEVE_PARTITIONS: "12"

@@ -57,5 +57,5 @@ def test_an_installed_wheel_scores_and_runs_the_demo(run, wheel, tmp_path):
             scored.stderr
         )
     assert len(list(tmp_path.glob("env/**/newsieve/training/lessons/*.txt"))) >= 2
-    assert "10 sentences scored" in run(newsieve, "demo").stdout
+    assert "22 sentences scored in 3 stories" in run(newsieve, "demo").stdout
     assert "needs the `train` extra" in run(newsieve, "train", "page.html", "--output", "model").stderr

@@ -11,7 +11,7 @@ import urllib.request
 
 import pytest
 
-from newsieve.cli.demo import STORY
+from newsieve.cli.demo import FEEDS
 from tests.rig.basics import NEWSIEVE, corpus, json_lines, newsieve, start, without_ids, write_events
 from tests.rig.streams import mixed_stream
 
@@ -54,7 +54,7 @@ def test_flags_win_over_the_environment():
         (["score", "-", "--threshold", "50"], "--threshold (NEWSIEVE_THRESHOLD)"),
         (["score", "-", "--model", "nonesuch"], "give default, lee, gamon"),
         (["worker", "--broker", "http://127.0.0.1:1/"], "must be HOST:PORT"),
-        (["demo", STORY, "--output", STORY], "is the input"),
+        (["demo", "--output", FEEDS[0]], "is the input"),
     ],
 )
 def test_a_wrong_setting_gets_one_line(arguments, said):
@@ -87,11 +87,11 @@ def test_score_answers_a_pipe_line_by_line_and_ends_quietly(interrupt, status):
 
 
 def test_progress_shows_on_a_terminal_only():
-    assert newsieve("score", STORY).stderr == ""
+    assert newsieve("score", *FEEDS).stderr == ""
     screen, terminal = pty.openpty()
     with open(screen, "rb", 0) as shown, open(terminal, "wb"):
         subprocess.run(
-            [*NEWSIEVE, "score", STORY],
+            [*NEWSIEVE, "score", *FEEDS],
             stdout=subprocess.DEVNULL,
             stderr=terminal,
             env=os.environ | {"TERM": "xterm"},
@@ -112,12 +112,15 @@ def test_control_characters_never_reach_a_terminal(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_story_makes_its_point_and_ignores_a_real_clusters_settings():
+def test_the_demo_makes_its_point_and_ignores_a_real_clusters_settings():
     done = newsieve("demo", security_protocol="SSL", namespace="production")
     assert (done.returncode, done.stderr) == (0, "")
     assert "invented" in done.stdout
-    verdicts = re.findall(r"^ +(\w+) [01]\.\d\d ", done.stdout, re.MULTILINE)
-    assert " ".join(verdicts) == "NEW NEW NEW repeat repeat UPDATE repeat NEW DENIAL repeat"
+    verdicts = re.findall(r"^ *(\w+) [01]\.\d\d ", done.stdout, re.MULTILINE)
+    assert " ".join(verdicts[:7]) == "NEW NEW NEW repeat repeat NEW boilerplate"
+    assert verdicts[13:16] == ["repeat", "UPDATE", "DENIAL"]
+    assert (done.stdout.count("New story"), done.stdout.count("More on “")) == (3, 4)
+    assert "22 sentences scored in 3 stories: 14 new, 7 repeats, 1 boilerplate." in done.stdout
 
 
 @pytest.mark.slow
@@ -139,8 +142,9 @@ def test_keep_leaves_the_broker_and_metrics_up():
             metrics = next(line for line in process.stdout if line.startswith("Metrics:")).split()[1]
             broker = process.stdout.readline().split()[1].rstrip(".")
             with urllib.request.urlopen(metrics) as response:
-                assert b"newsieve_sentences_total 10.0" in response.read()
-            assert len(json_lines(newsieve("tail", "--no-follow", broker=broker).stdout)) == 10
+                assert b"newsieve_sentences_total 22.0" in response.read()
+            tailed = newsieve("tail", "--from-beginning", "--no-follow", broker=broker)
+            assert len(json_lines(tailed.stdout)) == 22
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (0, "")

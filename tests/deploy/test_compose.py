@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from contextlib import closing, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ import yaml
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource
 
+from newsieve.cli.demo import FEEDS
 from newsieve.service.settings import KafkaSettings
 from tests.deploy.container import Container
 from tests.deploy.shipped import (
@@ -25,12 +25,10 @@ from tests.deploy.shipped import (
     published_ports,
     services,
 )
-from tests.rig.basics import ROOT, free_port, json_lines, newsieve, wait_for
+from tests.rig.basics import free_port, json_lines, newsieve, wait_for
 from tests.rig.deployment import Deployment
 from tests.rig.kafka import broker_jars
 from tests.rig.streams import distinct
-
-STORY = ROOT / "stream/newsieve/story.jsonl"
 
 
 def listeners(variable):
@@ -140,7 +138,7 @@ def check_broker(broker):
 
 
 @pytest.mark.kafka
-def test_two_workers_score_the_story_for_a_reader_on_the_host(broker, image_volume, tmp_path):
+def test_two_workers_score_the_demos_feeds_for_a_reader_on_the_host(broker, image_volume, tmp_path):
     check_broker(broker)
     volumes = {target: tmp_path / source for target, source in mounts("worker").items()}
     with closing(Deployment(broker, tmp_path)) as deployment:
@@ -161,19 +159,19 @@ def test_two_workers_score_the_story_for_a_reader_on_the_host(broker, image_volu
         for check in (IMAGE_HEALTH_CHECK, worker["healthcheck"]["test"][1:]):
             assert container("worker").run(check, metrics_port=workers[0].port).returncode == 0
 
-        for target, source in mounts("story").items():
-            shutil.copy(source, tmp_path / Path(target).relative_to(story["working_dir"]))
-        published = container("story").run(image_command(story["command"]), cwd=tmp_path)
+        folder = mounts("story")[story["working_dir"]]
+        published = container("story").run(image_command(story["command"]), cwd=folder)
         assert published.returncode == 0, published.stderr
-        deployment.drain()
+        deployment.drain(articles=True)
 
         tailed = newsieve("tail", "--from-beginning", "--no-follow", **deployment.settings).stdout
-        assert len(json_lines(tailed)) == len(STORY.read_text().splitlines())
-        assert distinct(json_lines(tailed)) == distinct(json_lines(newsieve("score", STORY).stdout))
+        expected = json_lines(newsieve("score", *FEEDS).stdout)
+        assert len(json_lines(tailed)) == len(expected) > 0
+        assert distinct(json_lines(tailed)) == distinct(expected)
         assert [process.stop() for process in workers] == [0, 0]
         assert container("worker").run(IMAGE_HEALTH_CHECK, metrics_port=workers[0].port).returncode == 1
-    assert len(list(tmp_path.glob("state/*/*.sqlite"))) == 2 * half, (
-        "one file for each partition, handed over"
+    assert len(list(tmp_path.glob("state/*/*.sqlite"))) == 2 * half + 1, (
+        "one file for each partition of both inputs, handed over"
     )
     [volume] = image_volume.values()
     assert list(volume.rglob("*.nbc")), "compiled code belongs on the volume, since the rest is read-only"

@@ -7,6 +7,7 @@ from rich.console import Console
 from newsieve import Scorer
 from newsieve.report.feed import Feed
 
+A, B = (f"story-{letter * 20}" for letter in "ab")
 EVENTS = [
     {"topic": "ferry", "doc_id": "a", "source": "Wire \x1b[2J", "url": "https://wire.example/a", "text": text}
     for text in [
@@ -37,3 +38,43 @@ def test_it_shows_the_scores_of_an_older_worker():
     later = ("kind", "changes", "fact_id", "source", "url")
     old = [{k: v for k, v in output.items() if k not in later} for output in Scorer().score_many(EVENTS)]
     assert [line[0] for line in printed(old)] == ["ferry", "NEW", "NEW", "not", "repeat", "="]
+
+
+def test_an_assigned_story_goes_by_its_headline():
+    article = {
+        "source": "Wire",
+        "time": "2025-03-14T06:10:00Z",
+        "doc_id": "opaque",
+        "url": "https://w.example/",
+    }
+    events = [
+        {"topic": A, "title": "Ferry sinks \x1b[2J", "body": "Twelve people died."} | article,
+        {"topic": A, "title": "Divers find the wreck"},
+        {"topic": A, "title": "Police hold the captain"},
+    ]
+    outputs = Scorer().score_many(events)
+
+    def headings(some):
+        return [" ".join(line) for line in printed(some) if line[0] not in ("NEW", "repeat", "=")]
+
+    assert headings(outputs) == [
+        "New story",
+        "Wire · 14 Mar 2025, 06:10 UTC · https://w.example/",
+        *["More on “Ferry sinks \\x1b[2J”"] * 2,
+    ]
+    assert headings(outputs[2:]) == ["More on an earlier story", "More on “Divers find the wreck”"]
+
+
+def test_a_merge_names_both_stories_and_a_probe_names_none():
+    events = [
+        {"topic": A, "title": "Only asking", "op": "probe"},
+        {"topic": A, "title": "Ferry [bold]sinks\x07"},
+        {"topic": B, "title": "Wreck found"},
+    ]
+    feed = Feed(Console(file=(file := StringIO()), width=100))
+    for output in Scorer().score_many(events):
+        feed.show(output)
+    feed.show_merge({"topic": A, "into": B})
+    lines = file.getvalue().strip().splitlines()
+    assert lines[0] == "Probe"
+    assert lines[-1] == "“Ferry [bold]sinks\\x07” proves to be the same story as “Wreck found”"

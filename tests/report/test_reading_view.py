@@ -7,14 +7,18 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from newsieve.cli.demo import STORY
+from newsieve.cli.demo import FEEDS
 from newsieve.text.spans import term_spans
 from tests.rig.basics import NEWSIEVE, ROOT, json_lines, newsieve, require, write_events
-from tests.rig.streams import mixed_stream, sentence
+from tests.rig.streams import article_stream, mixed_stream, sentence
+
+STORY = ROOT / "tests/report/story.jsonl"
 
 # With any model, a topic's first sentence scores 1 and an exact repeat 0.
 FIRST = "Twelve people died when a ferry sank."
 OTHER = "Divers found the wreck near Ostrel."
+OVERFLOWING = """[...document.querySelectorAll("body *")]
+    .filter((element) => element.getBoundingClientRect().right > 320).map((e) => e.outerHTML)"""
 
 
 @pytest.fixture(scope="module")
@@ -272,6 +276,59 @@ def test_other_peoples_text_stays_text(visit, tmp_path):
     assert page.locator("script, style, img, i, #total").count() == 3
 
 
+def test_assigned_stories_go_by_headline_outlet_and_time(visit, tmp_path):
+    lone = {"title": "Choir wins a prize", "body": "It sang twice.", "doc_id": "lone", "time": "2025-03-13"}
+    source, path = write_events(tmp_path / "lone.jsonl", [lone]), tmp_path / "page.html"
+    assert newsieve("score", source, *FEEDS, "--html", path).returncode == 0
+    page = visit(path, viewport={"width": 1000, "height": 4000})
+    names = page.locator("h2").all_text_contents()
+    assert (len(names), names[0], names[-1]) == (4, "Landslide traps climbers on Kessel Pass", lone["title"])
+    assert page.locator("nav bdi").all_text_contents() == names
+    expect(page.locator("nav .reach")).to_have_text([f"{n} articles from {n} outlets" for n in (3, 2, 2)])
+    expect(page.locator("#t1 h3 a")).to_have_text(["Coastal Wire", "Valley Post", "Northern Radio"])
+    expect(page.locator("#t1 article header > bdi").first).to_have_text("14 Mar 2025, 06:10 UTC")
+    expect(page.locator("#t4 article header > *")).to_have_text(["lone", "13 Mar 2025"])
+    assert [bool(each.locator("mark").count()) for each in page.locator("#t1 article").all()] == [0, 1, 1]
+    expect(page.locator("figure")).to_have_count(3)
+
+    headline = page.locator("#t1 .sentence").first
+    expect(headline).to_be_hidden()
+    page.keyboard.press("j")
+    expect(page.locator("#t1 .sentence").nth(1)).to_be_focused()
+    page.locator(f"a[href='#{headline.get_attribute('id')}']:visible").first.click()
+    expect_arrival_at(page, "#t1 .headline")
+
+
+def test_merged_stories_stand_together(visit, tmp_path):
+    path, outputs = write_page(tmp_path, article_stream(1, 120), "--stories")
+    into = {output["topic"]: output["into"] for output in outputs if output["type"] == "merge"}
+    expected = {}
+    for output in {o["score_id"]: o for o in outputs if o["type"] == "sentence"}.values():
+        topic = output["topic"]
+        while topic in into:
+            topic = into[topic]
+        expected.setdefault(topic, []).append(output["text"])
+    page = visit(path)
+    shown = [texts(topic) for topic in page.locator(".topic").all()]
+    assert sorted(shown) == sorted(expected.values())
+    absorbed = {o["score_id"] for o in outputs if o["type"] == "sentence" and o["topic"] in into}
+    noted = page.locator("article", has_text="at first a story of its own").locator(".sentence")
+    assert noted.count() == len(absorbed) > 0
+
+
+def test_an_assigned_storys_text_stays_text_and_fits_a_narrow_screen(visit, tmp_path):
+    hostile = "Hail <img src=x onerror=\"document.title = 'ran'\"> </h2> $topics " + "Llanfair" * 10
+    events = [
+        {"topic": f"story-{letter * 20}", "text": hostile, "source": hostile, "time": hostile, "url": url}
+        for letter in "ab"
+        for url in ("javascript:alert(1)", "https://wire.example/")
+    ]
+    page = visit(write_page(tmp_path, events)[0], viewport={"width": 320, "height": 4000})
+    assert page.locator("h2, nav bdi, h3 > :first-child, header > bdi").all_text_contents() == [hostile] * 12
+    assert (page.locator("img").count(), page.locator("h3 a").count()) == (0, 2)
+    assert page.evaluate(OVERFLOWING) == []
+
+
 def test_kinds_changes_and_first_tellings(visit, tmp_path):
     retold = "A ferry sank and twelve people died."
     lines = [
@@ -336,9 +393,7 @@ def test_nothing_overflows_a_narrow_screen(visit, tmp_path):
     ]
     page = visit(write_page(tmp_path, events)[0], viewport={"width": 320, "height": 4000})
     expect(page.locator("figure")).to_be_visible()
-    overflowing = """[...document.querySelectorAll("body *")]
-        .filter((element) => element.getBoundingClientRect().right > 320).map((e) => e.outerHTML)"""
-    assert page.evaluate(overflowing) == []
+    assert page.evaluate(OVERFLOWING) == []
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -13,12 +13,20 @@ from newsieve.cli.console import QuietConsole, complain, progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination, every_option
 from newsieve.cli.options import setting_options
 from newsieve.report.feed import Feed
+from newsieve.report.tally import Tally
 from newsieve.report.terminal import json_line
 from newsieve.service.settings import WorkerSettings
 from newsieve.settings import ScoringSettings, load_settings
 from newsieve.sources.reading import Place
 
-STORY = Path(__file__).parent.parent / "story.jsonl"
+FEEDS = [
+    Path(__file__).parent.parent / "demo_feeds" / name
+    for name in ("coastal-wire.rss", "valley-post.atom", "northern-radio.json")
+]
+_INTRODUCTION = (
+    "Three invented feeds go through Kafka. newsieve sorts their articles into stories, "
+    "and gives each sentence the chance that it is new to its story."
+)
 _SHOWN = 200
 
 
@@ -39,8 +47,8 @@ def command(
 ) -> None:
     """Run the real worker on an embedded broker.
 
-    Publishes SOURCES, which are what `score` takes, or else a short invented story, and shows the
-    scored feed. Needs no Docker or Java.
+    Publishes SOURCES, which are what `score` takes, or else three invented feeds, and shows each
+    sentence's story and score. Needs no Docker or Java.
 
     \b
     Example:
@@ -50,7 +58,7 @@ def command(
     if every is not None and not keep:
         raise click.UsageError("--every needs --keep, or the demo would end after its first poll")
     scoring = load_settings(ScoringSettings, given)
-    source = Inputs(sources or [STORY], scoring.lang, every)
+    source = Inputs(sources or FEEDS, scoring.lang, every)
     check_destination(output, *source.files)
     with progress("Starting a broker and a worker (the first start also compiles the scorer)"):
         from newsieve.service.embedded import EmbeddedBroker
@@ -74,12 +82,12 @@ def command(
         console = QuietConsole(markup=False, highlight=False, emoji=False)
         try:
             if not sources:
-                console.print("An invented story, as four invented outlets report it, scored through Kafka:")
-            trip = RoundTrip(settings, layout, worker)
+                console.print(_INTRODUCTION)
+            trip, feed = RoundTrip(settings, layout, worker), Feed(console)
             with output.open("wb") if output else nullcontext() as saved:
                 for number, events in enumerate(source.rounds()):
                     values = ((orjson.dumps(line.fields), event) for line, event in events)
-                    _present(trip.outputs(values), console, saved)
+                    _present(trip.outputs(values), feed, console, saved)
                     status = int(source.failed)
                     if number == 0:
                         note = (
@@ -103,26 +111,23 @@ def command(
     worker.run(layout, stories, None, lambda: status)
 
 
-def _present(scores: Iterable[dict[str, Any]], console: QuietConsole, saved: BinaryIO | None) -> None:
-    feed = Feed(console)
-    total = novel = boilerplate = 0
-    for score in scores:
-        if score["type"] == "merge":
-            if total < _SHOWN:
-                feed.show_merge(score)
+def _present(
+    outputs: Iterable[dict[str, Any]], feed: Feed, console: QuietConsole, saved: BinaryIO | None
+) -> None:
+    tally, sentences = Tally(), 0
+    for output in outputs:
+        tally.add(output)
+        if output["type"] == "merge":
+            if sentences < _SHOWN:
+                feed.show_merge(output)
             continue
-        total += 1
-        novel += score["novel"]
-        boilerplate += score["kind"] == "boilerplate" and not score["novel"]
+        sentences += 1
         if saved:
-            saved.write(json_line(score))
-        if total <= _SHOWN:
-            feed.show(score)
-        elif total == _SHOWN + 1:
+            saved.write(json_line(output))
+        if sentences <= _SHOWN:
+            feed.show(output)
+        elif sentences == _SHOWN + 1:
             console.print(f"\nScoring the rest; only the first {_SHOWN} are shown.")
     if saved:
         saved.flush()
-    tally = f"{novel:,} new, {total - novel - boilerplate:,} repeats"
-    console.print(
-        f"\n{total:,} sentences scored: {tally}{f', {boilerplate:,} boilerplate' if boilerplate else ''}."
-    )
+    console.print(f"\n{tally}")

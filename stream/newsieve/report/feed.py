@@ -1,7 +1,7 @@
 """The scored feed in a terminal: news bright, and repeats dim beside what they repeat."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich.console import Console
@@ -11,6 +11,7 @@ from rich.text import Text
 from newsieve.events import is_assigned
 from newsieve.report.names import story_name
 from newsieve.report.terminal import printable
+from newsieve.report.times import readable_time
 from newsieve.report.verdicts import verdict
 
 _COLOURS = {"new": "green", "update": "yellow", "denial": "magenta"}
@@ -23,12 +24,14 @@ class Feed:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._heading: tuple[str | None, ...] = ()
+        self._is_opening = False  # in a story's first article, where nearly every term is new
         self._names: dict[str, str] = {}  # of the latest assigned stories
 
     def show_merge(self, merge: Mapping[str, Any]) -> None:
         absorbed, into = (self._names.get(topic, topic) for topic in (merge["topic"], merge["into"]))
+        self._heading = ()
         self._console.print()
-        self._console.print(Text(printable(f"“{absorbed}” proves to be the same story as “{into}”"), "blue"))
+        self._line([f"“{absorbed}” proves to be the same story as “{into}”"], "bold blue")
 
     def show(self, score: Mapping[str, Any]) -> None:
         self._head(score)
@@ -36,7 +39,7 @@ class Feed:
         text = Text(printable(score["text"]), "bold" if score["novel"] else "dim")
         if score["novel"]:
             label = Text(word.upper(), f"bold {_COLOURS[word]}")
-            for term in score["new_terms"] if score["closest"] else ():
+            for term in score["new_terms"] if score["closest"] and not self._is_opening else ():
                 text.highlight_regex(rf"(?<!\w){re.escape(printable(term))}(?!\w)", "green")
             for change in score.get("changes", ()):
                 text.append(f"\n{printable(change['from'])} → {printable(change['to'])}", _COLOURS["update"])
@@ -54,13 +57,30 @@ class Feed:
 
     def _head(self, score: Mapping[str, Any]) -> None:
         heading = score["topic"], score.get("source"), score["doc_id"], score.get("url")
-        if is_assigned(topic := score["topic"]):
-            name = self._names[topic] = self._names.pop(topic, "") or story_name(score)
-            if len(self._names) > _NAMES:
-                del self._names[next(iter(self._names))]
-            heading = f"“{name}”", heading[1], heading[3] or heading[2], None
-        if heading != self._heading:
-            self._heading = heading
-            line = " · ".join(dict.fromkeys(filter(None, heading)))  # a `doc_id` is often the `url`
-            self._console.print()
-            self._console.print(Text(printable(line), "cyan"), soft_wrap=True)
+        is_story = is_assigned(score["topic"])
+        if heading == self._heading and not (is_story and score["index"] == 0):
+            return
+        self._heading, self._is_opening = heading, is_story and score["seq"] == 0
+        self._console.print()
+        if is_story:
+            self._line([self._introduce(score)], "bold cyan")
+            time = None if score["time"] is None else readable_time(score["time"])
+            self._line([score.get("source"), time, score.get("url") or score["doc_id"]], "cyan")
+        else:
+            self._line(heading, "cyan")
+
+    def _introduce(self, score: Mapping[str, Any]) -> str:
+        """A story goes by the first of its sentences that was shown."""
+        name = self._names.pop(score["topic"], None)
+        if name is None and score["op"] == "probe":
+            return "Probe"
+        self._names[score["topic"]] = name or story_name(score)
+        if len(self._names) > _NAMES:
+            del self._names[next(iter(self._names))]
+        if self._is_opening:
+            return "New story"
+        return f"More on “{name}”" if name else "More on an earlier story"
+
+    def _line(self, parts: Iterable[str | None], style: str) -> None:
+        if line := " · ".join(dict.fromkeys(filter(None, parts))):  # a `doc_id` is often the `url`
+            self._console.print(Text(printable(line), style), soft_wrap=True)

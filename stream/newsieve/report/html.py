@@ -14,6 +14,8 @@ from importlib.resources import files
 from string import Template
 
 from newsieve.report.reading import Passage, Reading, Story, article_name
+from newsieve.report.tally import counted
+from newsieve.report.times import readable_time
 from newsieve.report.verdicts import verdict
 from newsieve.scoring.outputs import SentenceScore
 from newsieve.text.spans import term_spans
@@ -31,14 +33,16 @@ _SPELLED_OUT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202d\u202e\ud800-\u
 def render(reading: Reading, *, source: str, model: str, threshold: float, is_partial: bool) -> str:
     """`is_partial` says that some of the input was refused."""
     style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
-    stories = list(reading.stories.values())
+    stories = reading.in_order()
     notices = []
     if not stories:
         notices.append("No sentences were scored.")
     if is_partial:
         notices.append("Some of the input could not be read, and is missing here.")
     if reading.redelivered:
-        notices.append(f"Left out: {_count(reading.redelivered, 'sentence')} that had been delivered before.")
+        notices.append(
+            f"Left out: {counted(reading.redelivered, 'sentence')} that had been delivered before."
+        )
     return Template(_asset("page.html")).substitute(
         style=style,
         style_hash=_hash(style),
@@ -56,24 +60,34 @@ def render(reading: Reading, *, source: str, model: str, threshold: float, is_pa
 
 def _contents(stories: Sequence[Story]) -> str:
     items = "".join(
-        f'<li><a href="#t{number}"><bdi>{_text(story.name)}</bdi>'
-        f'<span class="tally">{_tally(story.passages)}</span></a></li>'
+        f'<li{" class=story" if story.is_assigned else ""}><a href="#t{number}">'
+        f"<bdi>{_text(story.name)}</bdi>{_counts(story)}</a></li>"
         for number, story in enumerate(stories, 1)
     )
     return f'<nav id="topics" tabindex="-1" aria-label="Topics"><ul>{items}</ul></nav>'
 
 
 def _topic(number: int, story: Story, reading: Reading) -> str:
-    back = '<a href="#topics">All topics</a>' if len(reading.stories) > 1 else ""
+    classes, back = "topic", "All topics"
+    if story.is_assigned:
+        classes, back = f"topic story{' single' if len(story.passages) == 1 else ''}", "All stories"
     blocks = "".join(
-        f'<div class="block">{"".join(_passage(passage, reading) for passage in block)}</div>'
+        f'<div class="block">{"".join(_passage(passage, story, reading) for passage in block)}</div>'
         for block in _blocks(story.passages)
     )
+    link = f'<a href="#topics">{back}</a>' if len(reading.stories) > 1 else ""
     return (
-        f'<section class="topic" id="t{number}" tabindex="-1"><header>'
-        f'<h2 dir="auto">{_text(story.name)}</h2><span class="tally">{_tally(story.passages)}</span>{back}'
-        f"</header>{blocks}</section>"
+        f'<section class="{classes}" id="t{number}" tabindex="-1"><header>'
+        f'<h2 dir="auto">{_text(story.name)}</h2>{_counts(story)}{link}</header>{blocks}</section>'
     )
+
+
+def _counts(story: Story) -> str:
+    tally = f'<span class="tally">{_tally(story.passages)}</span>'
+    if not story.is_assigned or story.articles < 2:
+        return tally
+    outlets = f" from {counted(story.outlets, 'outlet')}" if story.outlets > 1 else ""
+    return f'<span class="reach">{counted(story.articles, "article")}{outlets}</span>{tally}'
 
 
 def _blocks(passages: Sequence[Passage]) -> Iterator[Sequence[Passage]]:
@@ -85,25 +99,43 @@ def _blocks(passages: Sequence[Passage]) -> Iterator[Sequence[Passage]]:
             start, size = end, 0
 
 
-def _passage(passage: Passage, reading: Reading) -> str:
+def _passage(passage: Passage, story: Story, reading: Reading) -> str:
     first = passage.sentences[0]
-    heading = ""
-    if name := article_name(first) or first.id:
-        heading += f'<h3 dir="auto">{_text(name)}</h3>'
-    heading += _origin(first)
-    if first.time is not None:
-        heading += f"<bdi>{_text(str(first.time))}</bdi>"
+    heading = _byline(first) if story.is_assigned else _label(first)
     if passage.note:
         heading += f'<span class="note">{_NOTES[passage.note]}</span>'
     if passage.is_merged:
         heading += '<span class="note">at first a story of its own</span>'
+    is_named_by_it = passage is story.passages[0] and passage.opens_a_story and first.text == story.name
+    sentences = "".join(
+        _sentence(
+            each, reading, is_headline=is_named_by_it and each is first, marks=not passage.opens_a_story
+        )
+        for each in passage.sentences
+    )
     forgotten = '<p class="forgotten">The topic was forgotten here, and starts over.</p>'
     return (
         f"{forgotten if passage.follows_forget else ''}"
         f"<article{' class=probe' if passage.note == 'probe' else ''}>"
         f"{heading and f'<header>{heading}</header>'}"
-        f"{''.join(_sentence(sentence, reading) for sentence in passage.sentences)}</article>\n"
+        f"{sentences}</article>\n"
     )
+
+
+def _label(first: SentenceScore) -> str:
+    """Whoever names the topics names the articles too."""
+    name = article_name(first) or first.id
+    heading = f'<h3 dir="auto">{_text(name)}</h3>' if name else ""
+    time = "" if first.time is None else f"<bdi>{_text(str(first.time))}</bdi>"
+    return heading + _origin(first) + time
+
+
+def _byline(first: SentenceScore) -> str:
+    """A feed's `doc_id` means nothing to a reader, so it is the last resort."""
+    name = article_name(first) or first.id
+    who = _origin(first) or (f"<bdi>{_text(name)}</bdi>" if name else "")
+    time = "" if first.time is None else f"<bdi>{_text(readable_time(first.time))}</bdi>"
+    return (who and f"<h3>{who}</h3>") + time
 
 
 def _origin(sentence: SentenceScore) -> str:
@@ -114,14 +146,16 @@ def _origin(sentence: SentenceScore) -> str:
     return "".join(f"<bdi>{_text(text)}</bdi>" for text in (sentence.source, sentence.url) if text)
 
 
-def _sentence(sentence: SentenceScore, reading: Reading) -> str:
+def _sentence(sentence: SentenceScore, reading: Reading, *, is_headline: bool, marks: bool) -> str:
     shown, hidden = (verdict(sentence, shown=is_shown).capitalize() for is_shown in (True, False))
-    classes = f"sentence is-{sentence.kind}{' new' if sentence.novel else ''}"
+    classes = (
+        f"sentence is-{sentence.kind}{' new' if sentence.novel else ''}{' headline' if is_headline else ''}"
+    )
     word, otherwise = (shown, hidden) if sentence.novel else (hidden, shown)
     return (
         f'<div class="{classes}" id="s{reading.numbers[sentence.score_id]}" data-score="{sentence.score}">'
         f'<span class="verdict"><b data-otherwise="{otherwise}">{word}</b> {sentence.score:.2f}</span>'
-        f'<p dir="auto">{_marked(sentence)}</p>{_changes(sentence)}'
+        f'<p dir="auto">{_marked(sentence) if marks else _text(sentence.text)}</p>{_changes(sentence)}'
         f"{_closest(sentence, reading)}{_first_telling(sentence, reading)}</div>"
     )
 
@@ -184,12 +218,8 @@ def _tally(passages: Sequence[Passage]) -> str:
     sentences = [sentence for passage in passages for sentence in passage.sentences]
     novel = [sentence.novel for sentence in sentences if sentence.op != "probe"]
     probes = len(sentences) - len(novel)
-    parts = [f"{sum(novel):,} of {_count(len(novel), 'sentence')} new"] if novel else []
-    return ", ".join([*parts, _count(probes, "probe")] if probes else parts)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    parts = [f"{sum(novel):,} of {counted(len(novel), 'sentence')} new"] if novel else []
+    return ", ".join([*parts, counted(probes, "probe")] if probes else parts)
 
 
 def _text(text: str) -> str:

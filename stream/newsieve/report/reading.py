@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from newsieve.events import is_assigned
 from newsieve.report.names import story_name
 from newsieve.scoring.outputs import SentenceScore
 
@@ -19,6 +20,12 @@ class Passage:
     follows_forget: bool
     is_merged: bool = False  # it was scored in another story, which this one absorbed
 
+    @property
+    def opens_a_story(self) -> bool:
+        """Whether it is the first article of an assigned story."""
+        first = self.sentences[0]
+        return first.seq == 0 and is_assigned(first.topic)
+
 
 @dataclass(slots=True)
 class Story:
@@ -29,6 +36,18 @@ class Story:
     passages: list[Passage] = field(default_factory=list)
     _indexes: dict[str, set[int | None]] = field(default_factory=dict)  # of each article's latest version
     _forgotten: bool = False
+
+    @property
+    def is_assigned(self) -> bool:
+        return is_assigned(self.topic)
+
+    @property
+    def articles(self) -> int:
+        return sum(passage.note is None for passage in self.passages)
+
+    @property
+    def outlets(self) -> int:
+        return len({p.sentences[0].source for p in self.passages if p.note != "probe"} - {None})
 
     def add(self, sentence: SentenceScore) -> None:
         note = self._place(sentence)
@@ -88,6 +107,12 @@ class Reading:
         """Either may have had only seeds, and so not be here."""
         if absorbed := self.stories.pop(topic, None):
             self.stories.setdefault(into, Story(into, absorbed.name)).absorb(absorbed, self.numbers)
+
+    def in_order(self) -> list[Story]:
+        """Topics that were given, as they came; then assigned stories, those with most articles first."""
+        return sorted(
+            self.stories.values(), key=lambda s: (True, -s.articles) if s.is_assigned else (False, 0)
+        )
 
     def forget(self, topic: str) -> None:
         """`forget` has no output, yet it explains why old news is new again."""

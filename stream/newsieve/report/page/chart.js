@@ -3,7 +3,8 @@
 const MOST_BARS = 120;
 const FEWEST_SLOTS = 10; // so that a short topic's bars are not slabs
 const nearScreen = new Set();
-const charted = new Map(topics.filter((topic) => topic.scored.length).map((t) => [t.element.firstChild, t]));
+const hasChart = ({ element, scored }) => scored.length && !element.matches(".single");
+const charted = new Map(topics.filter(hasChart).map((topic) => [topic.element.firstChild, topic]));
 let chartLevel = 0;
 
 const chartWatcher = new IntersectionObserver(

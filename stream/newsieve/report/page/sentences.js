@@ -82,7 +82,7 @@ function unfold(article, isOpen) {
 }
 
 function isShown(element) {
-  return !element.matches(".only-new article:not(.unfolded) > .sentence:not(.new)");
+  return !element.matches(".headline.new:not(:target), .only-new article:not(.unfolded) > .sentence:not(.new)");
 }
 
 // As `_tally` in html.py words it.
