@@ -44,6 +44,18 @@ channels:
     messages:
       deadLetter:
         $ref: '#/components/messages/deadLetter'
+  articles:
+    address: articles
+    description: The Kafka topic of articles in, with no topic. NEWSIEVE_ARTICLES_TOPIC renames it.
+    messages:
+      article:
+        $ref: '#/components/messages/article'
+  stories:
+    address: novelty-stories
+    description: The Kafka topic of story events. NEWSIEVE_STORIES_TOPIC renames it.
+    messages:
+      story:
+        $ref: '#/components/messages/story'
 operations:
   receive_sentences:
     action: receive
@@ -65,6 +77,14 @@ operations:
     action: send
     channel:
       $ref: '#/channels/dead_letters'
+  receive_articles:
+    action: receive
+    channel:
+      $ref: '#/channels/articles'
+  send_stories:
+    action: send
+    channel:
+      $ref: '#/channels/stories'
 components:
   messages:
     input:
@@ -79,7 +99,7 @@ components:
             description: W3C Trace Context, passed on unchanged.
           newsieve-origin:
             type: string
-            description: Set by the worker on an event that it forwards. Publishers leave it out.
+            description: Set by the worker on an event that it sends here. Publishers leave it out.
       payload:
         $ref: ./input-event.schema.json
       bindings:
@@ -88,6 +108,24 @@ components:
             type: string
             description: The event's `topic`, as UTF-8, partitioned by murmur2. An event elsewhere is
               forwarded.
+          bindingVersion: 0.5.0
+    article:
+      title: Article event
+      headers:
+        type: object
+        description: The publisher's headers, up to 16384 bytes in all, go onto every output of the event,
+          except those named newsieve-*.
+        properties:
+          traceparent:
+            type: string
+            description: W3C Trace Context, passed on unchanged.
+      payload:
+        $ref: ./article-event.schema.json
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: Ignored. The Kafka topic has one partition.
           bindingVersion: 0.5.0
     sentence:
       title: Sentence event
@@ -119,6 +157,24 @@ components:
             description: W3C Trace Context, passed on unchanged.
       payload:
         $ref: ./document-event.schema.json
+      bindings:
+        kafka:
+          key:
+            type: string
+            description: The event's `topic`, as UTF-8.
+          bindingVersion: 0.5.0
+    story:
+      title: Story event
+      headers:
+        type: object
+        description: The publisher's headers, up to 16384 bytes in all, go onto every output of the event,
+          except those named newsieve-*.
+        properties:
+          traceparent:
+            type: string
+            description: W3C Trace Context, passed on unchanged.
+      payload:
+        $ref: ./story-event.schema.json
       bindings:
         kafka:
           key:

@@ -15,7 +15,7 @@ from newsieve.runtime.dead_letters import dead_letter
 from newsieve.runtime.forwarding import ORIGIN
 from newsieve.runtime.headers import MAX_HEADER_BYTES, OWN_HEADERS
 from newsieve.runtime.layout import Layout
-from newsieve.scoring.outputs import DocumentScore, SentenceScore
+from newsieve.scoring.outputs import DocumentScore, SentenceScore, StoryEvent
 from newsieve.service.settings import KafkaSettings
 
 Schema = dict[str, Any]
@@ -30,7 +30,10 @@ _IF_IT_FITS = f"Ignored unless it is a string of up to {events.MAX_NAME_CHARACTE
 _64_BITS = {"minimum": -(2**63), "maximum": 2**64 - 1}
 
 
-def input_schema() -> Schema:
+def input_schema(
+    summary: str = "A sentence, an article, or an order to forget a topic.",
+    last_rule: str = "an event with neither `topic` nor a record key",
+) -> Schema:
     """`parse_event` is code, not a table, so its rules are restated here; a test holds the two together."""
     absent, text = {"type": "null"}, {"type": "string"}
     name = {"type": ["string", "integer", "null"], "maxLength": events.MAX_NAME_CHARACTERS, **_64_BITS}
@@ -46,13 +49,13 @@ def input_schema() -> Schema:
         **_DRAFT,
         "title": "Input event",
         "description": (
-            "A sentence, an article, or an order to forget a topic. Null means absent. Beyond this schema, "
+            f"{summary} Null means absent. Beyond this schema, "
             f"newsieve refuses an event over {events.MAX_EVENT_BYTES} bytes; an article that splits into "
             f"more than {events.MAX_ARTICLE_SENTENCES} sentences, or into one over "
             f"{events.MAX_SENTENCE_CHARACTERS} characters; `meta` over {events.MAX_META_BYTES} bytes or "
             f"{events.MAX_META_DEPTH} levels; a number in `meta` or `time` that 64 bits cannot echo exactly; "
             "a count in a string that is over the maximum; an identifier of 2^53 or more in size that "
-            "is written as a float, such as 1e16; and an event with neither `topic` nor a record key."
+            f"is written as a float, such as 1e16; and {last_rule}."
         ),
         "type": "object",
         "properties": {
@@ -82,12 +85,42 @@ def input_schema() -> Schema:
     }
 
 
+def article_schema() -> Schema:
+    """On `articles`, the record's key stands in for nothing."""
+    schema = input_schema(
+        "An article, which is assigned a story if it has no `topic`; or any input event that has one.",
+        "an event that would be too large once it has its topic and is sent on",
+    )
+    topic = {**schema["properties"]["id"], "description": "Where absent or empty, a story is assigned."}
+    needs_topic = {
+        "if": {"anyOf": [_has(op={"const": "forget"}), _has(text={"type": "string"})]},
+        "then": _has(topic={"type": ["string", "integer"], "minLength": 1}),
+    }
+    properties = schema["properties"] | {"topic": topic}
+    return schema | {"title": "Article event", "properties": properties, "allOf": [needs_topic]}
+
+
 def _has(**fields: Schema) -> Schema:
     return {"required": list(fields), "properties": fields}
 
 
 def output_schema(title: str, kind: type) -> Schema:
     return {**_DRAFT, "title": title, **_schema_of(kind)}
+
+
+def story_schema() -> Schema:
+    """A type that this version does not know is valid, so that a consumer can skip it."""
+    text = {"type": "string"}
+    merge = _schema_of(StoryEvent)
+    return {
+        **_DRAFT,
+        "title": "Story event",
+        "description": "Something that happened to a story. Skip a `type` that you do not know.",
+        "type": "object",
+        **_has(type={**text, "not": {"enum": ["sentence", "document"]}}, score_id=text, topic=text),
+        "additionalProperties": True,
+        "allOf": [{"if": _has(type=merge["properties"]["type"]), "then": merge}],
+    }
 
 
 def _schema_of(annotation: Any) -> Schema:
@@ -115,10 +148,12 @@ def asyncapi() -> Schema:
         "input": _message(
             "input",
             "The event's `topic`, as UTF-8, partitioned by murmur2. An event elsewhere is forwarded.",
-            {ORIGIN: _string("Set by the worker on an event that it forwards. Publishers leave it out.")},
+            {ORIGIN: _string("Set by the worker on an event that it sends here. Publishers leave it out.")},
         ),
+        "article": _message("article", "Ignored. The Kafka topic has one partition.", {}),
         "sentence": _message("sentence", score_key, {}),
         "document": _message("document", score_key, {}),
+        "story": _message("story", score_key, {}),
         "deadLetter": _dead_letter_message(),
     }
     carries = {
@@ -127,6 +162,8 @@ def asyncapi() -> Schema:
         "documents": ["document"],
         "probes": ["sentence", "document"],
         "dead_letters": ["deadLetter"],
+        "articles": ["article"],
+        "stories": ["story"],
     }
     channels, operations = {}, {}
     for setting, field in KafkaSettings.model_fields.items():
@@ -138,7 +175,7 @@ def asyncapi() -> Schema:
             "description": f"{field.description} NEWSIEVE_{setting.upper()} renames it.",
             "messages": {kind: {"$ref": f"#/components/messages/{kind}"} for kind in carries[name]},
         }
-        action = "receive" if "input" in carries[name] else "send"
+        action = "receive" if name in ("sentences", "articles") else "send"
         operations[f"{action}_{name}"] = {"action": action, "channel": {"$ref": f"#/channels/{name}"}}
     return {
         "asyncapi": "3.0.0",
@@ -209,6 +246,8 @@ def contracts() -> dict[str, str]:
     """Each file's name and content."""
     schemas = {
         "input": input_schema(),
+        "article": article_schema(),
+        "story": story_schema(),
         "sentence": output_schema("Sentence event", SentenceScore),
         "document": output_schema("Document event", DocumentScore),
     }

@@ -13,7 +13,7 @@ from newsieve import Scorer, events
 from newsieve.errors import EventError
 from newsieve.events import decode_json, parse_event
 from scripts.contracts import FOLDER, contracts
-from tests.rig.streams import mixed_stream
+from tests.rig.streams import article_stream, mixed_stream
 
 GOOD = {"topic": "ferry", "text": "Twelve people died."}
 VALUES = [
@@ -49,6 +49,8 @@ def validator(file):
 
 
 INPUT = validator("input-event.schema.json")
+ARTICLE = validator("article-event.schema.json")
+STORY = validator("story-event.schema.json")
 OUTPUTS = {kind: validator(f"{kind}-event.schema.json") for kind in ("sentence", "document")}
 API = yaml.safe_load((FOLDER / "asyncapi.yaml").read_text())
 
@@ -61,6 +63,14 @@ def verdicts(event):
     except EventError:
         return INPUT.is_valid(json.loads(raw)), False
     return INPUT.is_valid(json.loads(raw)), True
+
+
+def verdicts_on_articles(event):
+    try:
+        parse_event(event, assigns=True)
+    except EventError:
+        return ARTICLE.is_valid(event), False
+    return ARTICLE.is_valid(event), True
 
 
 def resolve(node):
@@ -137,6 +147,30 @@ def test_the_schema_and_the_parser_agree_on_which_fields_go_together():
     assert {verdicts(value) for value in (None, [GOOD], "text", 7)} == {(False, False)}
 
 
+def test_the_article_schema_and_the_parser_agree_on_who_needs_a_topic():
+    missing, names, seen = object(), ["topic", "op", "text", "title", "body"], set()
+    topics = [missing, None, "", "ferry", 0, True, 2.5, "x" * (events.MAX_NAME_CHARACTERS + 1)]
+    for values in product(topics, [missing, None, *events.OPS], *[[missing, None, "", "Rain"]] * 3):
+        event = {n: value for n, value in zip(names, values, strict=True) if value is not missing}
+        seen.add(both := verdicts_on_articles(event))
+        assert len(set(both)) == 1, event
+    assert len(seen) == 2
+    assert ARTICLE.is_valid({"title": "Rain"})
+    assert not ARTICLE.is_valid({"text": "Rain"})
+
+
+def test_the_story_schema_holds_a_merge_to_its_fields_and_leaves_room_for_other_types():
+    outputs = orjson.loads(orjson.dumps(Scorer().score_many(article_stream(1, 120), stories=True)))
+    assert all(STORY.is_valid(output) == (output["type"] == "merge") for output in outputs)
+    merge = next(output for output in outputs if output["type"] == "merge")
+    assert STORY.is_valid(merge | {"later": 1})
+    for name in merge:
+        assert not STORY.is_valid({key: value for key, value in merge.items() if key != name}), name
+        assert not STORY.is_valid(merge | {name: [1]}), name
+    assert STORY.is_valid({"type": "later", "score_id": "1", "topic": "t"})
+    assert not STORY.is_valid({"type": "later", "topic": "t"})
+
+
 @pytest.mark.parametrize(
     "fields",
     [
@@ -165,10 +199,14 @@ def test_every_record_of_a_real_worker_fits_the_asyncapi_document(deployment):
     deployment.publish(
         [*mixed_stream(2, 300), *refused], producer, partition=0, headers={"traceparent": trace}
     )
-    deployment.drain()
+    names = deployment.names
+    deployment.publish(
+        [*article_stream(1, 120), *refused[:2]], to=names.articles, headers={"traceparent": trace}
+    )
+    deployment.drain(articles=True)
 
     assert {resolve(operation["channel"])["address"] for operation in API["operations"].values()} == {
-        name.partition(".")[2] for name in deployment.names.topics if name != deployment.names.changelog
+        name.partition(".")[2] for name in names.topics + names.story_topics if name not in names.changelogs
     }
     for channel in API["channels"].values():
         messages = {kind: resolve(message) for kind, message in channel["messages"].items()}
@@ -183,10 +221,11 @@ def test_every_record_of_a_real_worker_fits_the_asyncapi_document(deployment):
             else:
                 value = orjson.loads(record.value())
                 (kind,) = (kind for kind, schema in payloads.items() if schema.is_valid(value))
-                assert record.key().decode() == value["topic"]
+                assert kind == "article" or record.key().decode() == value["topic"]
             headers = {name: said.decode() for name, said in record.headers()}
             Draft7Validator(messages[kind]["headers"]).validate(headers)
-            assert headers["traceparent"] == trace
+            if "traceparent" in headers or not (kind == "input" and value["op"] == "seed"):  # from a merge
+                assert headers["traceparent"] == trace
             kinds.add(kind)
             header_names |= headers.keys()
         assert kinds == messages.keys()
