@@ -45,6 +45,18 @@ groups:
             Look for a worker that is not ready, or that Prometheus does not find. Then check the consumer
             group for a member that is not newsieve.
 
+      - alert: NewsieveStoriesUnassigned
+        expr: |
+          max by (job) (newsieve_stories_enabled{job="newsieve"}) == 1
+          unless max by (job) (newsieve_assigning_stories{job="newsieve"}) == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: No worker assigns stories, so articles with no topic are not being scored.
+          action: >-
+            Look in the logs for a worker that is still recovering the stories, and for one that Prometheus
+            does not find. Then check the group newsieve-stories for a member that is not newsieve.
+
       # This and the like rules below also see a count that rose as the worker started, before any scrape.
       - alert: NewsieveEventsLost
         expr: |
@@ -155,6 +167,20 @@ groups:
           action: >-
             If many partitions lag, add workers, up to the partition count. If one does, look for a very
             busy topic, or for a publisher that sends everything under one key.
+
+      - alert: NewsieveArticlesFallingBehind
+        expr: |
+          max by (job) (newsieve_articles_lag_records{job="newsieve"}) > 1000
+          unless
+            max by (job) (newsieve_articles_lag_records{job="newsieve"})
+            < max by (job) (newsieve_articles_lag_records{job="newsieve"} offset 5m)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanize }} articles wait for their stories, and the queue is not shrinking."
+          action: >-
+            One worker assigns all stories, so check its CPU. Look for a publisher that sends the same
+            articles again and again. Send articles that have a topic of their own to sentences.
 
       - alert: NewsieveScoresLate
         expr: histogram_quantile(0.99, sum by (job, le) (rate(newsieve_latency_seconds_bucket{job="newsieve"}[5m]))) > 5

@@ -23,6 +23,9 @@ OVERRULED = "newsieve_overruled_offsets_total"
 MISMATCHED = "newsieve_mismatched_partitions"
 WEAK = "newsieve_weak_changelog"
 STALLS = "newsieve_broker_stalls_total"
+ENABLED = "newsieve_stories_enabled"
+ASSIGNING = "newsieve_assigning_stories"
+ARTICLES_LAG = "newsieve_articles_lag_records"
 SENTENCES = "newsieve_sentences_total"
 NOVEL = "newsieve_novel_sentences_total"
 
@@ -35,6 +38,9 @@ HEALTHY = {
     PARTITIONS: "1x120",
     STARTED: "5x120",
     LAG: "40x120",
+    ENABLED: "1x120",
+    ASSIGNING: "1x120",
+    ARTICLES_LAG: "5x120",
     QUICK: "0+1000x120",
     'newsieve_latency_seconds_bucket le="30.0"': "0+1000x120",
     'newsieve_latency_seconds_bucket le="+Inf"': "0+1000x120",
@@ -88,6 +94,13 @@ CASES = {
     "lag stays high": ([{LAG: "50000x120"}], ["FallingBehind"]),
     "a backfill drains": ([{LAG: "0x19 900000-9000x100"}], []),
     "two workers report one partition": ([{LAG: "6000x120"}] * 2, []),
+    "one of two workers assigns stories": ([{}, {ASSIGNING: "0x120"}], []),
+    "nobody assigns stories": ([{ASSIGNING: "1x30 0x89"}, {ASSIGNING: "0x120"}], ["StoriesUnassigned"]),
+    "the stories are handed over": ([{ASSIGNING: "1x30 0x89"}, {ASSIGNING: "0x35 1x84"}], []),
+    "the cluster is not set up for stories": ([{ENABLED: "0x120", ASSIGNING: "0x120"}], []),
+    "articles pile up": ([{ARTICLES_LAG: "0+100x120"}, {ARTICLES_LAG: "0x120"}], ["ArticlesFallingBehind"]),
+    "an archive of articles drains": ([{ARTICLES_LAG: "0x19 90000-900x100"}], []),
+    "a burst of articles": ([{ARTICLES_LAG: "0x30 2000 4000 6000 0x86"}], []),
     "one event in twenty is slow": ([{QUICK: "0+950x120"}], ["ScoresLate"]),
     "one event in a thousand is slow": ([{QUICK: "0+999x120"}], []),
     "a slow minute": ([{QUICK: "0+1000x30 30000+1000x89"}], []),

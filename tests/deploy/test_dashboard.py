@@ -12,7 +12,7 @@ from tests.deploy.prometheus import Prometheus
 from tests.deploy.shipped import DASHBOARD, PANELS, RULES
 from tests.rig.basics import wait_for
 from tests.rig.deployment import Deployment
-from tests.rig.streams import mixed_stream
+from tests.rig.streams import article_stream, mixed_stream
 
 QUERIES = {(panel["title"], t["legendFormat"]): t["expr"] for panel in PANELS for t in panel["targets"]}
 # These need a fault, a backlog or idle days. Every other query must give more than zero.
@@ -20,6 +20,8 @@ ZERO = {
     ("Firing alerts", "Firing alerts"),
     ("Lag", "Lag"),
     ("Lag by partition", "{{partition}}"),
+    ("Articles waiting", "waiting"),
+    ("Merges and fading", "faded"),
     ("Redeliveries and replays", "replays"),
     ("Forwarded and skipped", "duplicate forwards"),
     ("Rebuilds and expiries", "topics expired"),
@@ -40,10 +42,12 @@ def watched(kafka, tmp_path_factory):
             deployment.publish([*events[:600], *BROKEN, None])
             deployment.drain()
             deployment.publish(events[600:], partition=0)
-            deployment.drain()
+            deployment.publish(article_stream(1, 120), to=deployment.names.articles)
+            deployment.drain(articles=True)
             scores = list({output["score_id"]: output for output in deployment.outputs()}.values())
             prometheus.wait_for(f"sum(newsieve_sentences_total) >= {len(scores)}")
             prometheus.wait_for("sum(newsieve_context_rebuilds_total) > 0")
+            prometheus.wait_for("sum(newsieve_stories_journal_bytes) > 0")
             yield prometheus, scores
 
 
@@ -74,6 +78,7 @@ def test_the_panels_agree_with_the_outputs(watched):
     buckets = {labels["le"]: value for labels, value in ask(prometheus, "Score distribution", "{{le}}")}
     assert buckets["0.3"] == share(lambda score: score["score"] <= 0.3)
     assert ask(prometheus, "Ready workers", "Ready workers") == [({}, 2)]
+    assert [ask(prometheus, "Who assigns", legend)[0][1] for legend in ("able", "assigning")] == [2, 1]
     assert len(ask(prometheus, "Lag by partition", "{{partition}}")) == 4
     assert [value > 0 for _, value in ask(prometheus, "Dead letters by reason", "{{reason}}")] == [True] * 3
     [(model, _)] = ask(prometheus, "Model", "{{model}} above {{threshold}}")

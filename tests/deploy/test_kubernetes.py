@@ -52,10 +52,11 @@ def test_the_pod_scores_passes_its_probes_and_commits_where_the_scaler_looks(dep
     )
     with deployment.consumer(**{"group.id": group}) as consumer:
         assert sum(max(at.offset, 0) for at in consumer.committed(deployment.partitions(topic), 30)) == 2
+    worker.wait_for(lambda: worker.metric("newsieve_assigning_stories"), "the stories to be taken up")
     assert worker.stop() == 0
     assert json_lines(worker.log)[-1]["message"] == "stopped"
     assert PASSWORD not in worker.log
-    assert len(list(deployment.folder.glob("state/*/*.sqlite"))) == 4
+    assert len(list(deployment.folder.glob("state/*/*.sqlite"))) == 4 + 1  # and one for `articles`
     assert list(container.home.iterdir()) == []
 
 
