@@ -99,7 +99,7 @@ def parse_event(
     title = _text("title", get("title"), MAX_SENTENCE_CHARACTERS)
     body = _text("body", get("body"), MAX_EVENT_BYTES)
     event = Event(
-        _topic(get("topic"), key, assigns and op != "forget" and text is None),
+        _topic(get("topic"), key),
         op,
         _identifier("id", get("id")),
         _identifier("doc_id", get("doc_id")),
@@ -114,6 +114,8 @@ def parse_event(
         (text, title, body),
         [],
     )
+    if not event.topic and not (assigns and op != "forget" and text is None):
+        raise EventError(f"no `topic`: {_cure_for_no_topic(op, text, title or body)}")
     if op == "forget":
         if any(value is not None for value in (event.id, event.doc_id, text, title, body)):
             raise EventError("`forget` erases a whole topic, so it takes no `id`, `doc_id` or text")
@@ -146,16 +148,23 @@ def _split(title: str | None, body: str | None, lang: str) -> list[str]:
     return sentences
 
 
-def _topic(value: object, key: bytes | None, may_lack: bool) -> str:
+def _topic(value: object, key: bytes | None) -> str:
     if value is None and key:
         try:
             value = key.decode()
         except UnicodeDecodeError:
             raise EventError("no `topic`, and the record's key is not valid UTF-8") from None
-    topic = _identifier("topic", value)
-    if topic is None and not may_lack:
-        raise EventError("no `topic`: name the story to judge against")
-    return topic or UNASSIGNED
+    return _identifier("topic", value) or UNASSIGNED
+
+
+def _cure_for_no_topic(op: str, text: str | None, article: str | None) -> str:
+    if op == "forget":
+        return "name the story to forget"
+    if not article:
+        return "name the story to judge against"
+    if text is not None:
+        return "`text` is one sentence, which needs one; to have an article assigned a story, call it `body`"
+    return "name the story to judge against, or send the article to the Kafka topic `articles`"
 
 
 def _text(name: str, value: object, limit: int) -> str | None:

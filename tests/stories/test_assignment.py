@@ -199,7 +199,8 @@ def test_articles_with_no_words_are_stories_of_their_own():
     ("event", "cause"),
     [
         ({"text": "A sentence alone."}, "no `topic`"),
-        ({"op": "forget"}, "no `topic`"),
+        ({"op": "forget"}, "the story to forget"),
+        ({"title": "Rates rise", "text": "The bank raised them."}, "call it `body`"),
         (
             {"body": ("Word " * 400 + "end. ") * 261 + "x" * (MAX_EVENT_BYTES - 261 * 2005 - 20)},
             "over the limit",

@@ -35,7 +35,9 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
     """Send the events of files and feeds to Kafka.
 
     SOURCES are what `score` takes. An article with no topic goes to `articles`, to be assigned a
-    story, and the rest to `sentences`. A bad line is reported and not sent, and the exit status is then 1.
+    story, and so does any event of an assigned story. The rest go to `sentences`.
+
+    A bad line is reported and not sent, and the exit status is then 1.
     If Kafka fails part-way, each topic has its events up to some point. An event that is sent
     again needs an `id` or a `doc_id` to count as a redelivery.
 
@@ -76,7 +78,9 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
                     say(f"{sent.total():,} events sent")
             sender.flush()
             say(f"{sent.total():,} events sent")
-    for name, count in (sent or {settings.names.sentences: 0}).items():
+    for name, count in sent.items():
         is_new = ", a new Kafka topic that no worker reads yet" if name in created else ""
         click.echo(f"Published {count:,} event{'s' * (count != 1)} to {name}{is_new}.", err=True)
+    if not sent:
+        click.echo("Published 0 events.", err=True)
     source.exit_if_any_failed()

@@ -19,24 +19,18 @@ from newsieve.stories.index import (
 )
 from newsieve.stories.profile import HEADLINE, KEY, NAME, SUPPORT, TRAITS
 
+# A text's length shows only in products: a model that is told it learns each corpus's own threshold.
 COLUMNS = (
     "log_cosine",
-    "top_term",  # this and the next three are shares of the cosine
-    "top_three_terms",
-    "names",
-    "exclusive_terms",  # that few other stories have
+    "names",  # their share of the cosine
     "own_headline_shared",
     "other_headline_shared",
-    "own_names_missed",
     "other_names_missed",
-    "shorter_length",  # logarithms of the terms in an article
-    "longer_length",
-    "other_articles",
+    "names_clash",  # both have names, and none in common
     "other_cohesion",  # 1 if its articles are all alike
     "is_timed",
-    "days_apart",  # this and the next rise from 0 towards 1
-    "weeks_apart",
-    "exclusive_days_apart",
+    "days_apart",  # rises from 0 towards 1
+    "exclusive_days_apart",  # that, times the share of the cosine from terms that few other stories have
     "length_days_apart",
     "crowd",  # how like the article its least likely candidate is, as when many stories share their words
     "crowd_days_apart",
@@ -46,10 +40,11 @@ COLUMNS = (
     "merge_is_timed",
     "merge_length",
 )
-LOG_COSINE, LONGER_LENGTH, IS_TIMED, DAYS_APART, CROWD, IS_MERGE = map(
-    COLUMNS.index, ("log_cosine", "longer_length", "is_timed", "days_apart", "crowd", "is_merge")
+LOG_COSINE, NAMES_CLASH, IS_TIMED, DAYS_APART, CROWD, IS_MERGE = map(
+    COLUMNS.index, ("log_cosine", "names_clash", "is_timed", "days_apart", "crowd", "is_merge")
 )
 _WIDTH = len(COLUMNS)
+_MOST_CROWDED = 0.35  # or the pieces of one big story would keep each other from growing
 _TINY = 1e-9
 _ALL, _NAMES, _HEADLINE = range(3)  # sums over a profile's terms
 
@@ -65,7 +60,7 @@ def candidates(index: Index, article: Floats, profile: Ints, live: int) -> tuple
         least = min(least, rows[at, LOG_COSINE])
     if len(slots) == CANDIDATES:
         for row in rows:
-            _set_crowd(row, math.exp(least / 2))
+            _set_crowd(row, min(_MOST_CROWDED, math.exp(least / 2)))
     return slots, rows
 
 
@@ -74,13 +69,15 @@ def pair(index: Index, smaller: int, larger: int, bridge: Floats, live: int) -> 
     """The row for merging two stories. `bridge` is the article's row for the less likely one."""
     story, row = index[1][smaller], np.zeros(_WIDTH)
     profile = index[0][smaller, : long(story[SIZE])]
-    _compare(index, story, profile, weighed(index[2], profile, story[LANGUAGE], live), larger, live, row)
+    length = _compare(
+        index, story, profile, weighed(index[2], profile, story[LANGUAGE], live), larger, live, row
+    )
     _set_crowd(row, bridge[CROWD])
     row[IS_MERGE] = 1.0
     row[IS_MERGE + 1] = math.log(story[ARTICLES])
     row[IS_MERGE + 2] = math.exp(bridge[LOG_COSINE] / 2) - 0.4
     row[IS_MERGE + 3] = row[IS_TIMED] - 0.5
-    row[IS_MERGE + 4] = row[LONGER_LENGTH] - 3.5
+    row[IS_MERGE + 4] = length
     return row.reshape(1, _WIDTH)
 
 
@@ -92,12 +89,13 @@ def _set_crowd(row: Floats, crowd: float) -> None:
 @allocating
 def _compare(
     index: Index, story: Floats, profile: Ints, values: Floats, slot: int, live: int, row: Floats
-) -> None:
+) -> float:
+    """Fills the row as far as `crowd`, and returns the longer text's length."""
     other_story = index[1][slot]
     other = index[0][slot, : long(other_story[SIZE])]
     other_values, sums = weighed(index[2], other, story[LANGUAGE], live), np.zeros((5, 3))
     own, theirs, own_shared, theirs_shared, product = sums[0], sums[1], sums[2], sums[3], sums[4]
-    first = second = third = exclusive = own_terms = other_terms = 0.0
+    exclusive = own_terms = other_terms = 0.0
     for i in range(len(profile)):
         _add(own, profile[i, TRAITS], values[i] ** 2)
         own_terms += profile[i, SUPPORT] / story[ARTICLES]
@@ -113,30 +111,25 @@ def _compare(
             _add(own_shared, profile[i, TRAITS], values[i] ** 2)
             _add(theirs_shared, other[j, TRAITS], other_values[j] ** 2)
             _add(product, profile[i, TRAITS] | other[j, TRAITS], part)
-            first, second, third = (
-                max(first, part),
-                max(second, min(first, part)),
-                max(third, min(second, part)),
-            )
     dot, days = product[_ALL] + _TINY, days_apart(story, other_story)
     row[0] = math.log(dot / math.sqrt(own[_ALL] * theirs[_ALL]))
-    row[1] = first / dot
-    row[2] = (first + second + third) / dot
-    row[3] = product[_NAMES] / dot
-    row[4] = exclusive / dot
-    row[5] = _headline_shared(own, own_shared)
-    row[6] = _headline_shared(theirs, theirs_shared)
-    row[7] = (own[_NAMES] - own_shared[_NAMES]) / own[_ALL]
-    row[8] = (theirs[_NAMES] - theirs_shared[_NAMES]) / theirs[_ALL]
-    row[9] = math.log(max(3.0, min(own_terms, other_terms)))
-    row[10] = math.log(max(3.0, own_terms, other_terms))
-    row[11] = math.log(min(other_story[ARTICLES], 64.0))
-    row[12] = min(1.0, math.sqrt(theirs[_ALL]) / (LENGTH * other_story[ARTICLES]))
-    row[13] = days >= 0
-    row[14] = 1 - math.exp(-max(days, 0.0) / 1.5)
-    row[15] = 1 - math.exp(-max(days, 0.0) / 14)
-    row[16] = row[4] * row[14]
-    row[17] = (row[9] - 3.5) * row[14]
+    row[1] = product[_NAMES] / dot
+    row[2] = _headline_shared(own, own_shared)
+    row[3] = _headline_shared(theirs, theirs_shared)
+    row[4] = (theirs[_NAMES] - theirs_shared[_NAMES]) / theirs[_ALL]
+    row[5] = 0.0 if product[_NAMES] else math.sqrt(math.sqrt(own[_NAMES] / own[_ALL] * row[4]))
+    row[6] = min(1.0, math.sqrt(theirs[_ALL]) / (LENGTH * other_story[ARTICLES]))
+    row[7] = days >= 0
+    row[8] = 1 - math.exp(-max(days, 0.0) / 1.5)
+    row[9] = exclusive / dot * row[8]
+    row[10] = _length(min(own_terms, other_terms)) * row[8]
+    return _length(max(own_terms, other_terms))
+
+
+@inner
+def _length(terms: float) -> float:
+    """About -2 for a headline, and 1 for a whole article."""
+    return math.log(max(3.0, terms)) - 3.5
 
 
 @inner

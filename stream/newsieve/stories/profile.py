@@ -19,6 +19,8 @@ SENTENCES = 40  # of an article, that are read
 UNIT = 4096  # the weight of one mention at the top of the body
 
 _RAREST = 60_000  # the rank of a word that has none
+_HUNDRED = int(np.float32(100).view(np.int32))
+_UNCOMMON = round(16 * math.log(5000))  # the rarity from which a capital on a first word suggests a name
 _NO_TERMS = np.zeros((0, 5), np.int32)
 
 
@@ -51,7 +53,9 @@ def _gather(terms: Ints, ends: Longs, has_title: bool, ranks: Ints, is_english: 
             weights[count] = 2.5 if is_title else 0.25 + 0.75 * 50 / (50 + seen)
             traits[count] = _rarity(terms[at], ranks, is_english) | HEADLINE * is_title
             if shows_names and (terms[at, marking.TOKEN] or not is_name):  # any first word has a capital
-                votes[count] = 1 if is_name else -1
+                votes[count] = 2 if is_name else -2
+            elif is_name and is_english and traits[count] & RARITY >= _UNCOMMON:
+                votes[count] = 1
             count, seen = count + 1, seen + (not is_title)
             if is_name and was_name and not terms[at, marking.MARKS] & tokens.NEW_CLAUSE and not is_title:
                 pair = long(terms[at - 1, marking.KEY]) * 0x9E3779B1 + keys[count - 1] * 0x7FEB352D
@@ -81,7 +85,7 @@ def _rarity(term: Ints, ranks: Ints, is_english: bool) -> int:
     """Sixteenths of the logarithm of a word's rank. With no list for the language, all are middling."""
     flags = term[marking.FLAGS]
     if flags & tokens.NUMBER:
-        rank = 300 if flags & tokens.SPELLED else 2000
+        rank = 200 if term[marking.PAYLOAD] < _HUNDRED else 2000  # positive floats sort as their bits do
     elif is_english:
         rank = get(ranks, long(term[marking.PAYLOAD]))
     else:

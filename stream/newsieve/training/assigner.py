@@ -2,70 +2,96 @@
 
 Log loss on pairs learns how often each corpus starts a new story, and then fails on any other stream. So
 the search starts at a plain cosine that fades with time, and leaves it only where every corpus, on
-balance, groups better.
+balance, groups better. Each round also takes one corpus as bare headlines.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
 from newsieve.compiled import Floats
-from newsieve.stories.likeness import COLUMNS, DAYS_APART, IS_MERGE, LOG_COSINE
+from newsieve.stories.likeness import COLUMNS, DAYS_APART, IS_MERGE, LOG_COSINE, NAMES_CLASH
 from newsieve.stories.live import Judge, Live
 from newsieve.training.graph import Graph
-from newsieve.training.grouping import Labelled, b_cubed, group
+from newsieve.training.grouping import Labelled, b_cubed, group, labelled
 
+Corpora = Sequence[Sequence[Labelled]]
 _STEEPNESS = 2.0  # of the score, which decides only how far the breadth setting reaches
 _COSINES = (0.2, 0.16, 0.25, 0.125, 0.32, 0.1, 0.4, 0.5, 0.63, 0.8)  # to start from; of equals, the first
-_ROUNDS, _PAIRS = 64, 8
-_WINDOW = 1200  # articles of each corpus in one round
+_ROUNDS, _PAIRS = 48, 8
+_WINDOW = 800  # articles of each corpus in one round
 _NOISE, _RATE, _PULL = 0.05, 0.3, 0.01  # the last is back towards the start
 
 
-def _start(cosine: float) -> Floats:
-    """Join at this cosine, and need more days later or to merge. The last weight is the intercept."""
-    weights = np.zeros(len(COLUMNS) + 1)
-    weights[[LOG_COSINE, DAYS_APART, IS_MERGE, -1]] = 1, -0.8, -0.55, -np.log(cosine)
-    return weights
+@dataclass(frozen=True)
+class Sum:
+    """A `Judge`: a fixed start, and a learned change that holds each feature to its range in training."""
+
+    start: Floats  # a weight for each feature, and then the intercept
+    change: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def plain(cls, cosine: float) -> "Sum":
+        """Join at this cosine. It takes more days later, with other names, or to merge."""
+        start, none = np.zeros(len(COLUMNS) + 1), np.zeros(len(COLUMNS))
+        start[[LOG_COSINE, DAYS_APART, NAMES_CLASH, IS_MERGE, -1]] = 1, -0.8, -1, -0.55, -np.log(cosine)
+        return cls(_STEEPNESS * start, np.zeros_like(start), none, none)
+
+    def __call__(self, features: Floats) -> Floats:
+        start, change = self.start, self.change
+        held = np.minimum(np.maximum(features, self.low), self.high)
+        return np.asarray(expit(features @ start[:-1] + held @ change[:-1] + (start[-1] + change[-1])))
+
+    def graph(self) -> bytes:
+        graph = Graph(len(COLUMNS))
+        held = graph.apply("Min", graph.apply("Max", graph.input, self.low), self.high)
+        parts = (
+            graph.affine(value, each[:-1, None], each[-1:])
+            for value, each in ((graph.input, self.start), (held, self.change))
+        )
+        return graph.finish(graph.apply("Sigmoid", graph.apply("Add", *parts)))
 
 
-def judge_of(weights: Floats) -> Judge:
-    slopes, intercept = _STEEPNESS * weights[:-1], _STEEPNESS * weights[-1]
-    return lambda features: expit(features @ slopes + intercept)
-
-
-def graph_of(weights: Floats) -> bytes:
-    graph, steep = Graph(len(COLUMNS)), _STEEPNESS * weights
-    return graph.finish(graph.apply("Sigmoid", graph.affine(graph.input, steep[:-1, None], steep[-1:])))
-
-
-def fit(corpora: Sequence[Sequence[Labelled]], seed: int, progress: Callable[[str], None]) -> Floats:
+def fit(corpora: Corpora, seed: int, progress: Callable[[str], None]) -> Sum:
     """An evolution strategy, with mirrored steps. The result is the mean of its later half."""
     random, live = np.random.default_rng(seed), Live()
 
-    def quality(windows: Sequence[Sequence[Labelled]], weights: Floats) -> float:
-        judge = judge_of(weights)
+    def quality(windows: Corpora, judge: Judge) -> float:
         return float(
             np.mean([b_cubed(each, topics) for each in windows for topics in group(each, judge, live)])
         )
 
-    origin = max(map(_start, _COSINES), key=lambda weights: quality(corpora, weights))
-    directions = _directions(corpora, judge_of(origin), live)
+    plain = max(map(Sum.plain, _COSINES), key=lambda judge: quality(corpora, judge))
+    headlines = [[_headline(each) for each in corpus] for corpus in corpora]
+    plain, directions = _directions([*corpora, *headlines], plain, live)
+
+    def window(corpus: Sequence[Labelled]) -> Sequence[Labelled]:
+        first = int(random.integers(max(1, len(corpus) - _WINDOW)))
+        return corpus[first : first + _WINDOW]
+
+    def at(place: Floats) -> Sum:
+        return replace(plain, change=_STEEPNESS * place @ directions)
+
     places = [np.zeros(len(directions))]
     for number in range(_ROUNDS):
         progress(f"round {number + 1} of {_ROUNDS}")
-        firsts = [int(random.integers(max(1, len(corpus) - _WINDOW))) for corpus in corpora]
-        windows = [corpus[first : first + _WINDOW] for corpus, first in zip(corpora, firsts, strict=True)]
+        windows = [window(corpus) for corpus in (*corpora, headlines[number % len(corpora)])]
         place, steps = places[-1], random.normal(0, _NOISE, (_PAIRS, len(directions)))
-        here, moves = origin + place @ directions, steps @ directions
-        gains = [quality(windows, here + move) - quality(windows, here - move) for move in moves]
+        gains = [quality(windows, at(place + step)) - quality(windows, at(place - step)) for step in steps]
         places.append((1 - _PULL) * place + _RATE * (gains @ steps) / (2 * _PAIRS * _NOISE**2))
-    return np.asarray(origin + np.mean(places[_ROUNDS // 2 :], axis=0) @ directions)
+    return at(np.mean(places[_ROUNDS // 2 :], axis=0))
 
 
-def _directions(corpora: Sequence[Sequence[Labelled]], plain: Judge, live: Live) -> Floats:
-    """One for each weight but the cosine's, scaled to the close calls, and neutral to them on average."""
+def _headline(article: Labelled) -> Labelled:
+    return labelled(article.label, replace(article.event, sentences=article.event.sentences[:1]))
+
+
+def _directions(corpora: Corpora, plain: Sum, live: Live) -> tuple[Sum, Floats]:
+    """The close calls give each feature's range, and a direction for its weight that is neutral to them."""
     close: list[list[Floats]] = []
 
     def noting(features: Floats) -> Floats:
@@ -78,12 +104,15 @@ def _directions(corpora: Sequence[Sequence[Labelled]], plain: Judge, live: Live)
         group(corpus, noting, live)
     directions = np.eye(len(COLUMNS) + 1)
     if not any(close):
-        return directions[-1:]
+        return plain, directions[-1:]
     rows, shares = np.concatenate([rows for rows in close if rows]), [1 / len(c) for c in close for _ in c]
+    low, high = np.quantile(rows, [0.05, 0.95], axis=0, weights=shares, method="inverted_cdf")
+    low[IS_MERGE:], high[IS_MERGE:] = rows[:, IS_MERGE:].min(axis=0), rows[:, IS_MERGE:].max(axis=0)
+    rows = rows.clip(low, high)
     centre = np.average(rows, axis=0, weights=shares)
     centre[IS_MERGE:] = 0  # these are 0 for an article, and should not move its score
     spread = np.sqrt(np.average((rows - centre) ** 2, axis=0, weights=shares))
     directions[:-1, -1] = -centre
     directions[:-1] /= np.maximum(spread, 0.05)[:, None]
     varies = [column for column in range(len(COLUMNS)) if column != LOG_COSINE and spread[column] > 1e-6]
-    return directions[[*varies, -1]]
+    return replace(plain, low=low, high=high), directions[[*varies, -1]]

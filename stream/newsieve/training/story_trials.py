@@ -9,7 +9,7 @@ import numpy as np
 
 from newsieve.errors import InputError
 from newsieve.stories.live import Judge, Live
-from newsieve.training.assigner import fit, judge_of
+from newsieve.training.assigner import fit
 from newsieve.training.grouping import Grouping, Labelled, b_cubed, group, polluted
 from newsieve.training.story_baselines import STORY_BASELINES
 from newsieve.training.trials import Progress
@@ -32,6 +32,9 @@ def evaluate_stories(
 ) -> dict[str, Any]:
     """`judges` are measured as they are. Each fold fits those in `fitted`: `default`, or a baseline."""
     protocol, corpora, folds = _folds(training, tested, seed)
+    if judges:
+        finished = "A --model is judged as it is, which is fair only on stories that it was not fitted on."
+        protocol = f"{protocol} {finished}" if fitted else finished
     live, names = Live(), [name for fold in folds for name in fold.tested]
     groupings = {
         row: {name: group(corpora[name], judge, live) for name in names} for row, judge in judges.items()
@@ -44,8 +47,8 @@ def evaluate_stories(
         groupings[row] = {}
         for number, fold in enumerate(folds, 1):
             tell = partial(_tell, progress, f"{row}, fold {number} of {len(folds)}")
-            weights = fit([corpora[name] for name in fold.training], seed, tell)
-            groupings[row] |= {name: group(corpora[name], judge_of(weights), live) for name in fold.tested}
+            judge = fit([corpora[name] for name in fold.training], seed, tell)
+            groupings[row] |= {name: group(corpora[name], judge, live) for name in fold.tested}
     return {
         "protocol": protocol,
         "results": [_result(row, found, corpora) for row, found in groupings.items()],

@@ -21,7 +21,7 @@ from newsieve.scoring.model import (
 )
 from newsieve.stories.likeness import COLUMNS
 from newsieve.stories.model import STORIES_GRAPH
-from newsieve.training.assigner import fit, graph_of
+from newsieve.training.assigner import fit
 from newsieve.training.corpus import Story
 from newsieve.training.dataset import Rows, corpus_names, extract
 from newsieve.training.grouping import Labelled
@@ -73,7 +73,7 @@ def train_stories(
     corpora: Mapping[str, Sequence[Labelled]], seed: int, progress: Progress
 ) -> tuple[bytes, dict[str, Any]]:
     """The part that assigns stories, and what the manifest says of it."""
-    graph = graph_of(fit(list(corpora.values()), seed, progress))
+    graph = fit(list(corpora.values()), seed, progress).graph()
     training = {
         "seed": seed,
         "corpora": list(corpora),
