@@ -15,6 +15,7 @@ import orjson
 import psutil
 from confluent_kafka import OFFSET_END, TopicPartition
 
+from benchmarks.memory import peak_memory
 from benchmarks.workload import Event
 from tests.rig.basics import NEWSIEVE
 from tests.rig.deployment import Deployment, WorkerProcess
@@ -125,7 +126,10 @@ def large_state(kafka: Kafka, events: Iterable[Event], count: int, budget_mb: in
         scoring = time.monotonic() - started
         deployment.drain()
         contexts = worker.metric("newsieve_contexts") * count / (worker.metric("newsieve_topics") - 1)
-        context_bytes, peaks = worker.metric("newsieve_context_bytes") / contexts, [_peak(worker)]
+        context_bytes, peaks = (
+            worker.metric("newsieve_context_bytes") / contexts,
+            [peak_memory(worker.process.pid)],
+        )
         worker.stop()
         state = Path(deployment.settings["state_dir"])
         sizes = (
@@ -137,7 +141,7 @@ def large_state(kafka: Kafka, events: Iterable[Event], count: int, budget_mb: in
             started, worker = time.monotonic(), deployed.start_worker()
             worker.wait_for(lambda: worker.get("/readyz")[0] == 200, "a ready worker", 3600)
             seconds = time.monotonic() - started
-            peaks.append(_peak(worker))
+            peaks.append(peak_memory(worker.process.pid))
             worker.stop()
             return seconds
 
@@ -153,8 +157,3 @@ def large_state(kafka: Kafka, events: Iterable[Event], count: int, budget_mb: in
 
 def _size(files: Iterable[Path]) -> int:
     return sum(path.stat().st_size for path in files)
-
-
-def _peak(worker: WorkerProcess) -> int:
-    status = Path(f"/proc/{worker.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024

@@ -1,18 +1,20 @@
 """Story assignment alone, from an article's JSON fields to its stored entries. For `side_by_side`."""
 
-import resource
+import os
 from collections.abc import Iterator
 from itertools import cycle, islice
 
+from benchmarks.memory import peak_memory
 from benchmarks.turns import in_turns
 from benchmarks.workload import Event
 from newsieve.compiled import Floats
 from newsieve.events import parse_event
+from newsieve.runtime.collector import collector_paused
 from newsieve.runtime.local import LocalStage
 from newsieve.scoring.model import shipped_folder
 from newsieve.settings import STORY_BREADTH
 from newsieve.stages.stories import Stories
-from newsieve.stories.model import STORIES_GRAPH, Assigner
+from newsieve.stories.model import STORIES_GRAPH, Assigner, load_assigner
 
 _BATCH = 100
 
@@ -26,21 +28,21 @@ class _Switched(Assigner):
         return super().__call__(features) * self.is_on
 
 
-def _stage() -> tuple[_Switched, Stories, LocalStage]:
-    assigner = _Switched((shipped_folder("default") / STORIES_GRAPH).read_bytes())
+def _stage(assigner: Assigner) -> tuple[Stories, LocalStage]:
     stories = Stories(assigner, STORY_BREADTH)
     stories.warm_up()
-    return assigner, stories, LocalStage(stories)
+    return stories, LocalStage(stories)
 
 
 def _assign(stage: LocalStage, articles: list[Event]) -> list[str]:
     """Returns the topics that were opened."""
-    results = stage.run([parse_event(article, assigns=True) for article in articles])
-    return [result.onward[0].events[-1].topic for result in results if "opened" in result.counts]
+    with collector_paused():  # as in `score_many`
+        results = stage.run([parse_event(article, assigns=True) for article in articles])
+        return [result.onward[0].events[-1].topic for result in results if "opened" in result.counts]
 
 
 def newsieve(articles: list[Event]) -> Iterator[int]:
-    _, _, stage = _stage()
+    _, stage = _stage(load_assigner("default"))
 
     def assign(turn: range) -> int:
         _assign(stage, articles[turn.start : turn.stop])
@@ -56,7 +58,8 @@ def as_texts(articles: list[Event]) -> list[Event]:
 
 def among(articles: list[Event], live: int) -> Iterator[int]:
     """Half the articles, among this many stories made of the other half. What they open is forgotten."""
-    assigner, stories, stage = _stage()
+    assigner = _Switched((shipped_folder("default") / STORIES_GRAPH).read_bytes())
+    stories, stage = _stage(assigner)
     timeless = [article | {"time": None} for article in articles]
     fillers = (each | {"doc_id": f"filler {n}"} for n, each in enumerate(islice(cycle(timeless[::2]), live)))
     assigner.is_on = False
@@ -76,4 +79,4 @@ def among(articles: list[Event], live: int) -> Iterator[int]:
 def peak_bytes(articles: list[Event], live: int) -> int:
     """Of the whole process, so call it in a new one."""
     sum(among(articles, live))
-    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak_memory(os.getpid())

@@ -300,7 +300,9 @@ def test_assigned_stories_go_by_headline_outlet_and_time(visit, tmp_path):
 
 
 def test_merged_stories_stand_together(visit, tmp_path):
-    path, outputs = write_page(tmp_path, article_stream(1, 120), "--stories")
+    path, outputs = write_page(
+        tmp_path, [each | {"time": None} for each in article_stream(1, 120)], "--stories"
+    )
     into = {output["topic"]: output["into"] for output in outputs if output["type"] == "merge"}
     expected = {}
     for output in {o["score_id"]: o for o in outputs if o["type"] == "sentence"}.values():

@@ -36,7 +36,7 @@ def test_a_folder_is_used_after_a_kill_and_built_again_if_it_is_damaged_or_gone(
         rebuilt.append([worker.metric(REBUILDS, cause=cause) for cause in ("missing", "damaged")])
         worker.stop() if number else worker.kill()
     assert f"state in {folder}/" in worker.log
-    assert rebuilt == [[0, 0], [0, 0], [0, 4], [4, 0]]
+    assert rebuilt == [[0, 0], [0, 0], [0, 5], [5, 0]]  # four of sentences, and one of articles
     expected = [output for output in Scorer().score_many(events) if output.op == "score"]
     assert distinct(deployment.outputs()) == distinct(expected)
     assert [path.name for worker in deployment.workers for path in worker.folder.iterdir()] == [

@@ -60,7 +60,7 @@ def test_publish_and_tail_give_what_score_gives(deployment, tmp_path):
         for name in deployment.kafka.admin.list_topics().topics
         if name.startswith(deployment.settings["namespace"])
     }
-    assert made == set(deployment.names.topics)
+    assert made == {*deployment.names.topics, *deployment.names.story_topics}
 
 
 @pytest.mark.parametrize("name", ["long-stories", "articles"])

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import tracemalloc
 
 import orjson
 import pytest
@@ -10,6 +11,7 @@ from newsieve import EventError, ModelError, NewsieveError, Scorer
 from newsieve.events import MAX_EVENT_BYTES
 from newsieve.scoring.model import shipped_folder
 from newsieve.stories import live
+from newsieve.stories.records import Placement
 from tests.rig.basics import ROOT, json_lines, newsieve, write_events
 from tests.rig.streams import article_stream, report
 
@@ -82,6 +84,21 @@ def test_articles_of_one_story_share_a_topic():
 )
 def test_bare_headlines_are_grouped(lang, headlines):
     assert pattern([{"title": title, "lang": lang} for title in headlines]) == "aba"
+
+
+def test_what_follows_the_lead_is_scored_but_does_not_move_an_article():
+    more = " Also today: " + " ".join([BANK["title"] + ".", BANK["body"]] * 50)
+    long = FERRY_LATER | {"body": " ".join([FERRY_LATER["body"]] * 10) + more}
+    assert pattern([FERRY, BANK, long]) == "aba"
+    assert Scorer().score_many([long])[-1].text.startswith("Bremmer Bank")
+
+
+def test_a_remembered_article_holds_no_more_memory_than_its_bytes():
+    tracemalloc.start()
+    kept = [Placement("story-" + "a" * 20, "b" * 20).encode(0, offset) for offset in range(100)]
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 3 * sum(map(len, kept))
 
 
 def test_no_story_spans_two_languages():

@@ -16,9 +16,9 @@ from newsieve.scoring.topic import NO_HISTORY, History
 from newsieve.stages.stage import Input, Onward, Result, State, Write
 from newsieve.stories.live import Choice, Live, Story
 from newsieve.stories.model import Assigner, word_ranks
-from newsieve.stories.profile import SENTENCES
+from newsieve.stories.profile import read_lead
 from newsieve.stories.records import Kept, Placement, Step, pack, unpack
-from newsieve.text.terms import Sentence, read_sentences
+from newsieve.text.terms import Sentence
 
 _ARTICLE_PREFIX = "article-"
 
@@ -47,7 +47,7 @@ class Stories:
             live.grow(article, topic)
 
     def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
-        return [[] if event.topic else read_sentences(event.sentences[:SENTENCES], event) for event in events]
+        return [[] if event.topic else read_lead(event) for event in events]
 
     def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
         given = next(inputs)

@@ -16,7 +16,7 @@ LENGTH = 16  # of an article's weighed terms, taken as a vector, so that each co
 
 _ASKED = 32  # of an article's terms
 _SCANNED = 32  # stories for each of them, which is what keeps the cost flat
-_BUCKETS = 2**22  # terms that share one are counted together
+_BUCKETS = 2**21  # terms that share one are counted together
 _PRIOR_STORIES = 100.0  # how many stories the language's own word frequencies are worth
 _USUAL = np.minimum(0.5, 40 * np.exp(-np.arange(RARITY + 1) / 16))  # the share of stories with such a word
 

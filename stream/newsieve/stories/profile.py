@@ -2,32 +2,41 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate, takewhile
 
 import numpy as np
 
 from newsieve.compiled import Ints, Longs, entry_point, inner, long
+from newsieve.events import Event
 from newsieve.features.table import get
 from newsieve.text import marking, tokens
-from newsieve.text.terms import Sentence
+from newsieve.text.terms import Sentence, read_sentences
 
 # A profile has a row for each term, in the order of KEY. SUPPORT counts the articles that had the term.
 # TRAITS holds how rare the word is in the language, in its low byte, under these bits.
 KEY, WEIGHT, SUPPORT, TRAITS = range(4)
 RARITY, NAME, HEADLINE = 255, 256, 512
-TERMS = 96
-SENTENCES = 40  # of an article, that are read
+TERMS = 64
 UNIT = 4096  # the weight of one mention at the top of the body
 
+_LEAD = 800  # characters; reading the rest adds half to the cost, and 0.003 to B-cubed
 _RAREST = 60_000  # the rank of a word that has none
 _HUNDRED = int(np.float32(100).view(np.int32))
 _UNCOMMON = round(16 * math.log(5000))  # the rarity from which a capital on a first word suggests a name
 _NO_TERMS = np.zeros((0, 5), np.int32)
 
 
+def read_lead(article: Event) -> list[Sentence]:
+    """The headline and the opening, in whole sentences."""
+    starts = accumulate(map(len, article.sentences), initial=0)
+    count = sum(1 for _ in takewhile(_LEAD.__gt__, starts))
+    return read_sentences(article.sentences[:count], article)
+
+
 def profile_of(sentences: Sequence[Sentence], has_title: bool, ranks: Ints) -> Ints:
     """`ranks` is a table of English words' places by frequency."""
     terms = np.concatenate([_NO_TERMS, *(sentence.rows for sentence in sentences)])
-    ends = np.cumsum([len(sentence.rows) for sentence in sentences], dtype=np.int64)
+    ends = np.fromiter(accumulate(len(sentence.rows) for sentence in sentences), np.int64, len(sentences))
     return _gather(terms, ends, has_title, ranks, bool(sentences) and sentences[0].language == "en")
 
 

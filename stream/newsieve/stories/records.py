@@ -4,12 +4,12 @@ Each is a line of JSON that starts with the format, the clock, `seq` and `keep`.
 """
 
 import math
-import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import orjson
+from cramjam import zstd
 
 from newsieve.stories.live import Story
 
@@ -24,7 +24,8 @@ class Placement(NamedTuple):
     digest: str  # of the version that came last
 
     def encode(self, clock: int, offset: int) -> bytes:
-        return orjson.dumps([FORMAT, clock, 0, offset, *self])
+        """A copy, since each of orjson's own results holds on to 4 kB."""
+        return memoryview(orjson.dumps([FORMAT, clock, 0, offset, *self])).tobytes()
 
     @classmethod
     def decode(cls, value: bytes) -> "Placement":
@@ -65,9 +66,10 @@ class Kept(NamedTuple):
 
 
 def pack(articles: Sequence[Kept]) -> bytes:
-    return zlib.compress(b"\n".join(b"%s %s" % (name.encode(), event) for name, event in articles), 1)
+    lines = (b"%s %s" % (name.encode(), event) for name, event in articles)
+    return bytes(zstd.compress(b"\n".join(lines), 1))
 
 
 def unpack(packed: bytes) -> list[Kept]:
-    lines = (line.partition(b" ") for line in zlib.decompress(packed).split(b"\n"))
+    lines = (line.partition(b" ") for line in bytes(zstd.decompress(packed)).split(b"\n"))
     return [Kept(name.decode(), event) for name, _, event in lines]

@@ -1,6 +1,5 @@
 """What the text pipeline knows of each language."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -86,7 +85,7 @@ class Language:
 
 def language_of(tag: str) -> str:
     """`pt` for `pt-BR`."""
-    code = re.split("[-_]", tag.strip().lower(), maxsplit=1)[0]
+    code = tag.strip().lower().replace("_", "-").partition("-")[0]
     return _ALIASES.get(code, code)
 
 

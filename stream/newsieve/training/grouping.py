@@ -10,9 +10,8 @@ from newsieve.events import Event
 from newsieve.sources.files import read_lines
 from newsieve.stories.live import Judge, Live, Story
 from newsieve.stories.model import word_ranks
-from newsieve.stories.profile import SENTENCES
+from newsieve.stories.profile import read_lead
 from newsieve.stories.times import unusable
-from newsieve.text.terms import read_sentences
 from newsieve.training.corpus import event_files
 from newsieve.training.trec import is_trec
 
@@ -31,8 +30,7 @@ class Grouping(NamedTuple):
 
 
 def labelled(label: str | None, event: Event) -> Labelled:
-    sentences = read_sentences(event.sentences[:SENTENCES], event)
-    return Labelled(label, event, Story.of(event, sentences, word_ranks()))
+    return Labelled(label, event, Story.of(event, read_lead(event), word_ranks()))
 
 
 def split_corpora(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
