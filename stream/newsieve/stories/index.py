@@ -18,6 +18,7 @@ _ASKED = 32  # of an article's terms
 _SCANNED = 32  # stories for each of them, which is what keeps the cost flat
 _BUCKETS = 2**21  # terms that share one are counted together
 _PRIOR_STORIES = 100.0  # how many stories the language's own word frequencies are worth
+_RAREST = 0.004  # added to each share, or a typing error would outweigh a name once stories are many
 _USUAL = np.minimum(0.5, 40 * np.exp(-np.arange(RARITY + 1) / 16))  # the share of stories with such a word
 
 # Profiles by slot; stories by slot; each bucket's first posting and count; each posting's neighbours; and a
@@ -46,12 +47,6 @@ def _bucket(key: int, language: float) -> int:
 
 
 @inner
-def having(buckets: Ints, key: int, language: float) -> int:
-    """How many stories have a term."""
-    return long(buckets[_bucket(key, language), _COUNT])
-
-
-@inner
 def days_apart(story: Floats, other: Floats) -> float:
     """0 if their times overlap, and -1 if either has none."""
     if math.isnan(story[FIRST]) or math.isnan(other[FIRST]):
@@ -67,10 +62,10 @@ def weighed(buckets: Ints, profile: Ints, language: float, live: int) -> Floats:
     """
     values = np.empty(len(profile))
     for row in range(len(profile)):
-        found = having(buckets, long(profile[row, KEY]), language)
+        found = buckets[_bucket(profile[row, KEY], language), _COUNT]
         expected = _PRIOR_STORIES * _USUAL[profile[row, TRAITS] & RARITY]
         share = (found + expected + 0.5) / (live + _PRIOR_STORIES)
-        values[row] = profile[row, WEIGHT] / UNIT * max(0.1, -math.log(share))
+        values[row] = profile[row, WEIGHT] / UNIT * max(0.1, -math.log(share + _RAREST))
     return values
 
 

@@ -11,7 +11,7 @@ from newsieve.compiled import Floats, Ints
 from newsieve.events import Event
 from newsieve.stories import index
 from newsieve.stories.index import ARTICLES, CHANGED, CHARACTERS, FIRST, LANGUAGE, LAST, LIFE, SIZE
-from newsieve.stories.likeness import candidates, pair
+from newsieve.stories.likeness import CROWD, candidates, pair
 from newsieve.stories.profile import profile_of
 from newsieve.stories.times import days_of
 from newsieve.text.languages import language_of
@@ -87,7 +87,7 @@ class Live:
             larger, smaller = slots[best], slots[others[0]]
             if self._rows[smaller, ARTICLES] > self._rows[larger, ARTICLES]:
                 larger, smaller = smaller, larger
-            both = pair(self._index, smaller, larger, features[others[0]], live)
+            both = pair(self._index, smaller, larger, features[others[0], CROWD], live)
             if _is_small(self._rows[smaller]) and judge(both)[0] > threshold:
                 return Choice(self._topics[larger], self._topics[smaller])
         return Choice(self._topics[slots[best]])

@@ -1,8 +1,8 @@
 """Fitting the judge that assigns stories: a weighted sum, searched for by the B-cubed that it gives.
 
 Log loss on pairs learns how often each corpus starts a new story, and then fails on any other stream. So
-the search starts at a plain cosine that fades with time, and leaves it only where every corpus, on
-balance, groups better. Each round also takes one corpus as bare headlines.
+the search starts at the best of a few plain rules, and leaves it only where the corpora, on balance,
+group better. Each round also takes one corpus as bare headlines.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,7 +12,15 @@ import numpy as np
 from scipy.special import expit
 
 from newsieve.compiled import Floats
-from newsieve.stories.likeness import COLUMNS, DAYS_APART, IS_MERGE, LOG_COSINE, NAMES_CLASH
+from newsieve.stories.likeness import (
+    COLUMNS,
+    CROWD,
+    CROWD_DAYS_APART,
+    DAYS_APART,
+    IS_MERGE,
+    LOG_COSINE,
+    NAMES_CLASH,
+)
 from newsieve.stories.live import Judge, Live
 from newsieve.training.graph import Graph
 from newsieve.training.grouping import Labelled, b_cubed, group, labelled
@@ -20,9 +28,10 @@ from newsieve.training.grouping import Labelled, b_cubed, group, labelled
 Corpora = Sequence[Sequence[Labelled]]
 _STEEPNESS = 2.0  # of the score, which decides only how far the breadth setting reaches
 _COSINES = (0.2, 0.16, 0.25, 0.125, 0.32, 0.1, 0.4, 0.5, 0.63, 0.8)  # to start from; of equals, the first
-_ROUNDS, _PAIRS = 48, 8
-_WINDOW = 800  # articles of each corpus in one round
-_NOISE, _RATE, _PULL = 0.05, 0.3, 0.01  # the last is back towards the start
+_CROWDS = ((0, 0), (2, 0), (2, 2))
+_ROUNDS, _PAIRS = 32, 6
+_WINDOW = 1600  # articles of each corpus in one round
+_NOISE, _RATE, _PULL = 0.03, 0.3, 0.05  # the last is back towards the start
 
 
 @dataclass(frozen=True)
@@ -35,10 +44,11 @@ class Sum:
     high: Floats
 
     @classmethod
-    def plain(cls, cosine: float) -> "Sum":
-        """Join at this cosine. It takes more days later, with other names, or to merge."""
+    def plain(cls, cosine: float, crowd: float = 0, crowd_later: float = 0) -> "Sum":
+        """Join at this cosine. It takes more days later, with other names, to merge, and in a crowd."""
         start, none = np.zeros(len(COLUMNS) + 1), np.zeros(len(COLUMNS))
         start[[LOG_COSINE, DAYS_APART, NAMES_CLASH, IS_MERGE, -1]] = 1, -0.8, -1, -0.55, -np.log(cosine)
+        start[[CROWD, CROWD_DAYS_APART]] = -crowd, -crowd_later
         return cls(_STEEPNESS * start, np.zeros_like(start), none, none)
 
     def __call__(self, features: Floats) -> Floats:
@@ -65,7 +75,8 @@ def fit(corpora: Corpora, seed: int, progress: Callable[[str], None]) -> Sum:
             np.mean([b_cubed(each, topics) for each in windows for topics in group(each, judge, live)])
         )
 
-    plain = max(map(Sum.plain, _COSINES), key=lambda judge: quality(corpora, judge))
+    starts = (Sum.plain(cosine, *crowd) for crowd in _CROWDS for cosine in _COSINES)
+    plain = max(starts, key=lambda judge: quality(corpora, judge))
     headlines = [[_headline(each) for each in corpus] for corpus in corpora]
     plain, directions = _directions([*corpora, *headlines], plain, live)
 
@@ -83,7 +94,8 @@ def fit(corpora: Corpora, seed: int, progress: Callable[[str], None]) -> Sum:
         place, steps = places[-1], random.normal(0, _NOISE, (_PAIRS, len(directions)))
         gains = [quality(windows, at(place + step)) - quality(windows, at(place - step)) for step in steps]
         places.append((1 - _PULL) * place + _RATE * (gains @ steps) / (2 * _PAIRS * _NOISE**2))
-    return at(np.mean(places[_ROUNDS // 2 :], axis=0))
+    found = at(np.mean(places[_ROUNDS // 2 :], axis=0))
+    return max(found, plain, key=lambda judge: quality(corpora, judge))  # with few stories, it can stray
 
 
 def _headline(article: Labelled) -> Labelled:
