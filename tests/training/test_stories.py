@@ -1,6 +1,7 @@
 """Fitting and measuring the part that assigns stories."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import orjson
@@ -58,11 +59,22 @@ def test_fitting_groups_as_the_library_does(tmp_path):
     assert len(set(merged)) < len(set(assigned))
 
 
-def test_the_graph_gives_what_the_search_measured(tmp_path):
-    corpora = read_story_corpora([write_events(tmp_path / "a.jsonl", narrow_stories(0))])
-    judge = assigner.fit(list(corpora.values()), 0, lambda _: None)
-    features = np.random.default_rng(0).normal(size=(50, len(COLUMNS)))
-    assert judge.change.any()
+def test_the_search_improves_on_its_start():
+    corpora = list(
+        read_story_corpora([corpus(f"stories/{name}.jsonl") for name in ("ecb", "giveme")]).values()
+    )
+    found = assigner.fit(corpora, 0, lambda _: None)
+    after, before = (
+        sum(b_cubed(each, group(each, judge, Live()).merged) for each in corpora) / 2
+        for judge in (found, replace(found, change=0 * found.change))
+    )
+    assert after > before + 0.005
+
+
+def test_the_graph_gives_what_the_search_measured():
+    rng, width = np.random.default_rng(0), len(COLUMNS)
+    judge = assigner.Sum(*rng.normal(size=(2, width + 1)), -rng.random(width), rng.random(width))
+    features = rng.normal(size=(50, width))
     assert Assigner(judge.graph())(features) == pytest.approx(judge(features), abs=1e-6)
 
 
