@@ -126,10 +126,8 @@ def large_state(kafka: Kafka, events: Iterable[Event], count: int, budget_mb: in
         scoring = time.monotonic() - started
         deployment.drain()
         contexts = worker.metric("newsieve_contexts") * count / (worker.metric("newsieve_topics") - 1)
-        context_bytes, peaks = (
-            worker.metric("newsieve_context_bytes") / contexts,
-            [peak_memory(worker.process.pid)],
-        )
+        context_bytes = worker.metric("newsieve_context_bytes") / contexts
+        peaks = [peak_memory(worker.process.pid)]
         worker.stop()
         state = Path(deployment.settings["state_dir"])
         sizes = (

@@ -12,6 +12,7 @@ from newsieve.cli.inputs import SOURCE, Inputs, every_option
 from newsieve.cli.options import setting_options
 from newsieve.errors import EventError
 from newsieve.events import check_language
+from newsieve.report.tally import counted
 from newsieve.service.settings import KafkaSettings
 from newsieve.settings import load_settings
 from newsieve.sources.reading import Place
@@ -80,7 +81,7 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
             say(f"{sent.total():,} events sent")
     for name, count in sent.items():
         is_new = ", a new Kafka topic that no worker reads yet" if name in created else ""
-        click.echo(f"Published {count:,} event{'s' * (count != 1)} to {name}{is_new}.", err=True)
+        click.echo(f"Published {counted(count, 'event')} to {name}{is_new}.", err=True)
     if not sent:
         click.echo("Published 0 events.", err=True)
     source.exit_if_any_failed()

@@ -16,6 +16,7 @@ from newsieve.cli.learning import (
     seed_option,
     vectors_option,
 )
+from newsieve.report.tally import counted
 from newsieve.report.terminal import printable
 
 
@@ -97,7 +98,7 @@ def command(
 def _report(console: QuietConsole, folder: Path, training: dict[str, Any]) -> None:
     console.print(
         f"Wrote {printable(str(folder))}, from {training['novel']:,} novel sentences and "
-        f"{training['repeats']:,} repeats in {training['topics']:,} topic{'s' * (training['topics'] != 1)}."
+        f"{training['repeats']:,} repeats in {counted(training['topics'], 'topic')}."
     )
     if not training["thresholds"]:
         console.print("Too few labelled topics to hold any out, so keep the threshold at 0.5.")

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from newsieve.report.verdicts import verdict
-
 
 class Tally:
     def __init__(self) -> None:
@@ -23,7 +21,10 @@ class Tally:
         else:
             self._topics.add(output["topic"])
             self._counts["all"] += 1
-            self._counts["novel" if output["novel"] else verdict(output, shown=False)] += 1
+            if output["novel"]:
+                self._counts["novel"] += 1
+            elif output.get("kind") == "boilerplate":
+                self._counts["boilerplate"] += 1
 
     def __str__(self) -> str:
         total, novel, boilerplate, probes = (
