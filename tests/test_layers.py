@@ -13,7 +13,7 @@ LAYERS = [
     {"events", "features"},
     {"scoring"},
     {"stories"},
-    {"stages", "settings"},
+    {"stages", "queries", "settings"},
     {"runtime", "scorer"},
     {"report", "sources"},
     {"service", "training"},

@@ -3,27 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from newsieve.errors import EventError, ModelError, NewsieveError
+from newsieve.errors import EventError, ModelError, NewsieveError, QueryError, UnknownTopicError
 
 if TYPE_CHECKING:
+    from newsieve.queries.replies import CatchUp
     from newsieve.scorer import Scorer
     from newsieve.scoring.outputs import DocumentScore, SentenceScore, StoryEvent
 
 __all__ = [
+    "CatchUp",
     "DocumentScore",
     "EventError",
     "ModelError",
     "NewsieveError",
+    "QueryError",
     "Scorer",
     "SentenceScore",
     "StoryEvent",
+    "UnknownTopicError",
 ]
+_MODULES = {"Scorer": "scorer", "CatchUp": "queries.replies"}
 
 
 def __getattr__(name: str) -> Any:
     """Scoring loads Numba and onnxruntime, which `newsieve --help` and `publish` need not wait for."""
     if name in __all__:
-        return getattr(
-            import_module("newsieve.scorer" if name == "Scorer" else "newsieve.scoring.outputs"), name
-        )
+        return getattr(import_module(f"newsieve.{_MODULES.get(name, 'scoring.outputs')}"), name)
     raise AttributeError(f"module 'newsieve' has no attribute {name!r}")

@@ -25,6 +25,26 @@ class InputError(NewsieveError):
     """A file cannot be used as a whole."""
 
 
+class QueryError(NewsieveError, ValueError):
+    """A read has a cursor or another parameter that cannot be used."""
+
+
+class UnknownTopicError(NewsieveError, LookupError):
+    """A read names a topic that is not remembered."""
+
+
+class UnknownSentenceError(NewsieveError, LookupError):
+    """A read names a sentence that its topic has no event for."""
+
+
+class UnavailableError(NewsieveError):
+    """A read cannot be answered rightly just now. The same one may succeed later."""
+
+    def __init__(self, reason: Literal["recovering", "owner-unreachable", "busy"], message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
 class ConfigurationError(NewsieveError, ValueError):
     """A setting or a Kafka topic is wrong. Retrying does not help."""
 

@@ -52,6 +52,7 @@ class Event:
     is_article: bool
     content: tuple[str | None, str | None, str | None]  # text, title and body as they came
     sentences: list[str]
+    merged_into: str | None = None  # only on the seed with which the stories stage announces a merge
 
     @property
     def is_for_stories(self) -> bool:
@@ -61,7 +62,7 @@ class Event:
     def encode(self) -> bytes:
         """JSON that `parse_event` reads as this same event."""
         names = "topic", "op", "id", "doc_id", "index", "doc_length", "time", "lang", "meta", "source", "url"
-        fields = {name: getattr(self, name) for name in names}
+        fields = {name: getattr(self, name) for name in (*names, "merged_into")}
         fields |= zip(("text", "title", "body"), self.content, strict=True)
         return orjson.dumps({name: value for name, value in fields.items() if value is not None})
 
@@ -128,6 +129,8 @@ def parse_event(
     else:
         event.sentences = _split(title, body, event.lang)
         event.index, event.doc_length = 0, len(event.sentences)
+        if op == "seed" and isinstance(into := get("merged_into"), str) and is_assigned(into):
+            event.merged_into = into
         if not event.topic and len(event.encode()) > MAX_EVENT_BYTES - ROOM_FOR_TOPIC:
             raise _too_large("the article, with the topic that it would get,", MAX_EVENT_BYTES, "bytes")
     return event

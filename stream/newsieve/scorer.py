@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, Literal, overload
 
 from newsieve.errors import EventError
 from newsieve.events import Event, check_language, parse_event
+from newsieve.queries.catching_up import catch_up
+from newsieve.queries.replies import CatchUp
 from newsieve.runtime.collector import collector_paused
 from newsieve.runtime.local import LocalRuntime
 from newsieve.scoring.model import load_model
 from newsieve.scoring.outputs import SentenceScore, StoryEvent
-from newsieve.settings import CONTEXT_MEMORY_MB, STORY_BREADTH, THRESHOLD, TOPIC_SENTENCES
+from newsieve.settings import ALERT_SOURCES, CONTEXT_MEMORY_MB, STORY_BREADTH, THRESHOLD, TOPIC_SENTENCES
 from newsieve.stages.novelty import Novelty
 from newsieve.stages.stage import Output
 from newsieve.stages.stories import Stories
@@ -30,7 +33,8 @@ class Scorer:
 
     `model` is a shipped model's name or a model folder, and `lang` the language of events that
     name none. A topic remembers about its last `topic_sentences` sentences. An article with no topic is
-    assigned a story, and a higher `story_breadth` makes those broader.
+    assigned a story, and a higher `story_breadth` makes those broader. A fact that `alert_sources` sources
+    have told is a development.
     """
 
     def __init__(
@@ -42,9 +46,10 @@ class Scorer:
         topic_sentences: int = TOPIC_SENTENCES,
         context_memory_mb: float = CONTEXT_MEMORY_MB,
         story_breadth: float = STORY_BREADTH,
+        alert_sources: int = ALERT_SOURCES,
     ) -> None:
         self._lang = check_language(lang)
-        self._stage = Novelty(load_model(model), threshold, topic_sentences, context_memory_mb)
+        self._stage = Novelty(load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources)
         self._runtime = LocalRuntime(self._stage, Stories(load_assigner(model), story_breadth))
 
     def score(self, topic: str, text: str, **fields: Any) -> SentenceScore:
@@ -88,3 +93,10 @@ class Scorer:
             outputs = self._runtime.score(parsed, documents=documents, stories=stories)
             parsed.clear()  # or the collector's first act would be to search them
         return outputs
+
+    def catch_up(self, topic: str, since: str | None = None, words: int | None = None) -> CatchUp:
+        """A page of the topic's novel sentences after the cursor `since`, which is an earlier reply's `next`.
+
+        With `words`, those that tell most in that many words, without superseded figures.
+        """
+        return self._runtime.ask(str(topic), partial(catch_up, since=since, words=words))

@@ -17,6 +17,7 @@ THRESHOLD = 0.5
 STORY_BREADTH = 0.5
 TOPIC_SENTENCES = 20_000
 CONTEXT_MEMORY_MB = 1024
+ALERT_SOURCES, MOST_ALERT_SOURCES = 2, 1000
 
 
 class Settings(BaseSettings):
@@ -32,6 +33,12 @@ class ScoringSettings(Settings):
     )
     story_breadth: float = Field(
         STORY_BREADTH, ge=0, le=1, description="Higher makes assigned stories broader, and lower narrower."
+    )
+    alert_sources: int = Field(
+        ALERT_SOURCES,
+        ge=1,
+        le=MOST_ALERT_SOURCES,
+        description="A fact that this many sources have told is a development.",
     )
     lang: Annotated[str, AfterValidator(check_language)] = Field(
         "en", description="For events with no `lang`."
@@ -49,7 +56,8 @@ class ScoringSettings(Settings):
         from newsieve.scoring.model import load_model
         from newsieve.stages.novelty import Novelty
 
-        return Novelty(load_model(self.model), self.threshold, self.topic_sentences, self.context_memory_mb)
+        limits = self.topic_sentences, self.context_memory_mb
+        return Novelty(load_model(self.model), self.threshold, *limits, self.alert_sources)
 
     def stories(self) -> "Stories":
         from newsieve.stages.stories import Stories

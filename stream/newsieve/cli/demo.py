@@ -33,9 +33,10 @@ _SHOWN = 200
 @click.command("demo")
 @click.argument("sources", type=SOURCE, nargs=-1)
 @click.option("--output", type=NEW_FILE, help="Save the sentence events as JSON Lines.")
-@click.option("--keep", is_flag=True, help="Stay up until Ctrl-C, for `publish`, `tail` and the metrics.")
+@click.option("--keep", is_flag=True, help="Stay up until Ctrl-C, for the front page, `publish` and `tail`.")
 @every_option
 @click.option("--metrics-port", default=0, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@click.option("--api-port", default=0, type=click.IntRange(0, 65535), help="The same, for the front page.")
 @setting_options(ScoringSettings)
 def command(
     sources: tuple[Place, ...],
@@ -43,6 +44,7 @@ def command(
     keep: bool,
     every: float | None,
     metrics_port: int,
+    api_port: int,
     **given: Any,
 ) -> None:
     """Run the real worker on an embedded broker.
@@ -57,6 +59,8 @@ def command(
     """
     if every is not None and not keep:
         raise click.UsageError("--every needs --keep, or the demo would end after its first poll")
+    if api_port and not keep:
+        raise click.UsageError("--api-port needs --keep, or the front page would go as soon as it came")
     scoring = load_settings(ScoringSettings, given)
     source = Inputs(sources or FEEDS, scoring.lang, every)
     check_destination(output, *source.files)
@@ -70,7 +74,10 @@ def command(
         broker = EmbeddedBroker()
         # Built without the environment, which may hold the address and secrets of a real cluster.
         settings = WorkerSettings.model_construct(
-            **dict(scoring), broker=broker.address, metrics_port=metrics_port
+            **dict(scoring),
+            broker=broker.address,
+            metrics_port=metrics_port,
+            api_port=api_port if keep else None,
         )
         worker = Worker(settings)
         layout, stories = broker.create_topics(settings.names)
@@ -91,9 +98,9 @@ def command(
                     status = int(source.failed)
                     if number == 0:
                         note = (
-                            f"\nBroker: {broker.address}. Ctrl-C stops."
-                            if keep
-                            else " (--keep leaves them up)"
+                            f"\nBroker: {broker.address}. Ctrl-C stops.\nFront page: {worker.api.address}/"
+                            if worker.api
+                            else " (--keep leaves them up, with the front page)"
                         )
                         console.print(f"Metrics: {worker.address}/metrics{note}", soft_wrap=True)
             if keep:
@@ -117,9 +124,9 @@ def _present(
     tally, sentences = Tally(), 0
     for output in outputs:
         tally.add(output)
-        if output["type"] == "merge":
+        if output["type"] != "sentence":
             if sentences < _SHOWN:
-                feed.show_merge(output)
+                feed.show(output)
             continue
         sentences += 1
         if saved:

@@ -18,7 +18,7 @@ from newsieve.sources.reading import Place
 @click.command("score")
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--documents", is_flag=True, help="Write document events too.")
-@click.option("--stories", is_flag=True, help="Write story events too, such as `merge`.")
+@click.option("--stories", is_flag=True, help="Write story events too: developments and merges.")
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
 @setting_options(ScoringSettings)
 def command(
@@ -40,7 +40,7 @@ def command(
     from newsieve.report.html import render
     from newsieve.report.reading import Reading
     from newsieve.runtime.local import LocalRuntime
-    from newsieve.scoring.outputs import SentenceScore, StoryEvent
+    from newsieve.scoring.outputs import Merge, SentenceScore, StoryEvent
 
     if str(html) == "-":
         raise click.BadParameter("standard output carries the scores; name a file", param_hint="--html")
@@ -64,7 +64,7 @@ def command(
                         sys.stdout.buffer.write(json_line(output))
                     if html and isinstance(output, SentenceScore):
                         reading.add(output)
-                    elif html and isinstance(output, StoryEvent):
+                    elif html and isinstance(output, Merge):
                         reading.merge(output.topic, output.into)
             sys.stdout.buffer.flush()
             done += len(batch)

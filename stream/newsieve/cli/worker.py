@@ -23,13 +23,14 @@ def command(**given: Any) -> None:
     \b
     Example:
       newsieve worker --broker localhost:9092
+      newsieve worker --broker localhost:9092 --api-port 8080
     """
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
     from newsieve.service.clients import connect
     from newsieve.service.logs import configure_logs
-    from newsieve.service.story_topics import prepare_stories
+    from newsieve.service.story_topics import prepare_developments, prepare_stories
     from newsieve.service.topics import prepare
     from newsieve.service.worker import Worker, fail
 
@@ -37,6 +38,7 @@ def command(**given: Any) -> None:
     try:
         worker = Worker(settings)
         layout = prepare(admin := connect(settings), settings)
+        layout = prepare_developments(admin, settings, layout)
         stories = prepare_stories(admin, settings, layout)
     except NewsieveError as error:
         fail(error)

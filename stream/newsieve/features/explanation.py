@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from newsieve.compiled import inner, long
-from newsieve.features.comparison import END, FIRST, NUMBERED, OCCURRENCES, SEEN, SHARED, Comparison
+from newsieve.compiled import Floats, inner, long
+from newsieve.features.comparison import END, FIRST, NUMBERED, OCCURRENCES, SHARED, Comparison
 from newsieve.features.figures import TERM, WRITTEN
 from newsieve.features.index import COUNT, SENTENCE, Arrays
 from newsieve.features.news.counts import change_in
@@ -15,9 +15,9 @@ from newsieve.text.tokens import CAPITALISED, NEGATION, NUMBER
 # By `change_in`: an update lists its best change if that is above the first, and all above the second.
 LEAST_CHANGE, PLAIN_CHANGE = 0.1, 0.5
 _CHANGED_TERM = 0.25
-# In a likely source: what a term weighs if it was first used there, and if it is a name, which many
-# facts share; and what the latest sentence loses against the earliest.
-_FIRST_USE, _NAME, _LATENESS = 2.0, 0.6, 0.2
+PLAIN_SOURCE = 0.2  # the share of a sentence's terms that its source must hold
+_FIRST_USE, _NAME = 2.0, 0.6  # what a term weighs in a source that was first to use it, and if it is a name
+_FIGURE, _COVER, _LENGTH = 0.25, 0.5, 0.35  # what a source gains and loses by these
 _DIGITS = 10  # of a sentence's number
 
 
@@ -74,25 +74,28 @@ def write_changes(it: Comparison, index: Arrays, packed: bytes, out: bytearray, 
 
 
 @inner
-def likely_source(it: Comparison) -> tuple[int, float]:
-    """The sentence that this one most likely retells, or -1, and the share of its terms that that holds.
+def write_sources(it: Comparison, out: Floats) -> None:
+    """Fill rows of zeros with the numbers and weights of the sentences that this most likely retells.
 
-    Unlike `closest`, it weighs rare terms most, and prefers short sentences and earlier ones.
+    Unlike `closest`, it weighs rare terms and figures most, and prefers short sentences.
     """
-    if it.closest < 0:
-        return long(-1), 0.0
-    best, most, count = it.closest, 0.0, len(it.sentences) - 1
-    for c in range(0 if it.is_repeat else len(it.candidates)):
-        if 3 * it.candidates[c, SHARED] < it.candidates[it.closest, SHARED]:
+    if it.is_repeat:
+        out[0, 0], out[0, 1] = it.candidates[it.closest, NUMBERED], 1.0
+        return
+    for c in range(len(it.candidates)):
+        shared = it.candidates[c, SHARED]
+        if 3 * shared < it.candidates[it.closest, SHARED] or shared < PLAIN_SOURCE * len(it.query):
             continue
-        weight = 0.0
+        weight, figures = 0.0, long(0)
         for i in range(len(it.query)):
             if it.held[c, i] >= 0:
                 share = _FIRST_USE if it.terms[it.held[c, i], COUNT] == 1 else 1.0
                 share *= _NAME if it.query[i, FLAGS] & CAPITALISED else 1.0
-                weight += share * it.weights[i] / np.sqrt(1 + it.query[i, SEEN])
-        weight /= np.sqrt(np.sqrt(it.candidates[c, END] - it.candidates[c, FIRST]))
-        weight *= 1 - _LATENESS * it.candidates[c, NUMBERED] / count
-        if weight > most:
-            best, most = c, weight
-    return long(it.candidates[best, NUMBERED]), it.candidates[best, SHARED] / len(it.query)
+                weight += share * it.weights[i] / np.sqrt(1 + it.query[i, OCCURRENCES])
+                figures += it.query[i, FLAGS] & NUMBER
+        weight *= (1 + _FIGURE * min(figures, 2)) * np.exp(_COVER * shared / len(it.query))
+        weight /= (it.candidates[c, END] - it.candidates[c, FIRST]) ** _LENGTH
+        number = float(it.candidates[c, NUMBERED])
+        for place in range(len(out)):  # an insertion sort
+            if weight > out[place, 1]:
+                out[place, 0], out[place, 1], number, weight = number, weight, out[place, 0], out[place, 1]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from newsieve.compiled import Bytes, Floats, Ints, entry_point, inner, long
 from newsieve.features.comparison import NUMBERED, SHARED, Comparison, Given, compare
-from newsieve.features.explanation import likely_source, write_changes, write_new_terms
+from newsieve.features.explanation import write_changes, write_new_terms, write_sources
 from newsieve.features.family import IndexFamily
 from newsieve.features.figures import Profiles, describe_figures
 from newsieve.features.index import START, Arrays, append, has_room, look_up
@@ -69,19 +69,20 @@ def judge(
     depth: int,
     remember: bool,
     features: Floats,
+    sources: Floats,
     lines: bytearray,
-) -> tuple[int, float, int, float, int, float, int, int]:
-    """Fill `features` and `lines`, and add the sentence to the index if told to. It must have terms.
+) -> tuple[int, float, int, float, int, int]:
+    """Fill the last three arguments, and add the sentence to the index if told to. It must have terms.
 
     The arguments are an `Index`'s fields, a `Sentence`'s and a `Recipe`'s: Numba is slow to take tuples.
 
     Returns the table's filled slots, or -1 if the index must grow first; the score if it is certain, or -1;
-    the closest sentence's number or -1, and the share of the terms that it holds; the same for the likely
-    source; and where in `lines` the new terms end, and the changes.
+    the closest sentence's number or -1, and the share of the terms that it holds; and where in `lines` the
+    new terms end, and the changes.
     """
     index = Arrays(terms, sentences, table, figures, profiles, spellings)
     if remember and not has_room(index, count, filled, packed, rows):
-        return -1, -1.0, -1, 0.0, -1, 0.0, 0, 0
+        return -1, -1.0, -1, 0.0, 0, 0
     found = np.empty_like(rows)
     look_up(rows, vector_rows, found)
     own, own_profiles = describe_figures(found, vectors, inverse_lengths)
@@ -95,9 +96,9 @@ def judge(
     if it.closest >= 0:
         closest = long(it.candidates[it.closest, NUMBERED])
         similarity = it.candidates[it.closest, SHARED] / len(it.query)
-    source, share = likely_source(it)
+    write_sources(it, sources)
     terms_end = write_new_terms(it, packed, lines)
     changes_end = write_changes(it, index, packed, lines, terms_end)
     if remember:
         filled += append(index, count, packed, found, signature, placing, own, own_profiles)
-    return filled, certain, closest, similarity, source, share, terms_end, changes_end
+    return filled, certain, closest, similarity, terms_end, changes_end

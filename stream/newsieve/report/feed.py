@@ -27,13 +27,30 @@ class Feed:
         self._is_opening = False  # in a story's first article, where nearly every term is new
         self._names: dict[str, str] = {}  # of the latest assigned stories
 
-    def show_merge(self, merge: Mapping[str, Any]) -> None:
+    def show(self, output: Mapping[str, Any]) -> None:
+        """A type that this version does not know is skipped."""
+        shows = {"sentence": self._sentence, "merge": self._merge, "development": self._development}
+        if show := shows.get(output["type"]):
+            show(output)
+
+    def _development(self, development: Mapping[str, Any]) -> None:
+        topic = development["topic"]
+        text = Text(printable(development["text"]), "bold")
+        _add_changes(text, development)
+        text.append("\n" + printable(" · ".join(development["sources"])), "not bold blue")
+        if self._heading[:1] != (topic,):
+            self._heading = (topic,)
+            self._console.print()
+            self._line([self._names.get(topic, topic)], "cyan")
+        self._row(Text("CONFIRMED", "bold blue"), Text(""), text)
+
+    def _merge(self, merge: Mapping[str, Any]) -> None:
         absorbed, into = (self._names.get(topic, topic) for topic in (merge["topic"], merge["into"]))
         self._heading = ()
         self._console.print()
         self._line([f"“{absorbed}” proves to be the same story as “{into}”"], "bold blue")
 
-    def show(self, score: Mapping[str, Any]) -> None:
+    def _sentence(self, score: Mapping[str, Any]) -> None:
         self._head(score)
         word = verdict(score, shown=score["novel"])
         text = Text(printable(score["text"]), "bold" if score["novel"] else "dim")
@@ -41,18 +58,20 @@ class Feed:
             label = Text(word.upper(), f"bold {_COLOURS[word]}")
             for term in score["new_terms"] if score["closest"] and not self._is_opening else ():
                 text.highlight_regex(rf"(?<!\w){re.escape(printable(term))}(?!\w)", "green")
-            for change in score.get("changes", ()):
-                text.append(f"\n{printable(change['from'])} → {printable(change['to'])}", _COLOURS["update"])
+            _add_changes(text, score)
         else:
             label = Text(word, "dim")
         if score["closest"] and word in ("repeat", "denial"):
             sign = "=" if word == "repeat" else "compare:"
             text.append(f"\n{sign} {printable(score['closest']['text'])}", "not bold dim italic")
+        self._row(label, Text(f"{score['score']:.2f}", "" if score["novel"] else "dim"), text)
+
+    def _row(self, label: Text, score: Text, text: Text) -> None:
         row = Table.grid(padding=(0, 1))
         row.add_column(width=len("boilerplate"), justify="right")
         row.add_column(width=4)
         row.add_column(overflow="fold")
-        row.add_row(label, Text(f"{score['score']:.2f}", "" if score["novel"] else "dim"), text)
+        row.add_row(label, score, text)
         self._console.print(row)
 
     def _head(self, score: Mapping[str, Any]) -> None:
@@ -84,3 +103,8 @@ class Feed:
     def _line(self, parts: Iterable[str | None], style: str) -> None:
         if line := " · ".join(dict.fromkeys(filter(None, parts))):  # a `doc_id` is often the `url`
             self._console.print(Text(printable(line), style), soft_wrap=True)
+
+
+def _add_changes(text: Text, output: Mapping[str, Any]) -> None:
+    for change in output.get("changes", ()):
+        text.append(f"\n{printable(change['from'])} → {printable(change['to'])}", _COLOURS["update"])

@@ -6,21 +6,27 @@ exception is an http(s) `url`, which becomes a link.
 """
 
 import re
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from html import escape
-from importlib.resources import files
 from string import Template
 
+from newsieve.report.assets import asset, policy
 from newsieve.report.reading import Passage, Reading, Story, article_name
 from newsieve.report.tally import counted
 from newsieve.report.times import readable_time
-from newsieve.report.verdicts import verdict
+from newsieve.report.verdicts import has_source, verdict
 from newsieve.scoring.outputs import SentenceScore
 from newsieve.text.spans import term_spans
 
-_SCRIPTS = ("sentences.js", "navigation.js", "chart.js", "controls.js")  # one scope, in this order
+_SCRIPTS = (
+    "common.js",
+    "sentences.js",
+    "navigation.js",
+    "chart.js",
+    "contents.js",
+    "controls.js",
+    "place.js",
+)
 _BLOCK_SENTENCES = 40  # the browser lays out only the blocks that are near the screen
 _QUOTE_CHARACTERS = 140
 _WORTH_COMPARING = 0.5  # the similarity from which a new sentence, too, shows its closest
@@ -32,7 +38,7 @@ _SPELLED_OUT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202d\u202e\ud800-\u
 
 def render(reading: Reading, *, source: str, model: str, threshold: float, is_partial: bool) -> str:
     """`is_partial` says that some of the input was refused."""
-    style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
+    style, script = asset("base.css", "page.css"), asset(*_SCRIPTS)
     stories = reading.in_order()
     notices = []
     if not stories:
@@ -43,17 +49,17 @@ def render(reading: Reading, *, source: str, model: str, threshold: float, is_pa
         notices.append(
             f"Left out: {counted(reading.redelivered, 'sentence')} that had been delivered before."
         )
-    return Template(_asset("page.html")).substitute(
+    return Template(asset("page.html")).substitute(
         style=style,
-        style_hash=_hash(style),
         script=script,
-        script_hash=_hash(script),
+        policy=policy(style, script),
         source=_text(source),
         model=_text(model),
         threshold=threshold,
         tally=_tally([passage for story in stories for passage in story.passages]),
         notices="".join(f'<p class="notice">{notice}</p>' for notice in notices),
         contents=_contents(stories) if len(stories) > 1 else "",
+        to_contents=f'<a href="#topics">All {_plural(stories)}</a>' if len(stories) > 1 else "",
         topics="\n".join(_topic(number, story, reading) for number, story in enumerate(stories, 1)),
     )
 
@@ -64,7 +70,16 @@ def _contents(stories: Sequence[Story]) -> str:
         f"<bdi>{_text(story.name)}</bdi>{_counts(story)}</a></li>"
         for number, story in enumerate(stories, 1)
     )
-    return f'<nav id="topics" tabindex="-1" aria-label="Topics"><ul>{items}</ul></nav>'
+    return (
+        f'<nav id="topics" tabindex="-1" aria-label="Topics" data-plural="{_plural(stories)}"><header>'
+        f'<strong role="status">{len(stories):,} {_plural(stories)}</strong>'
+        '<input id="filter" class="scripted" type="search" autocomplete="off" placeholder="Find by name"'
+        f' aria-label="Find by name"></header><ul>{items}</ul><button type="button" hidden></button></nav>'
+    )
+
+
+def _plural(stories: Sequence[Story]) -> str:
+    return "stories" if all(story.is_assigned for story in stories) else "topics"
 
 
 def _topic(number: int, story: Story, reading: Reading) -> str:
@@ -75,10 +90,11 @@ def _topic(number: int, story: Story, reading: Reading) -> str:
         f'<div class="block">{"".join(_passage(passage, story, reading) for passage in block)}</div>'
         for block in _blocks(story.passages)
     )
+    end = '<p class="forgotten">The topic was forgotten here.</p>' if story.is_forgotten else ""
     link = f'<a href="#topics">{back}</a>' if len(reading.stories) > 1 else ""
     return (
         f'<section class="{classes}" id="t{number}" tabindex="-1"><header>'
-        f'<h2 dir="auto">{_text(story.name)}</h2>{_counts(story)}{link}</header>{blocks}</section>'
+        f'<h2 dir="auto">{_text(story.name)}</h2>{_counts(story)}{link}</header>{blocks}{end}</section>'
     )
 
 
@@ -180,9 +196,9 @@ def _marked(sentence: SentenceScore) -> str:
 def _closest(sentence: SentenceScore, reading: Reading) -> str:
     """A link with the start of the earlier sentence or, if that was seeded and is not here, all of it."""
     closest = sentence.closest
-    if closest is None:
+    if closest is None or not (has_source(sentence) or closest.similarity >= _WORTH_COMPARING):
         return ""
-    kind = "closest" if closest.similarity >= _WORTH_COMPARING else "closest distant"
+    kind = "closest" + " source" * has_source(sentence) + " distant" * (closest.similarity < _WORTH_COMPARING)
     source = f"<bdi>{_text(name)}</bdi>" if (name := closest.source or closest.doc_id) else ""
     number = reading.numbers.get(closest.score_id)
     if number is None:
@@ -224,11 +240,3 @@ def _tally(passages: Sequence[Passage]) -> str:
 
 def _text(text: str) -> str:
     return escape(_SPELLED_OUT.sub(lambda found: f"[U+{ord(found[0]):04X}]", text))
-
-
-def _asset(name: str) -> str:
-    return files("newsieve.report").joinpath("page", name).read_text("utf-8")
-
-
-def _hash(content: str) -> str:
-    return "sha256-" + b64encode(sha256(content.encode()).digest()).decode()

@@ -35,7 +35,7 @@ class Story:
     name: str
     passages: list[Passage] = field(default_factory=list)
     _indexes: dict[str, set[int | None]] = field(default_factory=dict)  # of each article's latest version
-    _forgotten: bool = False
+    is_forgotten: bool = False  # since its last sentence
 
     @property
     def is_assigned(self) -> bool:
@@ -51,11 +51,11 @@ class Story:
 
     def add(self, sentence: SentenceScore) -> None:
         note = self._place(sentence)
-        starts_over = not self.passages or self._forgotten or note == "revised"
+        starts_over = not self.passages or self.is_forgotten or note == "revised"
         if starts_over or not _runs_on(self.passages[-1].sentences[-1], sentence):
-            self.passages.append(Passage([], note, self._forgotten))
+            self.passages.append(Passage([], note, self.is_forgotten))
         self.passages[-1].sentences.append(sentence)
-        self._forgotten = False
+        self.is_forgotten = False
 
     def absorb(self, other: "Story", numbers: Mapping[str, int]) -> None:
         for passage in other.passages:
@@ -65,7 +65,7 @@ class Story:
         self._indexes = other._indexes | self._indexes
 
     def forget(self) -> None:
-        self._forgotten = True
+        self.is_forgotten = True
         self._indexes.clear()
 
     def _place(self, sentence: SentenceScore) -> Note:

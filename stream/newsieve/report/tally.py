@@ -11,7 +11,9 @@ class Tally:
         self._topics: set[str] = set()
 
     def add(self, output: Mapping[str, Any]) -> None:
-        """A sentence event or a merge."""
+        """A sentence event or a story event."""
+        if output["type"] == "development":
+            return
         if output["type"] == "merge":
             if output["topic"] in self._topics:
                 self._topics.remove(output["topic"])

@@ -11,4 +11,9 @@ def verdict(score: Mapping[str, Any], *, shown: bool) -> str:
         return str(kind) if kind in ("update", "denial") else "new"
     if kind == "boilerplate":
         return "boilerplate"
-    return "repeat" if score["closest"] else "not new"
+    return "repeat" if has_source(score) else "not new"
+
+
+def has_source(score: Mapping[str, Any]) -> bool:
+    """Whether it retells an earlier sentence. News that a high threshold hides does not."""
+    return bool(score["closest"] and score.get("kind", "repeat") == "repeat" and score.get("fact_id", True))

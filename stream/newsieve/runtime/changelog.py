@@ -9,7 +9,7 @@ from zlib import crc32
 import orjson
 
 from newsieve.errors import JournalError
-from newsieve.scoring.entry import FORMAT, check_format, count_rows, decode_head
+from newsieve.scoring.entry import READABLE, check_format, count_rows, decode_head
 from newsieve.stories.records import FORMAT as STORIES_FORMAT
 
 ENTRY, PROBE, MARKER, CHECKPOINT, _PART = b"e", b"q", b"m", b"c", b"p"
@@ -17,7 +17,7 @@ _KINDS = (ENTRY, PROBE, MARKER, CHECKPOINT)
 PART_BYTES = 200_000
 _PLAIN_FORMAT = 1  # of markers and checkpoints
 _STORIES = b'["%s",' % STORIES_FORMAT.encode()
-_KNOWN_FORMATS = (b"[%d," % _PLAIN_FORMAT, b"[%d," % FORMAT, _STORIES)
+_KNOWN_FORMATS = (*(b"[%d," % number for number in (_PLAIN_FORMAT, *READABLE)), _STORIES)
 
 
 class Stored(NamedTuple):

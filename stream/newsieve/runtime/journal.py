@@ -16,9 +16,9 @@ from newsieve.runtime.changelog import (
     split_key,
 )
 from newsieve.runtime.store.database import DamageError
-from newsieve.runtime.store.histories import END
 from newsieve.runtime.store.store import Store
 from newsieve.scoring.entry import Entry, decode
+from newsieve.scoring.topic import END
 from newsieve.stages.stage import Write
 
 

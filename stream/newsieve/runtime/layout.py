@@ -64,6 +64,8 @@ class Layout(NamedTuple):
     dead_letter_room: int = PRODUCER_LIMIT - MARGIN
     scoring: str = ""  # a fingerprint of the model and the settings
     onward: "Layout | None" = None  # the novelty stage's, if this is the stories stage's
+    has_story_events: bool = True  # their Kafka topic is there to be written to
+    api: str = ""  # where other workers can ask this one
 
     @property
     def input(self) -> str:
@@ -83,7 +85,8 @@ class Layout(NamedTuple):
 
     def note(self, now: float) -> str:
         """Goes with each commit. It changes with the time, which shows other workers that this one lives."""
-        return f"{self.partitions} partitions, scoring {self.scoring}, beat {int(now // NOTE_SECONDS)}"
+        note = f"{self.partitions} partitions, scoring {self.scoring}, beat {int(now // NOTE_SECONDS)}"
+        return f"{note}, api {self.api} ." if self.api else note
 
     def source(self, partition: int) -> str:
         """A partition's name to a stage. It goes into every `score_id`."""
@@ -116,6 +119,11 @@ def noted_count(note: str) -> int | None:
 def noted_scoring(note: str) -> str:
     found = re.search(r", scoring ([0-9a-f-]+),", note)
     return found[1] if found else ""
+
+
+def noted_api(note: str) -> str | None:
+    found = re.search(r", api (\S+) \.", note)
+    return found[1] if found else None
 
 
 def recreated(layout: Layout) -> str:

@@ -1,45 +1,83 @@
 """The runtime with no broker, for the library and `newsieve score`. Each stage's state is a dict."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import count, islice, takewhile
+from itertools import count, islice
 from operator import length_hint
 
 from newsieve.events import Event
+from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query
+from newsieve.queries.steps import T, finish
 from newsieve.runtime.collector import collector_paused
 from newsieve.scoring.outputs import StoryEvent, sentence_scores
+from newsieve.scoring.topic_cache import TopicCache
 from newsieve.stages.novelty import Novelty
-from newsieve.stages.stage import Input, Output, Result, Stage, Write
+from newsieve.stages.stage import Input, Onward, Output, Result, Stage, Write
 from newsieve.stages.stories import Stories
 
 _BATCH = 512
+
+
+class _History:
+    """Unlike a dict, it can be read from any offset on."""
+
+    __slots__ = ("_offsets", "_values")
+
+    def __init__(self) -> None:
+        self._offsets, self._values = array("q"), list[bytes]()
+
+    def __getitem__(self, offset: int) -> bytes:
+        return self._values[bisect_left(self._offsets, offset)]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._offsets)
+
+    def __reversed__(self) -> Iterator[int]:
+        return reversed(self._offsets)
+
+    def get(self, offset: int) -> bytes | None:
+        return next((value for _, value in self.between(offset, offset + 1)), None)
+
+    def items(self) -> Iterator[tuple[int, bytes]]:
+        return zip(self._offsets, self._values, strict=True)
+
+    def between(self, start: int, stop: int) -> Iterator[tuple[int, bytes]]:
+        for at in range(bisect_left(self._offsets, start), bisect_left(self._offsets, stop)):
+            yield self._offsets[at], self._values[at]
+
+    def append(self, offset: int, value: bytes, keep: int) -> None:
+        self._offsets.append(offset)
+        self._values.append(value)
+        if keep:
+            count = bisect_left(self._offsets, keep)
+            del self._offsets[:count], self._values[:count]
 
 
 class LocalStage:
     """A stage with its state."""
 
     def __init__(self, stage: Stage) -> None:
+        self.state: dict[str, _History] = {}
         self._stage = stage
-        self._state: dict[str, dict[int, bytes]] = {}
         self._offsets = count(1)
 
     def run(self, events: list[Event]) -> Iterator[Result]:
         read = zip(events, self._stage.read(events), strict=True)
         inputs = iter([Input(next(self._offsets), 0, event, sentences) for event, sentences in read])
         while length_hint(inputs):
-            result = self._stage(self._state, "", inputs)
+            result = self._stage(self.state, "", inputs)
             self._apply(result.writes)
             yield result
 
     def _apply(self, writes: list[Write]) -> None:
         for action, topic, offset, value, keep in writes:
             if action == "erase":
-                self._state.pop(topic, None)
+                self.state.pop(topic, None)
             elif action == "append":
-                history = self._state.setdefault(topic, {})
-                history[offset] = value
-                if keep:
-                    for dropped in list(takewhile(keep.__gt__, history)):
-                        del history[dropped]
+                if topic not in self.state:
+                    self.state[topic] = _History()
+                self.state[topic].append(offset, value, keep)
 
 
 class LocalRuntime:
@@ -47,11 +85,20 @@ class LocalRuntime:
         novelty.warm_up()
         self._purge = novelty.purge
         self._novelty, self._stories = LocalStage(novelty), LocalStage(stories)
+        self._outlines = TopicCache[Outline](OUTLINE_BYTES)
+
+    def ask(self, topic: str, query: Query[T]) -> T:
+        entries = self._novelty.state.get(topic) or _History()
+        outline = self._outlines.get(key := ("", topic)) or Outline(entries)
+        answer = finish(query(outline, topic))
+        self._outlines.put(key, outline)
+        self._outlines.shrink()
+        return answer
 
     def score(
         self, events: Iterable[Event], *, documents: bool, stories: bool = False
     ) -> list[Output | StoryEvent]:
-        """A merge comes just before the outputs of the article that brought it about."""
+        """A merge comes just before the outputs of the event that caused it, and developments after."""
         outputs: list[Output | StoryEvent] = []
         remaining, has_erased = iter(events), False
         with collector_paused():
@@ -65,8 +112,11 @@ class LocalRuntime:
                             outputs += (
                                 answer.outputs() if documents else sentence_scores(answer.topic, answer.entry)
                             )
+                            if stories:
+                                outputs += answer.developments()
         if has_erased:
             self._purge()
+            self._outlines.drop_source("")
         return outputs
 
     def _assigned(self, batch: list[Event]) -> list[tuple[StoryEvent | None, list[Event]]]:
@@ -76,8 +126,8 @@ class LocalRuntime:
         results = self._stories.run(its_own)
         runs: list[tuple[StoryEvent | None, list[Event]]] = [(None, [])]
         for event in batch:
-            _, onward, merge = next(results).onward[0] if event.is_for_stories else (0, [event], None)
-            if merge:
-                runs.append((merge, []))
-            runs[-1][1].extend(onward)
+            onward = next(results).onward[0] if event.is_for_stories else Onward(0, [event])
+            if onward.merge:
+                runs.append((onward.merge, []))
+            runs[-1][1].extend(onward.with_notice())
         return runs

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
-from newsieve.errors import BrokerAwayError, StoreError
+from newsieve.errors import BrokerAwayError, StoreError, UnavailableError
 from newsieve.runtime.arrivals import Arrival, Intake
 from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.layout import Layout, Policy
@@ -17,12 +17,13 @@ from newsieve.runtime.store.database import DamageError
 from newsieve.runtime.store.folder import StateFolder
 from newsieve.runtime.store.histories import Histories
 from newsieve.runtime.store.store import Anchor
+from newsieve.scoring.topic import END
 from newsieve.stages.stage import Stage, State
 
 log = logging.getLogger(__name__)
 Batch = dict[int, deque[Arrival]]  # by partition
 _BATCH_SECONDS = 1.0
-_IDLE_WAIT = 0.1
+IDLE_WAIT = 0.1
 _SWEEP_SECONDS = 300.0
 _PURGE_SECONDS = 60.0  # at least, between two purges
 _QUIET_SECONDS = 15.0  # between idle checkpoints: only a write closes a segment, which compaction waits for
@@ -55,8 +56,8 @@ class Runtime:
         self._purged_at, self._has_forgotten = 0.0, False
         broker.join(layout.input, self)
 
-    def poll(self) -> Batch:
-        """Follow the group, recover a little, and return the events that wait. It never waits for more."""
+    def poll(self, wait: float = IDLE_WAIT) -> Batch:
+        """Follow the group, recover a little, and return the events that are there. It waits only for one."""
         self._broker.serve_group()
         for partition in self.owned.recover():
             self._input.start(partition.number, partition.acknowledged)
@@ -65,7 +66,7 @@ class Runtime:
         ready = self.owned.ready
         if not any(partition.backlog for partition in ready.values()):
             if not self._intake.fetched:
-                self._intake.fetched += self._input.fetch(self.owned.patience(_IDLE_WAIT))
+                self._intake.fetched += self._input.fetch(self.owned.patience(wait))
             started = self._clock()
             for arrival in self._intake.take():
                 ready[arrival.record.partition].backlog.append(arrival)
@@ -95,7 +96,7 @@ class Runtime:
         # 3. Publish.
         for record in outcome.passed_on:
             self._broker.send(*record)
-        self._publisher.send(outputs(outcome.replies, self._layout.names))
+        self._publisher.send(outputs(outcome.replies, self._layout))
 
         # 4. Acknowledge the inputs. The next checkpoint commits them.
         for partition, turn in turns.items():
@@ -114,6 +115,21 @@ class Runtime:
         if self.owned.is_ready and now - self._swept_at >= _SWEEP_SECONDS:
             self._swept_at = now
             self._folder.sweep()
+
+    @contextmanager
+    def reading(self, number: int, recovery: int | None = None) -> Iterator[Histories]:
+        """A partition's topics. Between two steps, they hold just what is durable and has been published.
+
+        That is so only once the entries that an earlier owner wrote past the checkpoint are taken up.
+        """
+        partition = self.owned.ready.get(number)
+        if partition and recovery in (None, partition.recovery):
+            with self._mending(partition):
+                if not partition.journal.has_written_for(END - 1):
+                    yield partition.journal.store.histories
+                    return
+        doing = "being recovered" if number in self.owned else "moving to another worker"
+        raise UnavailableError("recovering", f"partition {number} is {doing}; try again")
 
     def stop(self) -> None:
         """Leave a checkpoint for the next owners, and let go of the stores. Call no step after this."""

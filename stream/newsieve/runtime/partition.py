@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from newsieve.errors import EventError
@@ -53,6 +53,7 @@ class Partition:
     acknowledged: int  # every input below this offset has had its outputs acknowledged
     checkpointed_at: float
     backlog: deque[Arrival] = field(default_factory=deque)
+    recovery: int = field(default_factory=count().__next__)  # no other in this process has the same
 
 
 class Turn:
@@ -136,7 +137,7 @@ class Turn:
     ) -> Input | None:
         self.outcome.counts[event.op] += 1
         self._staged[record.offset] = headers, record.timestamp
-        return Input(record.offset, self._checkpoint.clock, event, sentences)
+        return Input(record.offset, self._checkpoint.clock, event, sentences, (), record.timestamp)
 
     def _advance_to(self, record: Record) -> Answer | None:
         """Bring the state up to a record. Returns its answer, if an earlier run journalled one."""

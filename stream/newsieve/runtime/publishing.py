@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterable, Iterator
 import orjson
 
 from newsieve.runtime.broker import Broker, Headers
-from newsieve.runtime.layout import Names
+from newsieve.runtime.layout import Layout
 from newsieve.runtime.partition import Reply
 
 Addressed = tuple[str, bytes, object, Headers | None]  # a Kafka topic, a key, an output and its headers
 _REMEMBERED_SECONDS = 60.0  # a broker forgets a producer after `producer.id.expiration.ms`, by default a day
 
 
-def outputs(replies: Iterable[Reply], names: Names) -> Iterator[Addressed]:
+def outputs(replies: Iterable[Reply], layout: Layout) -> Iterator[Addressed]:
+    names = layout.names
     by_type = {"sentence": names.scores, "document": names.documents}
     for answer, headers, _ in replies:
         key, is_probe = answer.topic.encode(), answer.entry.op == "probe"
         for output in answer.outputs():
             yield names.probes if is_probe else by_type[output["type"]], key, output, headers
+        for development in answer.developments() if layout.has_story_events else ():
+            yield names.stories, key, development, headers
 
 
 class Publisher:

@@ -19,8 +19,8 @@ from newsieve.runtime.changelog import (
     split_key,
 )
 from newsieve.runtime.journal import Journal
-from newsieve.runtime.store.histories import END
 from newsieve.runtime.store.store import Store
+from newsieve.scoring.topic import END
 
 
 class Restorer:

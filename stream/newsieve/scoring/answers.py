@@ -1,16 +1,33 @@
-"""Completing an entry once its scores are known: kinds, explanations, and the article's running summary."""
+"""Completing an entry once its scores are known: kinds, facts, developments and the article's summary."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any
 
 from newsieve.scoring.citations import Citations
 from newsieve.scoring.context import Judgement
-from newsieve.scoring.entry import FACT, NEWS, TEXT, Entry, Kind
+from newsieve.scoring.entry import (
+    CHANGES,
+    DEVELOPMENT,
+    KIND,
+    NEWS,
+    ROW,
+    TEXT,
+    Cited,
+    Entry,
+    Kind,
+    superseded_by,
+)
+from newsieve.scoring.facts import Fact, Facts
 from newsieve.scoring.topic import Topic
 from newsieve.text.spans import as_written
+from newsieve.text.terms import term_keys
 
 # Sentences, novel ones, the total and the best of their scores, and the best one's seq.
 # Scores count in ten-thousandths here, so that sums are exact.
 _NO_TALLY = (0, 0, 0, -1, 0)
+_ROOM_FOR_SOURCES = 16_384  # characters, so that a development fits any Kafka topic
 
 
 class Answers:
@@ -30,10 +47,14 @@ class Answers:
         self, entry: Entry, topic: Topic, judgements: list[Judgement], earlier: Entry | None
     ) -> None:
         """`earlier` is the latest entry of the same article."""
+        if entry.op == "seed":
+            for position in range(len(entry.rows)):
+                topic.facts.add(topic.facts.opened(entry, position, None), None)
+            return
         in_article = entry.is_article or entry.doc_id is not None
         count, novel_count, total, best, best_seq = _tally_so_far(entry, earlier)
         mean, cite = 0.0, self._citations.cite
-        for position, judged in enumerate(judgements):
+        for position, (row, judged) in enumerate(zip(entry.rows, judgements, strict=True)):
             score, kind = next(self._predictions) if judged.certain is None else (judged.certain, "new")
             novel, points = score > self._threshold, int(score * 10_000 + 0.5)
             count, novel_count, total = count + 1, novel_count + novel, total + points
@@ -41,24 +62,16 @@ class Answers:
                 best, best_seq = points, entry.seq + position
             mean = round(total / count) / 10_000
 
-            closest = fact = None
+            closest = None
             if judged.closest is not None and (cited := cite(topic, entry, judged.closest)):
-                name, doc_id, text, source, url, fact = cited
-                closest = name, doc_id, text, int(judged.similarity * 10_000 + 0.5) / 10_000, source, url
-            changes: Sequence[tuple[str, str]] = ()
-            repeated = None
-            if judged.is_empty:
-                kind = self._empty
-            elif score <= NEWS:
-                kind = "repeat"
-                if judged.source == judged.closest:
-                    repeated = fact
-                elif judged.source is not None and (cited := cite(topic, entry, judged.source)):
-                    repeated = cited[FACT]
-            elif kind == "update":
-                changes = self._changes(entry, topic, judged, entry.rows[position][0])
+                name, doc_id, source, url, its_row = cited
+                similarity = int(judged.similarity * 10_000 + 0.5) / 10_000
+                closest = name, doc_id, its_row[TEXT], similarity, source, url
+            kind = self._empty if judged.is_empty else "repeat" if score <= NEWS else kind
+            changes = self._changes(entry, topic, judged, row[TEXT]) if kind == "update" else ()
+            related = None if kind == "new" else _related(topic.facts, judged, kind, row[TEXT], entry.lang)
             doc_score = mean if in_article else None
-            entry.rows[position] += (
+            row += (
                 score,
                 novel,
                 judged.new_terms,
@@ -66,21 +79,54 @@ class Answers:
                 doc_score,
                 kind,
                 changes,
-                repeated,
+                related and related.id,
+                None,
             )
+
+            if entry.op == "score":
+                fact = related
+                if kind not in ("repeat", "boilerplate"):
+                    fact = topic.facts.opened(entry, position, judged.closest)
+                if (sources := topic.facts.add(fact, entry.teller)) and fact:
+                    first, latest = filter(
+                        None, (cite(topic, entry, at) for at in (fact.first, entry.seq + position))
+                    )
+                    row[DEVELOPMENT] = _development(first, latest, sources, entry.lang)
         if entry.doc_id is not None:
             entry.tally = count, novel_count, total, best, best_seq
         if entry.is_article or (entry.index is not None and entry.index + 1 == entry.doc_length):
             top = cite(topic, entry, best_seq) if count else None
-            entry.document = [mean, max(best, 0) / 10_000, top and top[TEXT], count, novel_count]
+            entry.document = [mean, max(best, 0) / 10_000, top and top[ROW][TEXT], count, novel_count]
 
     def _changes(self, entry: Entry, topic: Topic, judged: Judgement, text: str) -> list[tuple[str, str]]:
         """An earlier figure is replaced by only one, the first."""
         changes: dict[str, str] = {}
         for seq, was, now in judged.changes:
             if earlier := self._citations.cite(topic, entry, seq):
-                changes.setdefault(as_written(earlier[TEXT], was), as_written(text, now))
+                changes.setdefault(as_written(earlier[ROW][TEXT], was), as_written(text, now))
         return list(changes.items())
+
+
+def _related(facts: Facts, judged: Judgement, kind: Kind, text: str, lang: str) -> Fact | None:
+    """The fact that a repeat retells, or that an update or a denial supersedes."""
+    if kind == "update":
+        return next((facts.of(seq) for seq, _, _ in judged.changes), None)
+    if kind == "denial" or judged.certain == 0:  # a copy tells just what the original did
+        return facts.of(judged.closest)
+    return facts.retold(judged.sources, text, lang)
+
+
+def _development(first: Cited, latest: Cited, sources: Sequence[str], lang: str) -> list[Any]:
+    """It shows the first telling, unless the latest says more, and has any new figures too."""
+    shown, row = first, first[ROW]
+    if row[KIND] != "denial" and latest[0] != first[0]:
+        told, retold = term_keys(row[TEXT], lang), term_keys(text := latest[ROW][TEXT], lang)
+        is_fuller = len(retold) > len(told) and 3 * len(told & retold) >= len(told)
+        if is_fuller and all(term_keys(now, lang) <= retold and now in text for _, now in row[CHANGES]):
+            shown = latest
+    _, doc_id, source, url, its_row = shown
+    listed = list(sources[: bisect_right(list(accumulate(map(len, sources))), _ROOM_FOR_SOURCES)])
+    return [its_row[TEXT], doc_id, source, url, row[KIND], row[CHANGES], listed, superseded_by(row)]
 
 
 def _tally_so_far(entry: Entry, earlier: Entry | None) -> Sequence[int]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from newsieve.scoring.entry import Cited, Entry, cite_stored, fact_of, score_id
+from newsieve.scoring.entry import Cited, Entry, cite_stored, score_id
 from newsieve.scoring.topic import Topic
 
 _FEW = 2  # lines: those of an entry with one sentence
@@ -38,5 +38,4 @@ class Citations:
 
 
 def _cite_entry(entry: Entry, position: int) -> Cited:
-    row, own = entry.rows[position], score_id(entry.token, position)
-    return own, entry.doc_id, row[0], entry.source, entry.url, fact_of(row, own)
+    return score_id(entry.token, position), entry.doc_id, entry.source, entry.url, entry.rows[position]

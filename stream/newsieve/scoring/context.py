@@ -11,7 +11,8 @@ from newsieve.features.recipe import Recipe
 from newsieve.text.terms import Sentence, read_sentence
 
 BOILERPLATE = 0.65  # the chance above which a sentence is taken for it. Below, the second stage weighs it.
-PLAIN_SOURCE = 0.2  # the share of a sentence's terms that its source must hold
+_SOURCES = 6  # that are weighed against each other for a repeat
+_NO_SOURCES = np.zeros((0, 2))
 _ROOM_FOR_CHANGES = 256  # bytes
 _NO_TERMS = read_sentence("", "en")
 
@@ -24,9 +25,14 @@ class Judgement:
     new_terms: list[str]
     closest: int | None  # its seq
     similarity: float
-    source: int | None  # the seq of the sentence that it retells, if it is a repeat
+    _sources: Floats
     _floor: int = 0
     _changes: bytes | bytearray = b""
+
+    @property
+    def sources(self) -> list[tuple[int, float]]:
+        """If it is a repeat: the seq and the weight of each sentence that it may retell."""
+        return [(self._floor + int(number), weight) for number, weight in self._sources.tolist() if weight]
 
     @property
     def changes(self) -> list[tuple[int, str, str]]:
@@ -68,12 +74,13 @@ class Context:
             if remember:
                 self.add(sentence)
             score = round((1 - sentence.boilerplate) / 2, 4) if len(sentence.rows) else 0.0
-            return Judgement(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, None)
+            return Judgement(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, _NO_SOURCES)
         index, recipe, floor = self._index, self._recipe, self.floor
         features, lines = np.empty(len(recipe.columns)), bytearray(len(sentence.packed) + _ROOM_FOR_CHANGES)
+        sources = np.zeros((_SOURCES, 2))
         terms, sentences, table, figures, profiles, spellings = index.arrays
         vector_rows, vectors, inverse_lengths = recipe.vectors.arrays
-        filled, certain, closest, similarity, source, share, terms_end, changes_end = judge(
+        filled, certain, closest, similarity, terms_end, changes_end = judge(
             terms,
             sentences,
             table,
@@ -96,6 +103,7 @@ class Context:
             recipe.depth,
             remember,
             features,
+            sources,
             lines,
         )
         if filled < 0:
@@ -114,7 +122,7 @@ class Context:
             lines[: terms_end - 1].decode().split("\n") if terms_end else [],
             None if closest < 0 else floor + closest,
             similarity,
-            floor + source if share >= PLAIN_SOURCE else None,
+            sources,
             floor,
             lines[terms_end:changes_end],
         )

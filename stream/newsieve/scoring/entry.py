@@ -12,23 +12,26 @@ import orjson
 from newsieve.errors import JournalError
 from newsieve.events import Op
 
-FORMAT = 2  # 1 lacks the head's last two fields, `closest`'s last two, and the row's last three
-_READABLE = (1, 2)
+# 2 lacks the head's last two fields and the row's last one, and `related` is only a repeat's.
+# 1 lacks two more of the head, three more of the row, and `closest`'s last two.
+FORMAT = 3
+READABLE = (1, 2, 3)
 
 Kind = Literal["new", "update", "denial", "repeat", "boilerplate"]
 NEWS = 0.5  # the score above which a sentence's kind is one of the first three, whatever the threshold
 
-# A sentence: [text, score, novel, new_terms, closest, doc_score, kind, changes, repeated], or [text] alone
-# if it was seeded. `closest` is null or [score_id, doc_id, text, similarity, source, url], `changes` is a
-# list of [from, to], and `repeated` is a repeat's `fact_id`.
+# A sentence: [text, score, novel, new_terms, closest, doc_score, kind, changes, related, development], or
+# [text] alone if it was seeded. `closest` is null or [score_id, doc_id, text, similarity, source, url].
+# `changes` is a list of [from, to]. `related` is the fact that a repeat retells, or that an update or a
+# denial supersedes. `development` is null or [text, doc_id, source, url, kind, changes, sources,
+# supersedes].
 Row = list[Any]
-_KIND, _REPEATED = 6, 8
+TEXT, SCORE, NOVEL, NEW_TERMS, CLOSEST, _, KIND, CHANGES, _RELATED, DEVELOPMENT = range(10)
 _TOKEN, _DOC_ID, _SOURCE = 3, 6, 19  # in the head
-# A sentence as others cite it: score_id, doc_id, text, source, url and fact_id.
-Cited = tuple[str, str | None, str, str | None, str | None, str | None]
-TEXT: Final = 2
-FACT: Final = 5
-_OWN = object()  # in place of `repeated`, which format 1 did not store
+# A sentence as others cite it: score_id, doc_id, source, url and its row.
+Cited = tuple[str, str | None, str | None, str | None, Row]
+ROW: Final = 4
+_OWN = object()  # in place of `related`, which format 1 did not store
 
 
 @dataclass(slots=True)
@@ -55,7 +58,14 @@ class Entry:
     document: list[Any] | None  # [score, max_score, top_sentence, sentences, novel_sentences]
     source: str | None = None
     url: str | None = None
+    arrived: int = 0  # its Kafka record's timestamp
+    merged_into: str | None = None
     rows: list[Row] = field(default_factory=list)
+
+    @property
+    def teller(self) -> str | None:
+        """Its source, as a development counts them."""
+        return self.source or self.doc_id
 
     def encode(self) -> bytes:
         """A line of JSON for the event, then one for each sentence."""
@@ -81,6 +91,8 @@ class Entry:
             self.document,
             self.source,
             self.url,
+            self.arrived,
+            self.merged_into,
         )
         return b"\n".join([orjson.dumps(head), *map(orjson.dumps, self.rows)])
 
@@ -102,26 +114,36 @@ def decode_head(encoded: bytes) -> Entry:
 def decode_row(line: bytes) -> Row:
     """In the present format. One of format 1 is new or a repeat by its score, and a fact of its own."""
     row: Row = orjson.loads(line)
-    if len(row) == _KIND:
-        row[4] = row[4] and [*row[4], None, None]
-        row += "new" if row[1] > NEWS else "repeat", [], _OWN
+    if len(row) == KIND:
+        row[CLOSEST] = row[CLOSEST] and [*row[CLOSEST], None, None]
+        row += "new" if row[SCORE] > NEWS else "repeat", [], _OWN
+    if len(row) == DEVELOPMENT:
+        row.append(None)
     return row
 
 
 def fact_of(row: Row, own: str) -> str | None:
     """A sentence's `fact_id`. `own` is its `score_id`."""
-    if len(row) <= _KIND or row[_REPEATED] is _OWN or row[_KIND] not in ("repeat", "boilerplate"):
+    if is_seeded(row) or row[_RELATED] is _OWN or row[KIND] not in ("repeat", "boilerplate"):
         return own
-    repeated: str | None = row[_REPEATED]
+    repeated: str | None = row[_RELATED]
     return repeated
+
+
+def superseded_by(row: Row) -> str | None:
+    """The fact that a scored sentence updates or denies."""
+    return row[_RELATED] if row[KIND] in ("update", "denial") else None
+
+
+def is_seeded(row: Row) -> bool:
+    return len(row) == 1
 
 
 def cite_stored(head: bytes, line: bytes, position: int) -> Cited:
     """From two lines of an entry, with no `Entry` made: most sentences cite one."""
-    fields, row = orjson.loads(head), decode_row(line)
-    source, url = fields[_SOURCE:] or (None, None)
-    own = score_id(fields[_TOKEN], position)
-    return own, fields[_DOC_ID], row[0], source, url, fact_of(row, own)
+    fields = orjson.loads(head)
+    source, url = fields[_SOURCE : _SOURCE + 2] or (None, None)
+    return score_id(fields[_TOKEN], position), fields[_DOC_ID], source, url, decode_row(line)
 
 
 def count_rows(encoded: bytes) -> int:
@@ -129,7 +151,7 @@ def count_rows(encoded: bytes) -> int:
 
 
 def check_format(version: object) -> None:
-    if version not in _READABLE:
+    if version not in READABLE:
         raise JournalError(f"the journal holds a record of format {version!r}; run a newer newsieve on it")
 
 

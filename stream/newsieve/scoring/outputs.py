@@ -1,11 +1,14 @@
 """The output side of the wire contract."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypedDict
 
-from newsieve.scoring.entry import Entry, Kind, fact_of, score_id
+from newsieve.scoring.entry import DEVELOPMENT, Entry, Kind, fact_of, score_id
+
+_DEVELOPMENTS = 0x8000  # past any sentence's position, so that their `score_id`s are their own
 
 
-class _Fields(dict[str, Any]):
+class Fields(dict[str, Any]):
     """An output event: a plain dict to `json.dumps`, with its fields as attributes too."""
 
     __slots__ = ()
@@ -17,7 +20,7 @@ class _Fields(dict[str, Any]):
             raise AttributeError(name) from None
 
 
-class Closest(_Fields):
+class Closest(Fields):
     """The earlier sentence that covers most of this one."""
 
     __slots__ = ()
@@ -33,7 +36,7 @@ Change = TypedDict("Change", {"from": str, "to": str})  # not a class, since `fr
 Change.__doc__ = "A figure that an update changed, as each sentence writes it."
 
 
-class SentenceScore(_Fields):
+class SentenceScore(Fields):
     """Whether one sentence is new to its topic, and why."""
 
     __slots__ = ()
@@ -62,7 +65,7 @@ class SentenceScore(_Fields):
     meta: dict[str, Any] | None
 
 
-class DocumentScore(_Fields):
+class DocumentScore(Fields):
     """How new a whole article is."""
 
     __slots__ = ()
@@ -84,22 +87,46 @@ class DocumentScore(_Fields):
     meta: dict[str, Any] | None
 
 
-class StoryEvent(_Fields):
+class StoryEvent(Fields):
+    """Something that happened to a story. Each `type` has more fields; skip one that you do not know."""
+
+    __slots__ = ()
+    type: str
+    score_id: str
+    topic: str
+
+
+class Merge(StoryEvent):
     """Two stories proved to be one: later articles of `topic` go to `into`."""
 
     __slots__ = ()
     type: Literal["merge"]
-    score_id: str
-    topic: str
     into: str
 
 
-def sentence_scores(topic: str, entry: Entry) -> list[SentenceScore]:
+class Development(StoryEvent):
+    """Enough sources have told a fact. `doc_id`, `source` and `url` are those of `text`."""
+
+    __slots__ = ()
+    type: Literal["development"]
+    fact_id: str
+    text: str
+    kind: Literal["new", "update", "denial"]
+    changes: list[Change]
+    sources: list[str]
+    supersedes: str | None
+    time: str | int | float | None
+    doc_id: str | None
+    source: str | None
+    url: str | None
+
+
+def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = None) -> list[SentenceScore]:
     if entry.op == "seed":
         return []
     scores = []
-    for position, row in enumerate(entry.rows):
-        text, score, novel, new_terms, closest, doc_score, kind, changes, _ = row
+    for position in range(len(entry.rows)) if positions is None else positions:
+        text, score, novel, new_terms, closest, doc_score, kind, changes, _, _ = row = entry.rows[position]
         own = score_id(entry.token, position)
         fields = {
             "type": "sentence",
@@ -118,7 +145,7 @@ def sentence_scores(topic: str, entry: Entry) -> list[SentenceScore]:
             "score": score,
             "novel": novel,
             "kind": kind,
-            "changes": [{"from": was, "to": now} for was, now in changes] if changes else [],
+            "changes": _changes(changes) if changes else [],
             "fact_id": fact_of(row, own),
             "new_terms": new_terms,
             "closest": closest and _closest(*closest),
@@ -128,6 +155,36 @@ def sentence_scores(topic: str, entry: Entry) -> list[SentenceScore]:
         }
         scores.append(SentenceScore(fields))
     return scores
+
+
+def developments(topic: str, entry: Entry) -> list[Development]:
+    rows = enumerate(entry.rows) if entry.op == "score" else ()
+    return [development(topic, entry, position) for position, row in rows if row[DEVELOPMENT]]
+
+
+def development(topic: str, entry: Entry, position: int) -> Development:
+    """The one that this sentence brought about."""
+    row = entry.rows[position]
+    text, doc_id, source, url, kind, changes, sources, supersedes = row[DEVELOPMENT]
+    return Development(
+        type="development",
+        score_id=score_id(entry.token, _DEVELOPMENTS + position),
+        topic=topic,
+        fact_id=fact_of(row, score_id(entry.token, position)),
+        text=text,
+        kind=kind,
+        changes=_changes(changes),
+        sources=sources,
+        supersedes=supersedes,
+        time=entry.time,
+        doc_id=doc_id,
+        source=source,
+        url=url,
+    )
+
+
+def _changes(pairs: Iterable[Sequence[str]]) -> list[Change]:
+    return [{"from": was, "to": now} for was, now in pairs]
 
 
 def _closest(

@@ -8,9 +8,11 @@ from typing import Protocol
 
 from newsieve.scoring.context import Context
 from newsieve.scoring.entry import Entry, decode, decode_head
+from newsieve.scoring.facts import Fact, Facts
 from newsieve.scoring.model import Model
 from newsieve.text.terms import Sentence, read_sentences
 
+END = 2**63 - 1  # past every offset
 _BYTES_PER_NAME = 170
 _BYTES_PER_ENTRY = 16
 _BATCH = 512
@@ -42,6 +44,7 @@ class Topic:
     __slots__ = (
         "articles",
         "context",
+        "facts",
         "floor",
         "history",
         "identities",
@@ -53,7 +56,7 @@ class Topic:
         "unwritten",
     )
 
-    def __init__(self, name: str, history: History, model: Model) -> None:
+    def __init__(self, name: str, history: History, model: Model, alert_sources: int) -> None:
         self.name = name
         self.history = history
         self.unwritten: dict[int, Entry] = {}
@@ -66,6 +69,7 @@ class Topic:
             latest = decode_head(history[last])
             self.floor, self.keep = latest.floor, latest.keep
         self.context = Context(model.recipe, self.floor)
+        self.facts = Facts(self.floor, alert_sources)
         sentences = self._retained()
         while batch := list(islice(sentences, _BATCH)):
             model.screen(batch)
@@ -76,7 +80,8 @@ class Topic:
     def size(self) -> int:
         """Estimated bytes."""
         names = len(self.identities) + len(self.articles)
-        return self.context.size + _BYTES_PER_NAME * names + _BYTES_PER_ENTRY * len(self.offsets)
+        own = _BYTES_PER_NAME * names + _BYTES_PER_ENTRY * len(self.offsets)
+        return self.context.size + self.facts.size + own
 
     def add(self, offset: int, entry: Entry) -> None:
         """Take in a new entry, before its sentences are judged."""
@@ -106,8 +111,10 @@ class Topic:
 
     def _retained(self) -> Iterator[Sentence]:
         """Indexes each entry on the way."""
+        facts, seqs = dict[str, Fact](), dict[str, int]()
         for offset, encoded in self.history.items():
             entry = decode(encoded)
+            self.facts.add_stored(entry, facts, seqs)
             self._index(offset, entry)
             self.next_seq = entry.seq + len(entry.rows)
             yield from read_sentences([row[0] for row in entry.rows], entry)[max(0, self.floor - entry.seq) :]

@@ -1,19 +1,26 @@
-"""The topics that are ready to be scored against, within a memory budget."""
+"""What is derived from topics' entries, within a memory budget."""
 
 from collections import OrderedDict
 from collections.abc import Container
-
-from newsieve.scoring.topic import Topic
+from typing import Generic, Protocol, TypeVar
 
 Key = tuple[str, str]  # the source of a topic's events, and its name
 
 
-class TopicCache:
-    """Drops the least recently used. A rebuilt topic gives the same scores."""
+class Weighed(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+T = TypeVar("T", bound=Weighed)
+
+
+class TopicCache(Generic[T]):
+    """Drops the least recently used. What is derived again is the same."""
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._topics: OrderedDict[Key, tuple[Topic, int]] = OrderedDict()  # each with its size
+        self._topics: OrderedDict[Key, tuple[T, int]] = OrderedDict()  # each with its size
         self.size = 0  # estimated bytes
 
     def __len__(self) -> int:
@@ -23,13 +30,16 @@ class TopicCache:
     def is_over_budget(self) -> bool:
         return self.size > self._budget and len(self._topics) > 1
 
-    def get(self, key: Key) -> Topic | None:
+    def items(self) -> list[tuple[Key, T]]:
+        return [(key, topic) for key, (topic, _) in self._topics.items()]
+
+    def get(self, key: Key) -> T | None:
         if held := self._topics.get(key):
             self._topics.move_to_end(key)
             return held[0]
         return None
 
-    def put(self, key: Key, topic: Topic) -> None:
+    def put(self, key: Key, topic: T) -> None:
         """Add a topic, or weigh it again."""
         self.drop(key)
         self._topics[key] = topic, (size := topic.size)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import faust
 
-from newsieve.runtime.loop import Batch, Runtime
+from newsieve.runtime.loop import IDLE_WAIT, Batch, Runtime
+from newsieve.service.api.desk import Desk
 from newsieve.service.embedding import App, RuntimeThread, table_of
 from newsieve.service.lookout import Lookout
 from newsieve.service.monitor import Monitor
@@ -21,6 +22,7 @@ class Parts(NamedTuple):
     runtime: Runtime
     run: RuntimeThread
     monitor: Monitor
+    desk: Desk | None = None  # where reads wait for that thread
 
 
 def create_app(novelty: Parts, stories: Parts | None, lookout: Lookout | None) -> faust.App:
@@ -43,7 +45,7 @@ def create_app(novelty: Parts, stories: Parts | None, lookout: Lookout | None) -
 
 
 def _add_agent(
-    app: App, name: str, table: Any, runtime: Runtime, run: RuntimeThread, monitor: Monitor
+    app: App, name: str, table: Any, runtime: Runtime, run: RuntimeThread, monitor: Monitor, desk: Desk | None
 ) -> None:
     channel: Any = app.channel()  # typed for Faust's own events, though it carries anything
     handled = asyncio.Event()
@@ -52,7 +54,7 @@ def _add_agent(
     async def read() -> None:
         """One batch at a time, so a slow broker holds up reading and costs no memory."""
         while True:
-            if batch := await run(runtime.poll):
+            if batch := await run(runtime.poll, desk.idle_wait if desk else IDLE_WAIT):
                 handled.clear()
                 await channel.put(batch)
                 await handled.wait()

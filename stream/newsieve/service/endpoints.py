@@ -45,9 +45,17 @@ def serve_endpoints(host: str, port: int, metrics: CollectorRegistry, health: He
     try:
         server = Server((host, port), Handler)
     except OSError as error:
-        raise ConfigurationError(
-            f"cannot listen on {host}:{port} ({error.strerror}); choose another --metrics-port or "
-            "--metrics-host"
-        ) from None
+        raise cannot_listen("metrics", host, port, error) from None
     Thread(target=server.serve_forever, name="endpoints", daemon=True).start()
-    return f"http://{f'[{host}]' if ':' in host else host}:{server.server_address[1]}"
+    return web_address(host, server.server_address[1])
+
+
+def web_address(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def cannot_listen(flags: str, host: str, port: int, error: OSError) -> ConfigurationError:
+    cause = (error.strerror or "").partition(" (")[0]
+    return ConfigurationError(
+        f"cannot listen on {host}:{port} ({cause}); choose another --{flags}-port or --{flags}-host"
+    )

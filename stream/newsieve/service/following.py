@@ -13,6 +13,7 @@ from newsieve.service.clients import client_config
 from newsieve.service.settings import KafkaSettings
 
 Published = tuple[dict[str, Any], Message]  # an output event, and the record that it came in
+_COMMON = "type", "score_id", "topic"
 _NO_LEADER_YET = (
     KafkaError.NOT_LEADER_FOR_PARTITION,
     KafkaError.LEADER_NOT_AVAILABLE,
@@ -79,9 +80,5 @@ class Follower:
                 event = orjson.loads(message.value() or b"")
             except orjson.JSONDecodeError:
                 continue
-            if (
-                isinstance(event, dict)
-                and event.get("type") in ("sentence", "document", "merge")
-                and "score_id" in event
-            ):
+            if isinstance(event, dict) and all(isinstance(event.get(name), str) for name in _COMMON):
                 yield event, message

@@ -1,11 +1,12 @@
 """What Prometheus is told. No label carries a topic or a user's text."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from prometheus_client import CollectorRegistry, Counter, Gauge, Info, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
@@ -13,7 +14,11 @@ from newsieve.errors import Reason
 from newsieve.events import OPS
 from newsieve.runtime.partition import Outcome
 from newsieve.runtime.recovery import Cause
+from newsieve.scoring.entry import DEVELOPMENT, NOVEL, SCORE
+from newsieve.service.api.problems import STATUSES
+from newsieve.service.api.routes import ROUTES
 
+_API_ROUTES = (*(route.name for route in ROUTES), "page", "peer", "other")
 _SECONDS = (
     0.001,
     0.0025,
@@ -111,6 +116,15 @@ class Metrics:
             "merged": counter("story_merges", "Stories that another absorbed."),
             "faded": counter("faded_stories", "Stories that left memory because the news moved on."),
         }
+        self._developments = counter("developments", "Facts that enough sources have told.")
+        self._requests = counter("api_requests", "Requests to the read API.", "route", "status")
+        self._request_seconds = Histogram(
+            "newsieve_api_request_seconds", "Time to answer them.", buckets=_SECONDS[:13], registry=registry
+        )
+        for route, status in product(
+            _API_ROUTES, {200, *STATUSES.values()}
+        ):  # `rate` misses a series' first rise
+            self._requests.labels(route, status)
         self.context_rebuilds = counter("context_rebuilds", "Contexts rebuilt from the journal.")
         state_rebuilds = counter(
             "state_rebuilds", "Files in the state folder that were built again from the changelog.", "cause"
@@ -153,6 +167,11 @@ class Metrics:
     def notice(self, name: str) -> None:
         self._counters[name].inc()
 
+    def count_request(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        if route != "peer":  # the worker that passed it on has the reader's whole wait
+            self._request_seconds.observe(seconds)
+
     def count_articles(self, outcome: Outcome) -> None:
         for name, count in outcome.counts.items():
             if name != "expired":  # mostly articles' placements, and no topics
@@ -170,6 +189,7 @@ class Metrics:
             if answer.entry.op == "score" and not answer.is_redelivery
             for row in answer.entry.rows
         ]
-        self._scores.observe([row[1] for row in rows])
+        self._scores.observe([row[SCORE] for row in rows])
         self._sentences.inc(len(rows))
-        self._novel.inc(sum(row[2] for row in rows))
+        self._novel.inc(sum(row[NOVEL] for row in rows))
+        self._developments.inc(sum(row[DEVELOPMENT] is not None for row in rows))

@@ -15,6 +15,7 @@ from newsieve.service.worker import Worker
 # The broker drops what is over 5 MiB behind, so only about this much of output is ever unread.
 _WINDOW_BYTES = 1_000_000
 _PLACE = "demo-place"  # a header, which every output of an event carries
+_RANKS = {"merge": -1, "development": 1}  # against the sentences of the same event
 
 
 class RoundTrip:
@@ -42,11 +43,11 @@ class RoundTrip:
                     yield output
 
 
-def _order(published: Published) -> tuple[float, bool]:
+def _order(published: Published) -> tuple[float, int]:
     """Kafka orders each topic only. What others published goes last."""
     output, message = published
     place = dict(message.headers() or ()).get(_PLACE)
-    return int(place) if place and place.isdigit() else math.inf, output["type"] != "merge"
+    return int(place) if place and place.isdigit() else math.inf, _RANKS.get(output["type"], 0)
 
 
 def _windows(events: Iterable[tuple[bytes, Event]]) -> Iterator[list[tuple[bytes, Event]]]:

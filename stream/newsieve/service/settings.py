@@ -2,6 +2,7 @@
 
 import os
 import re
+from ipaddress import ip_address
 from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -16,6 +17,7 @@ _PASSED_ON = "NEWSIEVE_LIBRDKAFKA_"
 _TOKEN_SOURCES = {"sasl.oauthbearer.method", "enable.sasl.oauthbearer.unsecure.jwt"}
 _SASL_SETTINGS = {"sasl.mechanism", "sasl.mechanisms", "sasl.username", "sasl.password"}
 _ADDRESS = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9._-]+)(?::([0-9]{1,5}))?")
+_BASE_URL = re.compile(rf"https?://{_ADDRESS.pattern}(?:/[A-Za-z0-9._~%/-]*)?")
 
 
 def _addresses(listed: str) -> str:
@@ -34,6 +36,26 @@ def _kafka_name(name: str) -> str:
 def _folder(path: object) -> object:
     """An empty flag is unset, as an empty variable is. No shell expands the `~` of a manifest."""
     return Path(expanduser(path)).absolute() if isinstance(path, str | Path) and path else path or None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower().removesuffix(".") == "localhost"
+
+
+def _token(token: SecretStr | None) -> SecretStr | None:
+    """One that was read from a file may end in a line break."""
+    if token and not re.fullmatch("[!-~]{1,1000}", token.get_secret_value().strip()):
+        raise ValueError("must be up to 1,000 ASCII characters, with no spaces")
+    return token and SecretStr(token.get_secret_value().strip())
+
+
+def _base_url(url: str) -> str:
+    if url and not (len(url) <= 500 and _BASE_URL.fullmatch(url)):
+        raise ValueError("must be an http(s) address with no password or query, such as http://10.0.0.7:8080")
+    return url.rstrip("/")
 
 
 Name = Annotated[str, AfterValidator(_kafka_name)]
@@ -173,6 +195,18 @@ class WorkerSettings(ScoringSettings, KafkaSettings):
     )
     metrics_host: str = Field("127.0.0.1", description="Where /metrics, /healthz and /readyz listen.")
     metrics_port: int = Field(9464, ge=0, lt=2**16, description="Their port; 0 picks a free one.")
+    api_port: int | None = Field(
+        None, ge=0, lt=2**16, description="Serve the read API and the front page here; 0 picks a free port."
+    )
+    api_host: str = Field(
+        "127.0.0.1", min_length=1, description="Where they listen. Beyond loopback, set NEWSIEVE_API_TOKEN."
+    )
+    api_token: Annotated[SecretStr | None, AfterValidator(_token)] = Field(
+        None, description="The bearer token that every read must have."
+    )
+    api_advertised_url: Annotated[str, AfterValidator(_base_url)] = Field(
+        "", description="Where other workers reach this one's API, if not at its host and port."
+    )
     idle_days: float = Field(
         90, ge=0, le=36_500, description="Forget a topic after this long with no event; 0 never does."
     )
@@ -190,6 +224,16 @@ class WorkerSettings(ScoringSettings, KafkaSettings):
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], _ANY_CASE] = Field(
         "INFO", description="For newsieve's own messages."
     )
+
+    @model_validator(mode="after")
+    def _check_api(self) -> Self:
+        if self.api_port and self.api_port == self.metrics_port:
+            raise ValueError("--api-port must not be the --metrics-port, which has no token")
+        if self.api_port is not None and not self.api_token and not is_loopback(self.api_host):
+            raise ValueError(
+                "an --api-host beyond loopback would show the text to anyone; set NEWSIEVE_API_TOKEN"
+            )
+        return self
 
     @property
     def policy(self) -> Policy:

@@ -1,4 +1,4 @@
-"""Whether the cluster lets this worker assign stories. A deployment may have been set up without them."""
+"""Whether the cluster lets this worker publish developments and assign stories. It may predate both."""
 
 import logging
 from contextlib import closing
@@ -18,21 +18,33 @@ log = logging.getLogger(__name__)
 _PATIENCE = 10.0
 
 
+def prepare_developments(admin: AdminClient, settings: KafkaSettings, layout: Layout) -> Layout:
+    """If they are off, one line in the log says why."""
+    try:
+        _prepare_story_events(admin, settings, layout.partitions)
+    except ConfigurationError as error:
+        log.warning("publishing no developments: %s", error)
+        return layout._replace(has_story_events=False)
+    return layout
+
+
 def prepare_stories(admin: AdminClient, settings: KafkaSettings, onward: Layout) -> Layout | None:
     """None, with one line in the log, if the cluster is not set up for them: the rest works without."""
     names = settings.names
     try:
-        _check_names(names)
-        replicas = settings.replication_factor or replicas_of(describe(admin, names.sentences))
+        _check_names(names, *names.inputs, *names.changelogs)
+        replicas = _replicas(admin, settings)
         for name in (names.articles, names.stories_changelog):
             if (count := ensure(admin, settings, [name], 1, replicas, _PATIENCE)[name]) != 1:
                 raise ConfigurationError(
                     f"{name} has {count} partitions, and must have one to give the order"
                 )
-        ensure(admin, settings, [names.stories], onward.partitions, replicas, _PATIENCE)
-        _check_permissions(admin, names)
+        if not onward.has_story_events:
+            raise ConfigurationError(f"merges go to {names.stories}, as developments do")
+        _check_permission(admin, AclOperation.READ, names.articles, names.stories_changelog)
+        _check_permission(admin, AclOperation.WRITE, names.stories_changelog, names.sentences)
         _check_group(settings)
-        check_configs(admin, names, names.story_topics)
+        check_configs(admin, names, [names.articles, names.stories_changelog])
     except ConfigurationError as error:
         log.warning("assigning no stories, so %s is not read: %s", names.articles, error)
         return None
@@ -42,26 +54,32 @@ def prepare_stories(admin: AdminClient, settings: KafkaSettings, onward: Layout)
     return onward._replace(partitions=1, input_id=input_id, changelog_id=changelog_id, onward=onward)
 
 
-def _check_names(names: Names) -> None:
+def _prepare_story_events(admin: AdminClient, settings: KafkaSettings, partitions: int) -> None:
+    names = settings.names
+    _check_names(names, *{names.stories} & {*names.inputs, *names.changelogs})
+    ensure(admin, settings, [names.stories], partitions, _replicas(admin, settings), _PATIENCE)
+    _check_permission(admin, AclOperation.WRITE, names.stories)
+    check_configs(admin, names, [names.stories])
+
+
+def _replicas(admin: AdminClient, settings: KafkaSettings) -> int:
+    return settings.replication_factor or replicas_of(describe(admin, settings.names.sentences))
+
+
+def _check_names(names: Names, *unshared: str) -> None:
     """Outputs may share a Kafka topic. An input or a changelog may not."""
-    taken = [*names.topics, *names.story_topics]
-    for name in (*names.inputs, *names.changelogs):
-        if taken.count(name) > 1:
+    for name in unshared:
+        if [*names.topics, *names.story_topics].count(name) > 1:
             raise ConfigurationError(
                 f"the name {name} is taken twice; set --articles-topic or --stories-topic"
             )
 
 
-def _check_permissions(admin: AdminClient, names: Names) -> None:
+def _check_permission(admin: AdminClient, operation: AclOperation, *topics: str) -> None:
     """A broker may not tell them. A missing one then ends the worker, with the same advice."""
-    needs = {
-        AclOperation.READ: (names.articles, names.stories_changelog),
-        AclOperation.WRITE: (names.stories_changelog, names.stories, names.sentences),
-    }
-    for operation, topics in needs.items():
-        for name in topics:
-            if (allowed := describe(admin, name).authorized_operations) and operation not in allowed:
-                raise ConfigurationError(f"grant {operation.name.capitalize()} on {name}")
+    for name in topics:
+        if (allowed := describe(admin, name).authorized_operations) and operation not in allowed:
+            raise ConfigurationError(f"grant {operation.name.capitalize()} on {name}")
 
 
 def _check_group(settings: KafkaSettings) -> None:

@@ -20,6 +20,8 @@ from newsieve.runtime.kafka.broker import KafkaBroker
 from newsieve.runtime.layout import Layout
 from newsieve.runtime.loop import Runtime
 from newsieve.runtime.store.folder import StateFolder
+from newsieve.service.api.listener import listen
+from newsieve.service.api.server import Api
 from newsieve.service.app import Parts, create_app
 from newsieve.service.clients import client_config
 from newsieve.service.embedding import RuntimeThread
@@ -62,6 +64,7 @@ class Worker:
         self.address = serve_endpoints(
             settings.metrics_host, settings.metrics_port, self._metrics.registry, self.health
         )
+        self.api = listen(settings)
         self._runtimes: dict[str, Runtime] = {}  # by input
         self._stopping = Event()
 
@@ -113,8 +116,11 @@ class Worker:
             self._folders[layout.changelog].path or "memory",
             self.address,
         )
+        if self.api:
+            log.info("the read API and the front page are at %s/", self.api.address)
         layout = layout._replace(
-            scoring=fingerprint(self._settings, self._novelty.model.digest + self._stories.assigner.digest)
+            scoring=fingerprint(self._settings, self._novelty.model.digest + self._stories.assigner.digest),
+            api=self.api.advertised if self.api else "",
         )
         run(self._run(layout, stories, admin, exit_status))
         raise AssertionError("the worker ends by exiting")
@@ -140,6 +146,9 @@ class Worker:
             runtime, broker = self._open(self._novelty, layout)
             monitor = NoveltyMonitor(runtime, self._novelty, broker, layout, metrics, health)
             scoring, assigning = Parts(runtime, RuntimeThread(fail), monitor), None
+            if self.api:
+                api = Api(runtime, scoring.run, broker, layout, self._settings, metrics)
+                scoring = scoring._replace(desk=api.desk)
             lookout = (
                 None if admin is None else Lookout(admin, broker, [layout, *filter(None, [stories])], metrics)
             )
@@ -150,6 +159,8 @@ class Worker:
                 agents.append((assigning := Parts(runtime, RuntimeThread(fail), watching), broker))
             app = create_app(scoring, assigning, lookout)
             await app.start()
+            if self.api:
+                app.add_future(api.serve(self.api.socket))
             while not self._stopping.is_set():
                 for parts, _ in agents:
                     parts.monitor.look()
@@ -157,6 +168,8 @@ class Worker:
                     raise app.crash_reason
                 await asyncio.sleep(0.05)
             health.busy_with = "stopping"
+            if scoring.desk:
+                scoring.desk.close()
             await asyncio.gather(*(parts.run.close(parts.runtime.stop) for parts, _ in agents))
         except Exception as error:
             fail(error)

@@ -15,6 +15,7 @@ from newsieve.scoring.entry import Entry, decode, decode_head
 from newsieve.scoring.model import Model
 from newsieve.scoring.topic import NO_HISTORY, History, Topic, identity
 from newsieve.scoring.topic_cache import Key, TopicCache
+from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES
 from newsieve.stages.stage import Answer, Input, Result, State, Write
 from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentence, read_sentences
@@ -41,17 +42,27 @@ class Novelty:
     """A `Stage`. The worker and the `Scorer` differ only in where they apply its writes."""
 
     def __init__(
-        self, model: Model, threshold: float, topic_sentences: int, context_memory_mb: float
+        self,
+        model: Model,
+        threshold: float,
+        topic_sentences: int,
+        context_memory_mb: float,
+        alert_sources: int = ALERT_SOURCES,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise ConfigurationError(f"the threshold must be between 0 and 1, not {threshold}")
         if topic_sentences < 1:
             raise ConfigurationError(f"a topic must remember at least 1 sentence, not {topic_sentences}")
+        if not 1 <= alert_sources <= MOST_ALERT_SOURCES:
+            raise ConfigurationError(
+                f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources}"
+            )
         self.model = model
-        self.cache = TopicCache(int(context_memory_mb * 2**20))
+        self.cache = TopicCache[Topic](int(context_memory_mb * 2**20))
         self.rebuilds = 0  # of contexts, from a history
         self._threshold = threshold
         self._limit = topic_sentences
+        self._alert_sources = alert_sources
 
     def warm_up(self) -> None:
         """Load the compiled code now, so that no event waits for it."""
@@ -100,7 +111,8 @@ class Novelty:
         """The one place that acts on an event's `op`."""
         steps: list[_Draft | Write] = []
         answers, redeliveries = [], 0
-        for offset, clock, event, sentences, _ in inputs:
+        for given in inputs:
+            offset, event, sentences = given.offset, given.event, given.sentences
             key = source, event.topic
             if event.op == "forget":
                 self.cache.drop(key)
@@ -108,7 +120,7 @@ class Novelty:
                 steps.append(Write("erase", event.topic, offset))
             else:
                 topic = opened.get(key) or self._open(key, state.get(event.topic), opened)
-                entry = self._entry(topic, event, source, offset, clock)
+                entry = self._entry(topic, source, given)
                 first = None
                 if event.op == "probe":
                     judged = [topic.context.judge(sentence, remember=False) for sentence in sentences]
@@ -129,13 +141,14 @@ class Novelty:
             topic.history = history
             opened[key] = topic
         else:
-            topic = opened[key] = Topic(key[1], history, self.model)
+            topic = opened[key] = Topic(key[1], history, self.model, self._alert_sources)
             self.rebuilds += bool(topic.offsets)
             self.cache.put(key, topic)
             self.cache.shrink(opened)
         return topic
 
-    def _entry(self, topic: Topic, event: Event, source: str, offset: int, clock: int) -> Entry:
+    def _entry(self, topic: Topic, source: str, given: Input) -> Entry:
+        offset, event = given.offset, given.event
         digest = blake2b(orjson.dumps(event.content), digest_size=8).hexdigest()
         token = blake2b(f"{source}\0{offset}\0{event.topic}\0{digest}".encode(), digest_size=12).hexdigest()
         return Entry(
@@ -151,7 +164,7 @@ class Novelty:
             event.lang,
             event.meta,
             self.model.name,
-            clock,
+            given.clock,
             topic.next_seq,
             topic.floor,
             topic.keep,
@@ -159,6 +172,8 @@ class Novelty:
             None,
             event.source,
             event.url,
+            given.timestamp,
+            event.merged_into,
             [[text] for text in event.sentences],
         )
 
@@ -191,9 +206,9 @@ class Novelty:
         for step in steps:
             if isinstance(step, _Draft):
                 topic, entry = step.topic, step.entry
-                if entry.op != "seed":
-                    answers.complete(entry, topic, step.judgements, step.earlier_entry())
+                answers.complete(entry, topic, step.judgements, step.earlier_entry())
                 if step.offset in topic.unwritten:
+                    topic.facts.evict(entry.floor)
                     keep = entry.keep if topic.trim(entry.keep) else 0
                     step = Write("append", topic.name, step.offset, entry.encode(), keep)
                 else:

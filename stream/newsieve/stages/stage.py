@@ -3,9 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from newsieve.events import Event
+from newsieve.events import Event, parse_event
 from newsieve.scoring.entry import Entry
-from newsieve.scoring.outputs import DocumentScore, SentenceScore, StoryEvent, document_score, sentence_scores
+from newsieve.scoring.outputs import (
+    Development,
+    DocumentScore,
+    Merge,
+    SentenceScore,
+    developments,
+    document_score,
+    sentence_scores,
+)
 from newsieve.scoring.topic import History
 from newsieve.text.terms import Sentence
 
@@ -25,6 +33,7 @@ class Input(NamedTuple):
     event: Event
     sentences: list[Sentence]  # as `Stage.read` gave them
     earlier: Sequence[tuple[str, bytes]] = ()  # the topics and entries that a run before a crash wrote for it
+    timestamp: int = 0  # its record's
 
 
 class Write(NamedTuple):
@@ -55,13 +64,24 @@ class Answer(NamedTuple):
             outputs.append(document)
         return outputs
 
+    def developments(self) -> list[Development]:
+        """A feed that is polled again must not ring the alarm again."""
+        return [] if self.is_redelivery else developments(self.topic, self.entry)
+
 
 class Onward(NamedTuple):
     """What the event at `offset` gives the next stage: any seeds, and then itself with a topic."""
 
     offset: int
     events: list[Event]
-    merge: StoryEvent | None = None
+    merge: Merge | None = None
+
+    def with_notice(self) -> list[Event]:
+        """After a merge, an empty seed tells the absorbed topic where it went."""
+        if not self.merge:
+            return self.events
+        notice = {"topic": self.merge.topic, "op": "seed", "body": "", "merged_into": self.merge.into}
+        return [*self.events, parse_event(notice)]
 
 
 class Result(NamedTuple):

@@ -11,7 +11,7 @@ import orjson
 
 from newsieve.errors import ConfigurationError
 from newsieve.events import STORY_PREFIX, Event, parse_event
-from newsieve.scoring.outputs import StoryEvent
+from newsieve.scoring.outputs import Merge
 from newsieve.scoring.topic import NO_HISTORY, History
 from newsieve.stages.stage import Input, Onward, Result, State, Write
 from newsieve.stories.live import Choice, Live, Story
@@ -83,7 +83,7 @@ class Stories:
         return live
 
     def _assign(self, state: State, source: str, given: Input) -> Result:
-        offset, clock, event, sentences, _ = given
+        offset, clock, event, sentences = given[:4]
         live, digest = self._load(state, source), _digest(event.content)
         name = _ARTICLE_PREFIX + (
             own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
@@ -113,7 +113,7 @@ class Stories:
                 for kept in gained
             ]
             score_id = _digest([source, offset, choice.absorbed], 14)
-            merge = StoryEvent(type="merge", score_id=score_id, topic=choice.absorbed, into=event.topic)
+            merge = Merge(type="merge", score_id=score_id, topic=choice.absorbed, into=event.topic)
             onward, counts["merged"] = Onward(offset, [*seeds, event], merge), 1
 
         story = live.grow(article, event.topic, choice.absorbed)

@@ -10,7 +10,7 @@ import numpy as np
 
 from newsieve.compiled import Ints
 from newsieve.text.languages import language_code, load_language
-from newsieve.text.marking import TOKEN, mark_terms
+from newsieve.text.marking import KEY, TOKEN, mark_terms
 from newsieve.text.markup import strip_markup
 from newsieve.text.memo import Memo
 from newsieve.text.noise import strip_noise
@@ -102,6 +102,11 @@ def read_sentence(
         doc_length or 0,
     )
     return Sentence(visible, packed, rows[:count], words, signature, placing, language)
+
+
+def term_keys(text: str, lang: str) -> set[int]:
+    """A hash of each of its terms."""
+    return set(read_sentence(text, lang).rows[:, KEY].tolist())
 
 
 class Origin(Protocol):

@@ -2,6 +2,8 @@
 
 const MOST_BARS = 120;
 const FEWEST_SLOTS = 10; // so that a short topic's bars are not slabs
+const NARROWEST = 0.4; // of a bar, so that one new sentence among many still shows
+const isNew = (sentence) => sentence.isNew;
 const nearScreen = new Set();
 const hasChart = ({ element, scored }) => scored.length && !element.matches(".single");
 const charted = new Map(topics.filter(hasChart).map((topic) => [topic.element.firstChild, topic]));
@@ -27,12 +29,9 @@ function drawCharts(threshold) {
 
 function makeChart({ element, scored }) {
   const size = Math.ceil(scored.length / MOST_BARS);
-  const means = [];
-  for (let start = 0; start < scored.length; start += size) {
-    const run = scored.slice(start, start + size);
-    means.push(run.reduce((sum, { score }) => sum + score, 0) / run.length);
-  }
-  const slots = Math.max(means.length, FEWEST_SLOTS);
+  const runs = [];
+  for (let start = 0; start < scored.length; start += size) runs.push(scored.slice(start, start + size));
+  const slots = Math.max(runs.length, FEWEST_SLOTS);
 
   const figure = element.firstChild.appendChild(document.createElement("figure"));
   const svg = shape(figure, "svg", {
@@ -42,24 +41,35 @@ function makeChart({ element, scored }) {
     role: "slider",
     "aria-label": "Novelty over the stream. Enter goes to the sentence.",
     "aria-valuemin": 0,
-    "aria-valuemax": means.length - 1,
+    "aria-valuemax": runs.length - 1,
   });
   const repeats = shape(svg, "path", { class: "bars-repeat" });
   const novel = shape(svg, "path", { class: "bars-new" });
   const level = shape(svg, "path", { class: "level" });
   const cursor = shape(svg, "rect", { class: "cursor", width: 1, height: 100 });
   figure.appendChild(document.createElement("figcaption")).textContent =
-    `Novelty from first to last, a bar for ${size > 1 ? `the mean of every ${size} sentences` : "each sentence"}.` +
-    " The dashed line is the threshold.";
+    (size > 1
+      ? `Novelty from first to last, a bar for every ${size} sentences. Green is the new ones: wider for more, at their mean score.`
+      : "Novelty from first to last, a bar for each sentence.") + " The dashed line is the threshold.";
 
   let chosen = 0;
   const choose = (bar) => {
-    chosen = Math.min(Math.max(bar, 0), means.length - 1);
+    chosen = Math.min(Math.max(bar, 0), runs.length - 1);
+    const [run, first] = [runs[chosen], chosen * size + 1];
     cursor.setAttribute("x", chosen);
     svg.setAttribute("aria-valuenow", chosen);
-    svg.setAttribute("aria-valuetext", `Sentence ${chosen * size + 1}: ${means[chosen].toFixed(2)}`);
+    svg.setAttribute(
+      "aria-valuetext",
+      size > 1 ? `From sentence ${first}: ${tally(run)}` : `Sentence ${first}: ${run[0].score.toFixed(2)}`,
+    );
   };
-  const go = () => jump(scored[chosen * size].element.id, element);
+  // To the bar's first news. While only that is shown, a bar with none leads to the nearest that has some.
+  const go = () => {
+    const away = (sentence) => Math.abs(scored.indexOf(sentence) - (chosen + 0.5) * size + 0.5);
+    const near = [scored.slice(chosen * size).find(isNew), scored.slice(0, chosen * size).findLast(isNew)];
+    const nearest = onlyNew.checked && near.filter(Boolean).sort((one, other) => away(one) - away(other))[0];
+    jump((runs[chosen].find(isNew) || nearest || runs[chosen][0]).element.id, element);
+  };
   const point = (event) => {
     const { left, width } = svg.getBoundingClientRect();
     choose(Math.floor(((event.clientX - left) / width) * slots));
@@ -71,7 +81,7 @@ function makeChart({ element, scored }) {
     go();
   };
   svg.onkeydown = (event) => {
-    const bar = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: means.length }[event.key];
+    const bar = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: runs.length }[event.key];
     if (event.altKey || event.metaKey || (bar === undefined && event.key !== "Enter")) return;
     event.preventDefault();
     if (bar === undefined) go();
@@ -79,12 +89,22 @@ function makeChart({ element, scored }) {
   };
 
   return (threshold) => {
-    const bars = (isNew) =>
-      means.map((mean, x) => (mean > threshold === isNew ? `M${x + 0.1} 100v-${Math.max(mean * 100, 3)}h.8V100z` : ""));
-    novel.setAttribute("d", bars(true).join(""));
-    repeats.setAttribute("d", bars(false).join(""));
+    const [news, others] = [[], []];
+    runs.forEach((run, x) => {
+      const [its, rest] = [run.filter(isNew), run.filter((sentence) => !sentence.isNew)];
+      if (its.length) news.push(bar(x, its, Math.max(its.length / run.length, NARROWEST)));
+      if (rest.length) others.push(bar(x, rest, 1));
+    });
+    novel.setAttribute("d", news.join(""));
+    repeats.setAttribute("d", others.join(""));
+    choose(chosen);
     level.setAttribute("d", `M0 ${100 - threshold * 100}H${slots}`);
   };
+}
+
+function bar(x, some, share) {
+  const mean = some.reduce((sum, { score }) => sum + score, 0) / some.length;
+  return `M${x + 0.5 - 0.4 * share} 100v-${Math.max(mean * 100, 3)}h${0.8 * share}V100z`;
 }
 
 function shape(parent, name, attributes) {

@@ -1,7 +1,6 @@
 // The slider, the switch and the keys.
 
 const slider = document.getElementById("threshold");
-const onlyNew = document.getElementById("only-new");
 const reset = document.getElementById("reset");
 const runThreshold = Number(slider.defaultValue);
 
@@ -19,6 +18,7 @@ function update() {
   const threshold = slider.valueAsNumber;
   keepingPlace(() => judge(threshold, onlyNew.checked));
   drawCharts(threshold);
+  sayWhere();
 }
 
 slider.oninput = () => setThreshold(Number(slider.valueAsNumber.toFixed(2)));
@@ -33,11 +33,12 @@ const keys = new Map([
   ["k", () => step(-1)],
   ["n", () => onlyNew.click()],
   ["t", () => slider.focus({ preventScroll: true })],
+  ["f", () => filter?.focus()],
 ]);
 addEventListener("keydown", (event) => {
-  if (!(event.ctrlKey || event.metaKey || event.altKey)) keys.get(event.key)?.();
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target === filter || !keys.has(event.key)) return;
+  event.preventDefault();
+  keys.get(event.key)();
 });
 
 document.body.classList.toggle("live", sentences.length > 0);
-setThreshold(runThreshold);
-showTarget();

@@ -2,9 +2,13 @@
 
 const controls = document.getElementById("controls");
 
-new ResizeObserver(() => {
-  document.documentElement.style.setProperty("--controls-height", `${controls.offsetHeight + 4}px`);
-}).observe(controls);
+const where = document.getElementById("where");
+
+// The first line that neither the controls nor the row below them can cover.
+const clearTop = () => Math.max(controls.getBoundingClientRect().bottom + where.offsetHeight, 0);
+const makeRoom = () =>
+  document.documentElement.style.setProperty("--controls-height", `${controls.offsetHeight + where.offsetHeight + 4}px`);
+new ResizeObserver(makeRoom).observe(controls);
 
 // Blocks have an estimated height until they near the screen, so a long scroll lands a little off.
 // `aim` runs again while they settle.
@@ -39,12 +43,12 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  jump(link.hash.slice(1), link.closest(".sentence, .topic, nav"));
+  jump(link.hash.slice(1), link.closest(".sentence, .topic, nav") ?? nextShown(firstOnScreen(), 1));
 });
 
 // The index of the first sentence below the controls, or -1. It measures no block that is off screen.
 function firstOnScreen() {
-  const top = Math.max(controls.getBoundingClientRect().bottom, 0);
+  const top = clearTop();
   const isBelow = ({ element }) => element.getBoundingClientRect().bottom > top;
   for (const topic of topics.slice(Math.max(topics.findIndex(isBelow), 0))) {
     for (const block of topic.blocks.filter(isBelow)) {
@@ -60,9 +64,11 @@ function nextShown(index, direction) {
   return sentences[index]?.element;
 }
 
+// From the sentence that has the focus, unless the page has been scrolled away from it.
 function step(direction) {
   const focused = document.activeElement.closest(".sentence");
-  const at = sentences.findIndex(({ element }) => element === focused);
+  const box = focused && isShown(focused) && focused.getBoundingClientRect();
+  const at = box && box.bottom > clearTop() && box.top < innerHeight ? sentences.findIndex(({ element }) => element === focused) : -1;
   const next = nextShown(at < 0 ? firstOnScreen() : at + direction, direction);
   if (next) show(next, "nearest");
 }

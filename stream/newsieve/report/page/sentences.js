@@ -2,7 +2,8 @@
 
 const sentences = [];
 const topics = Array.from(document.querySelectorAll(".topic"), readTopic);
-const contents = document.querySelectorAll("nav .tally");
+const contents = document.querySelectorAll("nav li .tally");
+const onlyNew = document.getElementById("only-new");
 
 function readTopic(element) {
   const first = sentences.length;
@@ -96,8 +97,4 @@ function tally(some) {
   const parts = scored ? [`${novel.toLocaleString("en")} of ${count(scored, "sentence")} new`] : [];
   if (some.length > scored) parts.push(count(some.length - scored, "probe"));
   return parts.join(", ");
-}
-
-function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

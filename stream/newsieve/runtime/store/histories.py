@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from newsieve.runtime.store.database import DamageError, checksum, verified
 from newsieve.runtime.store.slots import fill_slots
+from newsieve.scoring.topic import END
 
-END = 2**63 - 1  # past every offset
 SCHEMA = """
 CREATE TABLE entries (
     topic TEXT, offset INTEGER, slot INTEGER, length INTEGER, checksum INTEGER, PRIMARY KEY (topic, offset)
@@ -42,6 +42,10 @@ class StoredHistory:
         if (value := self.get(offset)) is None:
             raise DamageError("an entry is missing")
         return value
+
+    def __iter__(self) -> Iterator[int]:
+        query = "SELECT offset FROM entries WHERE topic = ? ORDER BY offset"
+        return (offset for (offset,) in self._db.execute(query, (self._topic,)))
 
     def __reversed__(self) -> Iterator[int]:
         query = "SELECT offset FROM entries WHERE topic = ? ORDER BY offset DESC"
@@ -96,6 +100,14 @@ class Histories:
     def size(self) -> int:
         """Bytes of entries."""
         return self._total("bytes")
+
+    def latest(self, prefix: str, before: int, count: int) -> list[tuple[str, int]]:
+        """Topics with their last offsets, which are below `before`, the latest first."""
+        # The plus makes SQLite go by the names, of which a prefix leaves few.
+        clauses = "name >= :prefix AND name < :prefix || x'ff' AND +last < :before ORDER BY +last"
+        query = f"SELECT name, last FROM topics WHERE {clauses if prefix else 'last < :before ORDER BY last'}"
+        values = {"prefix": prefix, "before": before, "count": count}
+        return self._db.execute(f"{query} DESC LIMIT :count", values).fetchall()
 
     def last_offset(self, topic: str) -> int | None:
         query = """SELECT (SELECT last FROM topics WHERE name = :topic),

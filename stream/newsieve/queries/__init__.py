@@ -1,0 +1,1 @@
+"""Questions about one topic, answered from its entries. No I/O, and no clock."""

@@ -1,0 +1,148 @@
+"""An index of a topic's entries, which is made by the first query that needs it and then kept up to date.
+
+It holds numbers and hashes. Text stays in the entries, so erasing it leaves no copy here.
+"""
+
+import math
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from newsieve.queries.cursors import Place
+from newsieve.queries.gists import Gist, gist_of
+from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
+from newsieve.scoring.entry import (
+    DEVELOPMENT,
+    KIND,
+    NOVEL,
+    Entry,
+    Row,
+    decode,
+    fact_of,
+    is_seeded,
+    score_id,
+)
+from newsieve.scoring.topic import END
+from newsieve.stories.times import days_of
+
+OUTLINE_BYTES = 64 * 2**20  # for all that are kept
+IS_NOVEL, IS_SEEDED, REVISES, FIRED = 1, 2, 4, 8
+Query = Callable[["Outline", str], Steps[T]]  # with its topic
+
+
+class Census(NamedTuple):
+    articles: int
+    outlets: list[int]  # the offset of an entry from each, those with most articles first
+    earliest: int | None  # the offset of the entry with that `time`
+    latest: int | None
+
+
+class Outline:
+    def __init__(self, entries: Entries) -> None:
+        self.entries = entries
+        self.end = Place(-1, 0, "")
+        self.merge: tuple[int, str] | None = None  # the notice's offset, and the survivor
+        self._census: Census | None = None
+        self._gists: dict[int, Gist] = {}  # by seq
+        # For each entry
+        self._offsets, self._seqs, self._days = array("q"), array("q"), array("d")
+        self._articles, self._outlets = array("q"), array("q")  # hashes, or 0
+        # For each sentence
+        self._flags, self._facts = array("B"), array("q")
+
+    @property
+    def size(self) -> int:
+        """Estimated bytes."""
+        return 2000 + 40 * len(self._offsets) + 9 * len(self._flags) + 700 * len(self._gists)
+
+    @property
+    def seqs(self) -> range:
+        return range(self._seqs[0], self.end.seq)
+
+    def refresh(self) -> Steps[None]:
+        """The other methods are right from when this ends until the next pause."""
+        while True:
+            self.trim()
+            room = SENTENCES_PER_STEP
+            for offset, encoded in self.entries.between(self.end.offset + 1, END):
+                self._add(offset, entry := decode(encoded))
+                if (room := room - 1 - len(entry.rows)) <= 0:
+                    break
+            else:
+                return
+            yield
+
+    def trim(self) -> None:
+        """Drop what the topic no longer has. After a `forget`, that is everything: offsets only rise."""
+        first = first_offset(self.entries)
+        if count := bisect_left(self._offsets, first):
+            floor = self._seqs[count] if count < len(self._seqs) else self.end.seq
+            del self._flags[: floor - self._seqs[0]], self._facts[: floor - self._seqs[0]]
+            for column in (self._offsets, self._seqs, self._days, self._articles, self._outlets):
+                del column[:count]
+            self._gists = {seq: gist for seq, gist in self._gists.items() if seq >= floor}
+            self.merge = self.merge if self.merge and self.merge[0] >= first else None
+            self._census = None
+
+    def having(self, flags: int) -> list[int]:
+        """The seqs of the sentences with any of these."""
+        return self._seqs_where(np.array(self._flags) & flags)
+
+    def telling(self, fact_id: str) -> list[int]:
+        return self._seqs_where(np.array(self._facts) == hash(fact_id))
+
+    def sentences(self, seqs: Iterable[int]) -> Iterator[tuple[Entry, int]]:
+        """Each one's entry, and its position there."""
+        entry = None
+        for seq in seqs:
+            if not (entry and 0 <= seq - entry.seq < len(entry.rows)):
+                entry = decode(self.entries[self._offsets[bisect_right(self._seqs, seq) - 1]])
+            yield entry, seq - entry.seq
+
+    def gists(self, seqs: list[int], at_most: int) -> list[Gist] | None:
+        """None if more than `at_most` had yet to be read; that many then have been."""
+        missing = [seq for seq in seqs if seq not in self._gists]
+        for entry, position in self.sentences(missing[:at_most]):
+            self._gists[entry.seq + position] = gist_of(entry, position)
+        return None if len(missing) > at_most else [self._gists[seq] for seq in seqs]
+
+    def census(self) -> Census:
+        if self._census is None:
+            offsets = dict(zip(self._outlets, self._offsets, strict=True))
+            told = dict.fromkeys(zip(self._outlets, self._articles, strict=True))
+            ranked = Counter(outlet for outlet, _ in told if outlet).most_common()
+            days, earliest, latest = np.array(self._days), None, None
+            if not np.isnan(days).all():
+                earliest, latest = self._offsets[np.nanargmin(days)], self._offsets[np.nanargmax(days)]
+            outlets = [offsets[outlet] for outlet, _ in ranked]
+            self._census = Census(len(set(self._articles) - {0}), outlets, earliest, latest)
+        return self._census
+
+    def _seqs_where(self, chosen: np.typing.NDArray[np.generic]) -> list[int]:
+        seqs: list[int] = (np.flatnonzero(chosen) + self._seqs[0]).tolist()
+        return seqs
+
+    def _add(self, offset: int, entry: Entry) -> None:
+        article = entry.doc_id or ((entry.id or entry.token) if entry.is_article else None)
+        self._offsets.append(offset)
+        self._seqs.append(entry.seq)
+        self._days.append(days_of(entry.time) if entry.rows else math.nan)
+        self._articles.append(hash(article) if article and entry.rows else 0)
+        self._outlets.append(hash(entry.source) if entry.source and entry.rows else 0)
+        for position, row in enumerate(entry.rows):
+            self._flags.append(_flags_of(row))
+            self._facts.append(hash(fact_of(row, score_id(entry.token, position))))
+        if entry.merged_into:
+            self.merge = offset, entry.merged_into
+        self.end, self._census = Place.of(offset, entry, entry.seq + len(entry.rows)), None
+
+
+def _flags_of(row: Row) -> int:
+    if is_seeded(row):
+        return IS_SEEDED
+    revises = row[KIND] in ("update", "denial")
+    return IS_NOVEL * bool(row[NOVEL]) | REVISES * revises | FIRED * bool(row[DEVELOPMENT])

@@ -1,0 +1,62 @@
+"""One sentence: why it scored so, and who else told its fact."""
+
+from newsieve.errors import UnknownSentenceError
+from newsieve.queries.outline import Outline
+from newsieve.queries.replies import Explained, Telling
+from newsieve.queries.steps import Steps
+from newsieve.scoring.entry import TEXT, Entry, score_id, superseded_by
+from newsieve.scoring.outputs import SentenceScore, sentence_scores
+
+TELLINGS = 100
+_TERMS = 12
+
+
+def explained(outline: Outline, topic: str, seq: int) -> Steps[Explained]:
+    yield from outline.refresh()
+    if seq not in (seqs := outline.seqs):
+        held = f"those from {seqs[0]} to {seqs[-1]}" if seqs else "none"
+        raise UnknownSentenceError(f"the topic has no sentence {seq}; it holds {held}")
+    ((entry, position),) = outline.sentences([seq])
+    if entry.op == "seed":
+        raise UnknownSentenceError(f"sentence {seq} was seeded, so it has no event")
+    (score,) = sentence_scores(topic, entry, [position])
+    tellings = outline.telling(score.fact_id) if score.fact_id else []
+    others = outline.sentences([other for other in tellings if other != seq][:TELLINGS])
+    return Explained(
+        score,
+        why=_why(score),
+        supersedes=superseded_by(entry.rows[position]),
+        tellings=len(tellings),
+        also_told=[telling(*other) for other in others],
+    )
+
+
+def telling(entry: Entry, position: int) -> Telling:
+    return Telling(
+        seq=entry.seq + position,
+        score_id=score_id(entry.token, position),
+        text=entry.rows[position][TEXT],
+        doc_id=entry.doc_id,
+        source=entry.source,
+        url=entry.url,
+        time=entry.time,
+    )
+
+
+def _why(score: SentenceScore) -> str:
+    """The evidence that was stored with the score. The model weighed more than this."""
+    if score.kind == "boilerplate":
+        return "It reads as boilerplate, such as a byline or an advert, or has no words that tell anything."
+    closest, terms, reasons = score.closest, score.new_terms, []
+    if score.changes:
+        changes = " and ".join(f"{change['from']} to {change['to']}" for change in score.changes)
+        reasons.append(f"It changes {changes}.")
+    if score.kind == "denial":
+        reasons.append("It says the opposite of an earlier sentence.")
+    if closest:
+        reasons.append(f"The closest earlier sentence holds {closest.similarity:.0%} of its terms.")
+    else:
+        reasons.append("No earlier sentence is like it.")
+    listed = ", ".join(terms[:_TERMS]) + (f" and {len(terms) - _TERMS} more" if terms[_TERMS:] else "")
+    reasons.append(f"New to the topic: {listed}." if terms else "None of its terms is new to the topic.")
+    return " ".join(reasons)

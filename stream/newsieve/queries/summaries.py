@@ -1,0 +1,66 @@
+"""A topic as a whole."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from newsieve.queries.gists import standing
+from newsieve.queries.outline import FIRED, IS_NOVEL, IS_SEEDED, REVISES, Outline
+from newsieve.queries.replies import Detail, Figure, Summary, Time
+from newsieve.queries.sentences import telling
+from newsieve.queries.steps import Steps
+from newsieve.scoring.entry import CHANGES, TEXT, decode_head
+from newsieve.scoring.outputs import development
+
+FEW_SOURCES, MANY_SOURCES = 3, 100
+FIGURES = 10
+_REVISIONS = 50  # the latest, among which the figures are looked for
+
+
+def active_at(encoded: bytes) -> int:
+    """When an entry arrived, in milliseconds; 0 if that is not known."""
+    head = decode_head(encoded)
+    return max(head.arrived or head.clock, 0)
+
+
+def summary(outline: Outline, topic: str, sources: int = FEW_SOURCES) -> Steps[Summary]:
+    yield from outline.refresh()
+    entries, census, fired = outline.entries, outline.census(), outline.having(FIRED)
+    opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or outline.seqs[:1])
+    return Summary(
+        topic=topic,
+        headline=next((entry.rows[position][TEXT] for entry, position in opening), None),
+        sentences=len(outline.seqs),
+        novel_sentences=len(outline.having(IS_NOVEL)),
+        articles=census.articles,
+        developments=len(fired),
+        source_count=len(census.outlets),
+        sources=[decode_head(entries[offset]).source or "" for offset in census.outlets[:sources]],
+        last_active=_iso(active_at(entries[outline.end.offset])),
+        latest_development=next((development(topic, *at) for at in outline.sentences(fired[-1:])), None),
+        merged_into=outline.merge[1] if outline.merge else None,
+        cursor=outline.end.cursor(topic),
+    )
+
+
+def detail(outline: Outline, topic: str) -> Steps[Detail]:
+    brief = yield from summary(outline, topic, MANY_SOURCES)
+
+    def time_at(offset: int | None) -> Time:
+        return None if offset is None else decode_head(outline.entries[offset]).time
+
+    census, seqs = outline.census(), outline.having(REVISES)[-_REVISIONS:]
+    latest = [seqs[at] for at in reversed(standing(outline.gists(seqs, _REVISIONS) or []))]
+    figures: list[Figure] = [
+        {"from": was, "to": now, "sentence": telling(entry, position)}
+        for entry, position in outline.sentences(latest)
+        for was, now in entry.rows[position][CHANGES]
+    ]
+    first, last = time_at(census.earliest), time_at(census.latest)
+    return Detail(**brief, first_time=first, last_time=last, figures=figures[:FIGURES])
+
+
+def _iso(milliseconds: int) -> str | None:
+    if milliseconds:
+        with suppress(ValueError, OverflowError, OSError):  # a publisher may set any timestamp
+            return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
+    return None

@@ -1,0 +1,18 @@
+"""The front page. It holds no news: its script reads the API, and puts text in the page only as text."""
+
+from string import Template
+
+from newsieve.report.assets import asset, policy
+
+_SCRIPTS = ("api.js", "memory.js", "parts.js", "stories.js", "story.js", "main.js")
+_ALSO = "connect-src 'self'; img-src data:; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+
+def front_page() -> tuple[str, str]:
+    """The page, and its content security policy."""
+    style, script = (
+        asset("base.css", "front/front.css"),
+        asset("common.js", *(f"front/{name}" for name in _SCRIPTS)),
+    )
+    page = Template(asset("front/front.html")).substitute(style=style, script=script)
+    return page, f"{policy(style, script)}; {_ALSO}"

@@ -1,0 +1,1 @@
+"""The read API. Start at `server.py`."""
