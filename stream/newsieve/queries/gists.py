@@ -17,6 +17,7 @@ _REACH = 2  # terms on either side of a figure, which say what it counts
 # A sentence costs its words to this power, since a long one holds more words than facts. A fragment is no
 # cheaper than a short sentence.
 _BREVITY, _SHORT = 1.5, 8
+_LEAD = 4  # sentences. An article puts its main news first, so later ones cost more.
 
 
 class Gist(NamedTuple):
@@ -24,6 +25,7 @@ class Gist(NamedTuple):
 
     terms: Ints
     words: int
+    depth: int  # its index in its article; 0 unless that and the article's length are known
     claims: tuple[int, ...]  # its fact, and each figure with each word near it
     voids: tuple[int, ...]  # the claims that it supersedes
 
@@ -50,10 +52,13 @@ def gist_of(entry: Entry, position: int) -> Gist:
         new = term_keys(now, lang)
         counted = [word for figure, word in figures if figure in new] + [superseded] * bool(superseded)
         replaced |= {(old, what) for old in term_keys(was, lang) for what in counted}
+    depth = position if entry.is_article else (entry.doc_length and entry.index) or 0
     # An update claims what it replaced too, so that of two which replace one figure, the later stands.
     claims = {fact_of(row, score_id(entry.token, position)), *figures, *replaced}
     voids = {superseded, *replaced} - {None}
-    return Gist(np.unique(terms[:, KEY]), count_words(row[TEXT]), (*map(hash, claims),), (*map(hash, voids),))
+    return Gist(
+        np.unique(terms[:, KEY]), count_words(row[TEXT]), depth, (*map(hash, claims),), (*map(hash, voids),)
+    )
 
 
 def standing(gists: Sequence[Gist]) -> list[int]:
@@ -73,9 +78,9 @@ def select(gists: Sequence[Gist], words: int) -> list[int]:
     _, terms, uses = np.unique(
         np.concatenate([gist.terms for gist in gists]), return_inverse=True, return_counts=True
     )
-    sizes, lengths = np.array([(len(gist.terms), gist.words) for gist in gists]).T
-    owners, weights = np.repeat(np.arange(len(gists)), sizes), np.log1p(uses)
-    costs = np.maximum(lengths, _SHORT) ** _BREVITY
+    sizes, lengths, depths = np.array([(len(gist.terms), gist.words, gist.depth) for gist in gists]).T
+    owners, weights = np.repeat(np.arange(len(gists)), sizes), np.sqrt(uses)
+    costs = np.maximum(lengths, _SHORT) ** _BREVITY * np.sqrt(1 + depths / _LEAD)
     is_open, chosen = np.zeros(len(gists), bool), list[int]()
     is_open[standing(gists)] = True
     while (is_open := is_open & (lengths <= words)).any():

@@ -25,6 +25,7 @@ from newsieve.scoring.entry import (
     fact_of,
     is_seeded,
     score_id,
+    superseded_by,
 )
 from newsieve.scoring.topic import END
 from newsieve.stories.times import days_of
@@ -52,12 +53,12 @@ class Outline:
         self._offsets, self._seqs, self._days = array("q"), array("q"), array("d")
         self._articles, self._outlets = array("q"), array("q")  # hashes, or 0
         # For each sentence
-        self._flags, self._facts = array("B"), array("q")
+        self._flags, self._facts, self._superseded = array("B"), array("q"), array("q")
 
     @property
     def size(self) -> int:
         """Estimated bytes."""
-        return 2000 + 40 * len(self._offsets) + 9 * len(self._flags) + 700 * len(self._gists)
+        return 2000 + 40 * len(self._offsets) + 17 * len(self._flags) + 700 * len(self._gists)
 
     @property
     def seqs(self) -> range:
@@ -81,7 +82,8 @@ class Outline:
         first = first_offset(self.entries)
         if count := bisect_left(self._offsets, first):
             floor = self._seqs[count] if count < len(self._seqs) else self.end.seq
-            del self._flags[: floor - self._seqs[0]], self._facts[: floor - self._seqs[0]]
+            for by_sentence in (self._flags, self._facts, self._superseded):
+                del by_sentence[: floor - self._seqs[0]]
             for column in (self._offsets, self._seqs, self._days, self._articles, self._outlets):
                 del column[:count]
             self._gists = {seq: gist for seq, gist in self._gists.items() if seq >= floor}
@@ -94,6 +96,15 @@ class Outline:
 
     def telling(self, fact_id: str) -> list[int]:
         return self._seqs_where(np.array(self._facts) == hash(fact_id))
+
+    def successor(self, fact_id: str) -> int | None:
+        """The seq of the latest sentence that updates or denies a fact, or one that superseded it."""
+        stale, latest = {hash(fact_id)}, None
+        for seq in self.having(REVISES):
+            if self._superseded[at := seq - self._seqs[0]] in stale:
+                stale.add(self._facts[at])
+                latest = seq
+        return latest
 
     def sentences(self, seqs: Iterable[int]) -> Iterator[tuple[Entry, int]]:
         """Each one's entry, and its position there."""
@@ -136,6 +147,7 @@ class Outline:
         for position, row in enumerate(entry.rows):
             self._flags.append(_flags_of(row))
             self._facts.append(hash(fact_of(row, score_id(entry.token, position))))
+            self._superseded.append(hash(None if is_seeded(row) else superseded_by(row)))
         if entry.merged_into:
             self.merge = offset, entry.merged_into
         self.end, self._census = Place.of(offset, entry, entry.seq + len(entry.rows)), None

@@ -31,6 +31,7 @@ class Summary(TypedDict):
     sources: list[str]
     last_active: str | None
     latest_development: Development | None
+    superseded_by: SentenceScore | None
     merged_into: str | None
     cursor: str
 
@@ -72,5 +73,6 @@ class Explained(SentenceScore):
     __slots__ = ()
     why: str
     supersedes: str | None
+    superseded_by: SentenceScore | None
     tellings: int
     also_told: list[Telling]

@@ -26,9 +26,17 @@ def explained(outline: Outline, topic: str, seq: int) -> Steps[Explained]:
         score,
         why=_why(score),
         supersedes=superseded_by(entry.rows[position]),
+        superseded_by=successor(outline, topic, score.fact_id),
         tellings=len(tellings),
         also_told=[telling(*other) for other in others],
     )
+
+
+def successor(outline: Outline, topic: str, fact_id: str | None) -> SentenceScore | None:
+    if fact_id is None or (seq := outline.successor(fact_id)) is None:
+        return None
+    ((entry, position),) = outline.sentences([seq])
+    return sentence_scores(topic, entry, [position])[0]
 
 
 def telling(entry: Entry, position: int) -> Telling:

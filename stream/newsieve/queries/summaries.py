@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from newsieve.queries.gists import standing
 from newsieve.queries.outline import FIRED, IS_NOVEL, IS_SEEDED, REVISES, Outline
 from newsieve.queries.replies import Detail, Figure, Summary, Time
-from newsieve.queries.sentences import telling
+from newsieve.queries.sentences import successor, telling
 from newsieve.queries.steps import Steps
 from newsieve.scoring.entry import CHANGES, TEXT, decode_head
-from newsieve.scoring.outputs import development
+from newsieve.scoring.outputs import developments
 
 FEW_SOURCES, MANY_SOURCES = 3, 100
 FIGURES = 10
@@ -26,9 +26,13 @@ def summary(outline: Outline, topic: str, sources: int = FEW_SOURCES) -> Steps[S
     yield from outline.refresh()
     entries, census, fired = outline.entries, outline.census(), outline.having(FIRED)
     opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or outline.seqs[:1])
+    headline = next((entry.rows[position][TEXT] for entry, position in opening), None)
+    # An article puts its main news first, and the headline has been said.
+    confirmed = [each for entry, _ in outline.sentences(fired[-1:]) for each in developments(topic, entry)]
+    latest = min(confirmed, key=lambda each: each.text == headline, default=None)
     return Summary(
         topic=topic,
-        headline=next((entry.rows[position][TEXT] for entry, position in opening), None),
+        headline=headline,
         sentences=len(outline.seqs),
         novel_sentences=len(outline.having(IS_NOVEL)),
         articles=census.articles,
@@ -36,7 +40,8 @@ def summary(outline: Outline, topic: str, sources: int = FEW_SOURCES) -> Steps[S
         source_count=len(census.outlets),
         sources=[decode_head(entries[offset]).source or "" for offset in census.outlets[:sources]],
         last_active=_iso(active_at(entries[outline.end.offset])),
-        latest_development=next((development(topic, *at) for at in outline.sentences(fired[-1:])), None),
+        latest_development=latest,
+        superseded_by=successor(outline, topic, latest.fact_id) if latest else None,
         merged_into=outline.merge[1] if outline.merge else None,
         cursor=outline.end.cursor(topic),
     )

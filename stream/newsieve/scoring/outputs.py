@@ -159,10 +159,10 @@ def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = 
 
 def developments(topic: str, entry: Entry) -> list[Development]:
     rows = enumerate(entry.rows) if entry.op == "score" else ()
-    return [development(topic, entry, position) for position, row in rows if row[DEVELOPMENT]]
+    return [_development(topic, entry, position) for position, row in rows if row[DEVELOPMENT]]
 
 
-def development(topic: str, entry: Entry, position: int) -> Development:
+def _development(topic: str, entry: Entry, position: int) -> Development:
     """The one that this sentence brought about."""
     row = entry.rows[position]
     text, doc_id, source, url, kind, changes, sources, supersedes = row[DEVELOPMENT]

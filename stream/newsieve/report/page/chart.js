@@ -49,7 +49,7 @@ function makeChart({ element, scored }) {
   const cursor = shape(svg, "rect", { class: "cursor", width: 1, height: 100 });
   figure.appendChild(document.createElement("figcaption")).textContent =
     (size > 1
-      ? `Novelty from first to last, a bar for every ${size} sentences. Green is the new ones: wider for more, at their mean score.`
+      ? `A bar for every ${size} sentences, in order. Its new ones are green, and wider if more.`
       : "Novelty from first to last, a bar for each sentence.") + " The dashed line is the threshold.";
 
   let chosen = 0;

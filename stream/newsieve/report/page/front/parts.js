@@ -79,10 +79,14 @@ function sentence(event, word, ...notes) {
   );
 }
 
-function development(event) {
+// What has superseded it follows, so that an old figure never stands as the latest.
+function development({ latest_development: event, superseded_by: later }) {
+  if (!event) return [];
   const others = event.sources.filter((source) => source !== event.source);
   const who = event.source ? others.length && ["also ", ...names(others)] : [count(event.sources.length, "source")];
-  return sentence(event, "Confirmed", who && make("span", {}, who));
+  const confirmed = sentence(event, later ? "Earlier" : "Confirmed", who && make("span", {}, who));
+  if (later) confirmed.classList.remove("new");
+  return [confirmed, later && sentence(later)];
 }
 
 // Keeps the children that have not changed, and with them the reader's focus and selection.

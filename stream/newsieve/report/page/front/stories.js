@@ -41,7 +41,7 @@ function storiesView() {
       {},
       make("h2", {}, make("a", { href: linkTo(story.topic) }, text(headline(story)))),
       about(story, ago(story.last_active), news),
-      story.latest_development && development(story.latest_development),
+      development(story),
     );
   }
 

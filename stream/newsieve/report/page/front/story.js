@@ -38,7 +38,7 @@ function storyView(topic) {
       brief,
       about(story, first && (first.isEqualNode(last) ? first : [first, " to ", last])),
       story.merged_into && make("p", { className: "notice" }, "This proved to be part of another story. ", merged, "."),
-      story.latest_development && make("section", {}, make("h2", {}, "Latest development"), development(story.latest_development)),
+      story.latest_development && make("section", {}, make("h2", {}, "Latest development"), development(story)),
     );
     const rows = [...Map.groupBy(story.figures, (figure) => figure.sentence.seq).values()].map((changes) =>
       sentence({ ...changes[0].sentence, kind: "update", changes }),
