@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import library, service, stories, text
+from benchmarks import library, reads, service, stories, text
 from benchmarks.turns import Contestant, side_by_side
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.events import parse_event
@@ -19,7 +19,7 @@ from newsieve.sources.files import read_lines
 from tests.rig.kafka import Kafka
 
 Row = tuple[str, str, str, str, str]  # measure, newsieve, yardstick, ratio, target
-_PARTS = ("library", "depth", "text", "stories", "worker", "state")
+_PARTS = ("library", "depth", "text", "stories", "worker", "reads", "state")
 _BACKLOG = 60_000
 
 
@@ -123,6 +123,18 @@ def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
     yield row(f"p99 latency in ms at {rate:,.0f} events a second, against forwarding", ours, theirs, "<= 1x")
 
 
+def on_reads(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
+    costs = reads.cursor_costs(kafka, events, (20_000, 200), repeats)
+    large, small = (1e6 * median(column) for column in zip(*costs, strict=True))
+    yield row("CPU µs for a cursor read of a topic of 20,000 sentences, against 200", large, small, "<= 1.5x")
+    backlog = list(repeated(events, max(_BACKLOG, len(events))))
+    runs = [[reads.scoring_beside(kafka, backlog, rate) for rate in (200, 0)] for _ in range(repeats)]
+    beside, alone = (reads.Beside(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True))
+    measure = f"sentences a second beside {beside.answered:.0f} reads a second, against none"
+    yield row(measure, beside.per_second, alone.per_second, ">= 0.8x")
+    yield "p99 ms for those reads", f"{1000 * beside.p99_seconds:,.0f}", "", "", ""
+
+
 def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
     topics, each, budget_mb = 30_000, 100, 256
     count = topics * each
@@ -175,12 +187,16 @@ def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: in
     if "stories" in parts:
         whole = [line.fields for line in read_lines(articles)] if articles else article_events(events)
         show(on_stories([article | {"topic": None} for article in whole], repeats))
-    if {"worker", "state"}.intersection(parts):
+    if {"worker", "reads", "state"}.intersection(parts):
         with TemporaryDirectory() as folder:
             kafka = Kafka(Path(folder), quick_start=False)
             try:
                 kafka.start()
-                for name, with_broker in (("worker", on_kafka), ("state", with_large_state)):
+                for name, with_broker in (
+                    ("worker", on_kafka),
+                    ("reads", on_reads),
+                    ("state", with_large_state),
+                ):
                     if name in parts:
                         show(with_broker(kafka, events, repeats))
             finally:

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -56,7 +56,7 @@ def _deployment(kafka: Kafka, **settings: object) -> Iterator[Deployment]:
 
 
 @contextmanager
-def _running(
+def running(
     kafka: Kafka, command: tuple[str, ...], **settings: object
 ) -> Iterator[tuple[Deployment, WorkerProcess]]:
     """Started, and with one output to show that it works."""
@@ -79,19 +79,32 @@ def _await_outputs(deployment: Deployment, count: int) -> None:
 
 def throughput(kafka: Kafka, command: tuple[str, ...], events: Iterable[Event], outputs: int) -> Rates:
     """Outputs per second while working through a backlog."""
-    with _running(kafka, command) as (deployment, worker):
-        process = psutil.Process(worker.process.pid)
-        process.suspend()
-        deployment.publish(events)
-        cpu, started = sum(process.cpu_times()[:2]), time.monotonic()
-        process.resume()
-        _await_outputs(deployment, 1 + outputs)
+    with running(kafka, command) as (deployment, worker):
+        return work_through(deployment, worker, events, outputs, outputs, nullcontext())
+
+
+def work_through(
+    deployment: Deployment,
+    worker: WorkerProcess,
+    events: Iterable[Event],
+    total: int,
+    outputs: int,
+    meanwhile: AbstractContextManager[None],
+) -> Rates:
+    """The events add `outputs`, which makes `total` since the ping."""
+    process = psutil.Process(worker.process.pid)
+    process.suspend()
+    deployment.publish(events)
+    cpu, started = sum(process.cpu_times()[:2]), time.monotonic()
+    process.resume()
+    with meanwhile:
+        _await_outputs(deployment, 1 + total)
         return Rates(outputs / (sum(process.cpu_times()[:2]) - cpu), outputs / (time.monotonic() - started))
 
 
 def p99_latency(kafka: Kafka, command: tuple[str, ...], events: list[Event], rate: float) -> float:
     """Seconds from when an event was due until its output is read. The first fifth warms up."""
-    with _running(kafka, command) as (deployment, _), deployment.consumer() as consumer:
+    with running(kafka, command) as (deployment, _), deployment.consumer() as consumer:
         consumer.assign(
             [
                 TopicPartition(at.topic, at.partition, OFFSET_END)
@@ -119,7 +132,7 @@ def p99_latency(kafka: Kafka, command: tuple[str, ...], events: list[Event], rat
 
 def large_state(kafka: Kafka, events: Iterable[Event], count: int, budget_mb: int, repeats: int) -> Large:
     """The peak is the highest resident memory of the worker that scored, and of those that recovered."""
-    with _running(kafka, WORKER, context_memory_mb=budget_mb) as (deployment, worker):
+    with running(kafka, WORKER, context_memory_mb=budget_mb) as (deployment, worker):
         started = time.monotonic()
         deployment.publish(events)
         _await_outputs(deployment, 1 + count)

@@ -208,6 +208,18 @@ groups:
             Read the newsieve-error header of the latest dead letters, fix their publisher, and publish
             the corrected events.
 
+      - alert: NewsieveReadsFailing
+        expr: |
+          sum by (job) (rate(newsieve_api_requests_total{job="newsieve", route!="peer", status=~"5.."}[5m]))
+            / sum by (job) (rate(newsieve_api_requests_total{job="newsieve", route!="peer"}[5m])) > 0.05
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of reads fail."
+          action: >-
+            Make one, and read the cause in its reply. For owner-unreachable, check each worker's
+            NEWSIEVE_API_ADVERTISED_URL and token. For busy, add workers.
+
       - alert: NewsieveNovelShareShifted
         expr: |
           abs(

@@ -26,6 +26,7 @@ STALLS = "newsieve_broker_stalls_total"
 ENABLED = "newsieve_stories_enabled"
 ASSIGNING = "newsieve_assigning_stories"
 ARTICLES_LAG = "newsieve_articles_lag_records"
+READ, UNREAD = (f'newsieve_api_requests_total route="new" status="{status}"' for status in (200, 503))
 SENTENCES = "newsieve_sentences_total"
 NOVEL = "newsieve_novel_sentences_total"
 
@@ -50,6 +51,8 @@ HEALTHY = {
     **dict.fromkeys([DAMAGED, LOST, AFRESH, OVERRULED, MISMATCHED, WEAK, STALLS], "0x120"),
     SENTENCES: "0+1000x120",
     NOVEL: "0+500x120",
+    READ: "0+600x120",
+    UNREAD: "0x120",
 }
 GONE = dict.fromkeys(HEALTHY, "_x120")
 IDLE = {name: "0x120" for name in HEALTHY if "_total" in name or "_bucket" in name}
@@ -111,6 +114,8 @@ CASES = {
     "everything becomes novel": ([{NOVEL: "0+500x30 16000+1000x89"}], ["NovelShareShifted"]),
     "nothing is novel any more": ([{NOVEL: "0+500x30 15000x89"}], ["NovelShareShifted"]),
     "the novel share moves a little": ([{NOVEL: "0+500x30 15600+600x89"}], []),
+    "reads fail for good": ([{UNREAD: "0+100x120"}], ["ReadsFailing"]),
+    "reads fail through a rebalance": ([{UNREAD: "0x30 600x89"}], []),
     "too few sentences to judge": ([{SENTENCES: "0+10x120", NOVEL: "0+5x30 160+10x89"}], []),
 }
 

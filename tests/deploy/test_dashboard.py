@@ -10,7 +10,7 @@ import pytest
 
 from tests.deploy.prometheus import Prometheus
 from tests.deploy.shipped import DASHBOARD, PANELS, RULES
-from tests.rig.basics import wait_for
+from tests.rig.basics import free_port, wait_for
 from tests.rig.deployment import Deployment
 from tests.rig.streams import article_stream, mixed_stream
 
@@ -35,7 +35,8 @@ def watched(kafka, tmp_path_factory):
     """Prometheus, having watched two workers from before their first event, and the scores that they gave."""
     folder = tmp_path_factory.mktemp("watched")
     with closing(Deployment(kafka, folder, context_memory_mb=0.01, session_seconds=30)) as deployment:
-        ports = [deployment.start_worker().ready().port for _ in range(2)]
+        workers = [deployment.start_worker(api_port=free_port()).ready() for _ in range(2)]
+        ports = [worker.port for worker in workers]
         with closing(Prometheus(folder / "prometheus", ports)) as prometheus:
             prometheus.wait_for("count(count by (instance) (newsieve_lag_records) == 2) == 2")
             events = mixed_stream(1, 900)
@@ -44,6 +45,8 @@ def watched(kafka, tmp_path_factory):
             deployment.publish(events[600:], partition=0)
             deployment.publish(article_stream(1, 120), to=deployment.names.articles)
             deployment.drain(articles=True)
+            assert [workers[0].read(f"/v1/topics{rest}")[0] for rest in ("", "/nonesuch")] == [200, 404]
+            prometheus.wait_for('sum(newsieve_api_requests_total{route="topic", status="404"}) > 0')
             scores = list({output["score_id"]: output for output in deployment.outputs()}.values())
             prometheus.wait_for(f"sum(newsieve_sentences_total) >= {len(scores)}")
             prometheus.wait_for("sum(newsieve_context_rebuilds_total) > 0")

@@ -54,9 +54,13 @@ class Trial:
         deployment, names = self.deployment, self.deployment.names
         deployment.drain(180 * SCALE)
         path = write_events(deployment.folder / "events.jsonl", events or self.events)
-        expected = json_lines(newsieve("score", path, "--documents", **deployment.settings).stdout)
+        expected = json_lines(
+            newsieve("score", path, "--documents", "--stories", **deployment.settings).stdout
+        )
         outputs = [
-            out for name in (names.scores, names.documents, names.probes) for out in deployment.outputs(name)
+            out
+            for name in (names.scores, names.documents, names.probes, names.stories)
+            for out in deployment.outputs(name)
         ]
         got, wanted = distinct(outputs), distinct(expected)
         lost = sum(max(0, len(stream) - len(got.get(key, ()))) for key, stream in wanted.items())

@@ -32,7 +32,7 @@ def check(seed, folder):
     schedule = Schedule(seed, folder)
     last = schedule.run()
     calm = undisturbed(schedule.world)
-    got, wanted = schedule.world.outputs(), calm.world.outputs()
+    got, wanted = schedule.world.every_output(), calm.world.every_output()
     assert distinct(got) == distinct(wanted)
     assert {output["score_id"] for output in got} == {output["score_id"] for output in wanted}
     sent, answered = answers_by_origin(schedule)

@@ -37,10 +37,12 @@ class StoriesTrial(Trial):
         path = write_events(deployment.folder / "events.jsonl", self.events)
         wanted = json_lines(newsieve("score", path, "--documents", "--stories", **deployment.settings).stdout)
         got = [
-            out for name in (names.scores, names.documents, names.probes) for out in deployment.outputs(name)
+            out
+            for name in (names.scores, names.documents, names.probes, names.stories)
+            for out in deployment.outputs(name)
         ]
         assert merges(deployment.outputs(names.stories)) == merges(wanted) != []
-        assert distinct(got) == distinct(output for output in wanted if output["type"] != "merge")
+        assert distinct(got) == distinct(wanted)
         assert deployment.records(names.dead_letters) == []
         places = [
             dict(each.headers())["newsieve-origin"].split()[2] for each in deployment.records(names.sentences)

@@ -37,13 +37,15 @@ def check(seed, folder):
     assert entries(world) == entries(calm)
     if world.settings["idle_days"]:  # which the library does not have
         calm_scoring.worker().run()
-        wanted = calm_scoring.outputs() + calm.outputs(NAMES.stories)
+        wanted = calm_scoring.every_output()
     else:
         wanted = Scorer().score_many(schedule.events, documents=True, stories=True)
     assert merges(world.outputs(NAMES.stories)) == merges(wanted) != []
-    wanted = [output for output in wanted if output["type"] != "merge"]
-    assert distinct(scoring.outputs()) == distinct(wanted)
-    assert len(scoring.outputs()) == len(wanted), "an article was scored twice"
+    got, wanted = (
+        [each for each in outputs if each["type"] != "merge"] for outputs in (scoring.every_output(), wanted)
+    )
+    assert distinct(got) == distinct(wanted)
+    assert len(got) == len(wanted), "an article was scored twice"
 
 
 @pytest.mark.parametrize("seed", range(SEED * COUNT // 4, (SEED + 1) * COUNT // 4))

@@ -74,7 +74,7 @@ def test_a_merge_names_both_stories_and_a_probe_names_none():
     feed = Feed(Console(file=(file := StringIO()), width=100))
     for output in Scorer().score_many(events):
         feed.show(output)
-    feed.show_merge({"topic": A, "into": B})
+    feed.show({"topic": A, "into": B})
     lines = file.getvalue().strip().splitlines()
     assert lines[0] == "Probe"
     assert lines[-1] == "“Ferry [bold]sinks\\x07” proves to be the same story as “Wreck found”"

@@ -88,4 +88,6 @@ def without_ids(output):
         plain["fact_id"] = output["fact_id"] and (
             "its own" if output["fact_id"] == output["score_id"] else "another's"
         )
+    if output.get("supersedes"):
+        plain["supersedes"] = "a fact"
     return plain | ({"closest": without_ids(output["closest"])} if output.get("closest") else {})

@@ -22,6 +22,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from newsieve.service.settings import KafkaSettings
 from newsieve.service.topics import prepare
+from tests.rig.api import read_api
 from tests.rig.basics import NEWSIEVE, environment, free_port, wait_for
 
 
@@ -31,6 +32,7 @@ class WorkerProcess:
         self.folder = folder
         folder.mkdir()
         self.port = free_port()
+        self.api = f"http://127.0.0.1:{settings.get('api_port')}"
         self._log = folder / "worker.log"
         with self._log.open("wb") as log:
             env = environment(**{"metrics_port": self.port, **settings})
@@ -49,6 +51,9 @@ class WorkerProcess:
             return error.code, error.read().decode()
         except OSError:
             return 0, ""
+
+    def read(self, route, headers=None):
+        return read_api(self.api, route, headers)
 
     def metric(self, name, **labels):
         """The sum of the matching samples."""

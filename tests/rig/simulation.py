@@ -67,8 +67,11 @@ class World:
         names = names or (NAMES.scores, NAMES.documents, NAMES.probes)
         return [orjson.loads(record.value) for name in names for record in self.records(name)]
 
+    def every_output(self):
+        return self.outputs() + self.outputs(NAMES.stories)
+
     def discard_outputs(self):
-        for name in (NAMES.scores, NAMES.documents, NAMES.probes):
+        for name in (NAMES.scores, NAMES.documents, NAMES.probes, NAMES.stories):
             for number in range(self.cluster.partitions):
                 self.cluster.log(name, number).records.clear()
 
@@ -95,7 +98,7 @@ class SimulatedWorker:
             self.stage = Stories(assigner_named(settings.model), settings.story_breadth)
         else:
             limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
-            self.stage = Novelty(model_named(settings.model), *limits)
+            self.stage = Novelty(model_named(settings.model), *limits, settings.alert_sources)
         folder = StateFolder(settings.state_dir, world.layout.changelog)
         self.runtime = Runtime(broker, self.stage, folder, world.layout, settings.policy, clock)
 

@@ -136,7 +136,7 @@ def distinct(outputs):
     first, streams = {}, defaultdict(list)
     for output in outputs:
         if output["score_id"] not in first:
-            streams[output["topic"], output["op"], output["type"]].append(without_ids(output))
+            streams[output["topic"], output.get("op"), output["type"]].append(without_ids(output))
         assert first.setdefault(output["score_id"], output) == output, (
             "a duplicate differs from its first delivery"
         )

@@ -159,7 +159,7 @@ def test_a_forward_that_overtakes_a_failed_one_waits_for_both_to_come_again():
         ({b"c:3:": None}, "lost its checkpoint"),
         ({b"stray": b"text"}, "did not write"),
         ({b"e:1:a": b"text"}, "did not write"),
-        ({b"e:1:a": orjson.dumps([3, "from the future"])}, "newer newsieve"),
+        ({b"e:1:a": orjson.dumps([99, "from the future"])}, "newer newsieve"),
     ],
 )
 def test_a_damaged_changelog_is_refused(damage, message, on_disk, tmp_path):

@@ -30,7 +30,8 @@ def test_a_context_equals_a_fresh_fold_of_what_it_retains(family, count):
     for probe in [*sentences[::7], *(read_sentence(sentence(rng), "en") for _ in range(20))]:
         one, other = lived.judge(probe, remember=False), fresh.judge(probe, remember=False)
         assert one.features.tobytes() == other.features.tobytes()
-        assert replace(one, features=None) == replace(other, features=None)
+        assert one.sources == other.sources
+        assert replace(one, features=None, _sources=None) == replace(other, features=None, _sources=None)
 
 
 @pytest.mark.parametrize("model", SHIPPED)
@@ -40,7 +41,9 @@ def test_neither_batch_size_nor_memory_budget_changes_an_output(model):
     def run(size, budget):
         scorer = Scorer(model, topic_sentences=20, context_memory_mb=budget)
         batches = (events[start : start + size] for start in range(0, len(events), size))
-        return [output for batch in batches for output in scorer.score_many(batch, documents=True)]
+        return [
+            output for batch in batches for output in scorer.score_many(batch, documents=True, stories=True)
+        ]
 
     assert run(1, 100) == run(7, 100) == run(128, 100) == run(128, 0)
 

@@ -28,7 +28,7 @@ def run_app(world, until, count=lambda outcome: None, stories=None):
         async with asyncio.timeout(60):
             while not (failures or until()):
                 await asyncio.sleep(0.01)
-        for runtime, thread, _ in agents:
+        for runtime, thread, *_ in agents:
             await thread.close(runtime.stop)
         await app.stop()
         return app

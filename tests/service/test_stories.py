@@ -25,11 +25,9 @@ def test_published_articles_get_the_topics_and_scores_of_the_library(deployment)
     deployment.drain(articles=True)
 
     wanted = Scorer().score_many(events, stories=True)
-    got = deployment.outputs() + deployment.outputs(names.probes)
-    assert distinct(o for o in got if o["type"] == "sentence") == distinct(
-        o for o in wanted if o.type != "merge"
-    )
-    records = deployment.records(names.stories)
+    got = deployment.outputs() + deployment.outputs(names.probes) + deployment.outputs(names.stories)
+    assert distinct(o for o in got if o["type"] != "document") == distinct(wanted)
+    records = [each for each in deployment.records(names.stories) if b'"type":"merge"' in each.value()]
     assert merges(orjson.loads(record.value()) for record in records) == merges(wanted) != []
     assert sorted(record.key().decode() for record in records) == [topic for topic, _ in merges(wanted)]
     assert [len(deployment.partitions(name)) for name in names.story_topics] == [1, 1, 4]

@@ -67,7 +67,9 @@ def _selection(outline: Outline, topic: str, place: Place | None, words: int) ->
             break
         step += _FIRST_GISTS  # so that it overtakes a topic that is growing fast
         yield
-    chosen = outline.sentences(seqs[at] for at in select(gists, words))
+    chosen = outline.sentences(
+        outline.kept((start.seq, words), lambda: [seqs[at] for at in select(gists, words)])
+    )
     sentences = [score for entry, position in chosen for score in sentence_scores(topic, entry, [position])]
     left_out = len(missed) - len(sentences)
     return CatchUp(

@@ -1,19 +1,20 @@
 """An index of a topic's entries, which is made by the first query that needs it and then kept up to date.
 
-It holds numbers and hashes. Text stays in the entries, so erasing it leaves no copy here.
+It holds numbers and hashes, and the latest answers to what many readers ask alike.
 """
 
 import math
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from newsieve.queries.cursors import Place
 from newsieve.queries.gists import Gist, gist_of
+from newsieve.queries.replies import Summary
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
 from newsieve.scoring.entry import (
     DEVELOPMENT,
@@ -31,6 +32,7 @@ from newsieve.scoring.topic import END
 from newsieve.stories.times import days_of
 
 OUTLINE_BYTES = 64 * 2**20  # for all that are kept
+_ANSWERS = 16
 IS_NOVEL, IS_SEEDED, REVISES, FIRED = 1, 2, 4, 8
 Query = Callable[["Outline", str], Steps[T]]  # with its topic
 
@@ -47,7 +49,9 @@ class Outline:
         self.entries = entries
         self.end = Place(-1, 0, "")
         self.merge: tuple[int, str] | None = None  # the notice's offset, and the survivor
-        self._census: Census | None = None
+        self.active_at = 0
+        self.summary: Summary | None = None  # as of `end`
+        self._answers: dict[Hashable, Any] = {}  # until the topic changes
         self._gists: dict[int, Gist] = {}  # by seq
         # For each entry
         self._offsets, self._seqs, self._days = array("q"), array("q"), array("d")
@@ -58,7 +62,8 @@ class Outline:
     @property
     def size(self) -> int:
         """Estimated bytes."""
-        return 2000 + 40 * len(self._offsets) + 17 * len(self._flags) + 700 * len(self._gists)
+        columns = 40 * len(self._offsets) + 17 * len(self._flags)
+        return 5000 + columns + 700 * len(self._gists) + 4000 * len(self._answers)
 
     @property
     def seqs(self) -> range:
@@ -88,7 +93,16 @@ class Outline:
                 del column[:count]
             self._gists = {seq: gist for seq, gist in self._gists.items() if seq >= floor}
             self.merge = self.merge if self.merge and self.merge[0] >= first else None
-            self._census = None
+            self.summary, self._answers = None, {}
+
+    def kept(self, question: Hashable, answer: Callable[[], T]) -> T:
+        """Its answer, which is made once for each state of the topic. Do not change it."""
+        if question not in self._answers:
+            if len(self._answers) >= _ANSWERS:
+                self._answers.clear()
+            self._answers[question] = answer()
+        found: T = self._answers[question]
+        return found
 
     def having(self, flags: int) -> list[int]:
         """The seqs of the sentences with any of these."""
@@ -122,16 +136,15 @@ class Outline:
         return None if len(missing) > at_most else [self._gists[seq] for seq in seqs]
 
     def census(self) -> Census:
-        if self._census is None:
-            offsets = dict(zip(self._outlets, self._offsets, strict=True))
-            told = dict.fromkeys(zip(self._outlets, self._articles, strict=True))
-            ranked = Counter(outlet for outlet, _ in told if outlet).most_common()
-            days, earliest, latest = np.array(self._days), None, None
-            if not np.isnan(days).all():
-                earliest, latest = self._offsets[np.nanargmin(days)], self._offsets[np.nanargmax(days)]
-            outlets = [offsets[outlet] for outlet, _ in ranked]
-            self._census = Census(len(set(self._articles) - {0}), outlets, earliest, latest)
-        return self._census
+        offsets = dict(zip(self._outlets, self._offsets, strict=True))
+        told = dict.fromkeys(zip(self._outlets, self._articles, strict=True))
+        ranked = Counter(outlet for outlet, _ in told if outlet).most_common()
+        days, earliest, latest = np.array(self._days), None, None
+        if not np.isnan(days).all():
+            earliest, latest = self._offsets[np.nanargmin(days)], self._offsets[np.nanargmax(days)]
+        return Census(
+            len(set(self._articles) - {0}), [offsets[outlet] for outlet, _ in ranked], earliest, latest
+        )
 
     def _seqs_where(self, chosen: np.typing.NDArray[np.generic]) -> list[int]:
         seqs: list[int] = (np.flatnonzero(chosen) + self._seqs[0]).tolist()
@@ -150,7 +163,13 @@ class Outline:
             self._superseded.append(hash(None if is_seeded(row) else superseded_by(row)))
         if entry.merged_into:
             self.merge = offset, entry.merged_into
-        self.end, self._census = Place.of(offset, entry, entry.seq + len(entry.rows)), None
+        self.end, self.active_at = Place.of(offset, entry, entry.seq + len(entry.rows)), active_at(entry)
+        self.summary, self._answers = None, {}
+
+
+def active_at(entry: Entry) -> int:
+    """When it arrived, in milliseconds; 0 if that is not known."""
+    return max(entry.arrived or entry.clock, 0)
 
 
 def _flags_of(row: Row) -> int:

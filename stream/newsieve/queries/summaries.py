@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from newsieve.queries.gists import standing
-from newsieve.queries.outline import FIRED, IS_NOVEL, IS_SEEDED, REVISES, Outline
+from newsieve.queries.outline import FIRED, IS_NOVEL, IS_SEEDED, REVISES, Census, Outline
 from newsieve.queries.replies import Detail, Figure, Summary, Time
 from newsieve.queries.sentences import successor, telling
 from newsieve.queries.steps import Steps
@@ -16,15 +16,19 @@ FIGURES = 10
 _REVISIONS = 50  # the latest, among which the figures are looked for
 
 
-def active_at(encoded: bytes) -> int:
-    """When an entry arrived, in milliseconds; 0 if that is not known."""
-    head = decode_head(encoded)
-    return max(head.arrived or head.clock, 0)
-
-
-def summary(outline: Outline, topic: str, sources: int = FEW_SOURCES) -> Steps[Summary]:
+def summary(outline: Outline, topic: str) -> Steps[Summary]:
     yield from outline.refresh()
-    entries, census, fired = outline.entries, outline.census(), outline.having(FIRED)
+    outline.summary = outline.summary or _summary(outline, topic, outline.census(), FEW_SOURCES)
+    return outline.summary
+
+
+def detail(outline: Outline, topic: str) -> Steps[Detail]:
+    yield from outline.refresh()
+    return outline.kept("detail", lambda: _detail(outline, topic))
+
+
+def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summary:
+    entries, fired = outline.entries, outline.having(FIRED)
     opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or outline.seqs[:1])
     headline = next((entry.rows[position][TEXT] for entry, position in opening), None)
     # An article puts its main news first, and the headline has been said.
@@ -39,7 +43,7 @@ def summary(outline: Outline, topic: str, sources: int = FEW_SOURCES) -> Steps[S
         developments=len(fired),
         source_count=len(census.outlets),
         sources=[decode_head(entries[offset]).source or "" for offset in census.outlets[:sources]],
-        last_active=_iso(active_at(entries[outline.end.offset])),
+        last_active=_iso(outline.active_at),
         latest_development=latest,
         superseded_by=successor(outline, topic, latest.fact_id) if latest else None,
         merged_into=outline.merge[1] if outline.merge else None,
@@ -47,9 +51,7 @@ def summary(outline: Outline, topic: str, sources: int = FEW_SOURCES) -> Steps[S
     )
 
 
-def detail(outline: Outline, topic: str) -> Steps[Detail]:
-    brief = yield from summary(outline, topic, MANY_SOURCES)
-
+def _detail(outline: Outline, topic: str) -> Detail:
     def time_at(offset: int | None) -> Time:
         return None if offset is None else decode_head(outline.entries[offset]).time
 
@@ -61,7 +63,12 @@ def detail(outline: Outline, topic: str) -> Steps[Detail]:
         for was, now in entry.rows[position][CHANGES]
     ]
     first, last = time_at(census.earliest), time_at(census.latest)
-    return Detail(**brief, first_time=first, last_time=last, figures=figures[:FIGURES])
+    return Detail(
+        **_summary(outline, topic, census, MANY_SOURCES),
+        first_time=first,
+        last_time=last,
+        figures=figures[:FIGURES],
+    )
 
 
 def _iso(milliseconds: int) -> str | None:

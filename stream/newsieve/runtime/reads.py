@@ -1,16 +1,18 @@
 """Queries on the topics that a worker owns. Take their steps on the runtime's thread, between its own."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
 from newsieve.errors import UnavailableError, UnknownTopicError
-from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query
+from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query, active_at
 from newsieve.queries.replies import Summary
 from newsieve.queries.steps import Steps, T
-from newsieve.queries.summaries import active_at, summary
+from newsieve.queries.summaries import summary
 from newsieve.runtime.loop import Runtime
+from newsieve.scoring.entry import decode_head
 from newsieve.scoring.topic import END
 from newsieve.scoring.topic_cache import TopicCache
 
@@ -19,7 +21,7 @@ class Listed(NamedTuple):
     active_at: int
     partition: int
     offset: int  # of its last entry
-    summary: Summary | None  # None if the topic has gone since, or is only there to show that there are more
+    summary: Summary | None  # None if the topic has gone since, or it is past the limit
 
 
 class Reads:
@@ -42,16 +44,15 @@ class Reads:
     ) -> Steps[list[Listed]]:
         """The latest `limit` topics and one more, from below each partition's offset in `before`."""
         streams = [self._latest(number, prefix, before.get(number, END), limit + 1) for number in numbers]
-        found = list(islice(merge(*streams, reverse=True), limit + 1))
-        listed: list[Listed] = []
-        for active, number, offset, topic in found:
-            try:
-                brief = (yield from self._steps(number, topic, summary)) if len(listed) < limit else None
-            except UnknownTopicError:
-                brief = None
-            listed.append(Listed(active, number, offset, brief))
-            yield
-        return listed
+        found = list(islice(merge(*streams, key=lambda each: each[1].active_at, reverse=True), limit + 1))
+        listing = [listed for _, listed in found]
+        for place, (topic, listed) in enumerate(found[:limit]):
+            if not listed.summary:
+                with suppress(UnknownTopicError):
+                    brief = yield from self._steps(listed.partition, topic, summary)
+                    listing[place] = listed._replace(summary=brief)
+                yield
+        return listing
 
     def sweep(self) -> Steps[None]:
         """Drop what the outlines hold of sentences that are erased, or have moved to another worker."""
@@ -64,17 +65,27 @@ class Reads:
                 self._outlines.drop(key)
             yield
 
-    def _latest(
-        self, number: int, prefix: str, before: int, count: int
-    ) -> Iterator[tuple[int, int, int, str]]:
+    def _latest(self, number: int, prefix: str, before: int, count: int) -> Iterator[tuple[str, Listed]]:
         with self._runtime.reading(number) as histories:
             for topic, offset in histories.latest(prefix, before, count):
-                yield active_at(histories[topic][offset]), number, offset, topic
+                if (
+                    outline := self._outlines.get((self._source(number), topic))
+                ) and outline.end.offset == offset:
+                    yield topic, Listed(outline.active_at, number, offset, outline.summary)
+                else:
+                    yield (
+                        topic,
+                        Listed(active_at(decode_head(histories[topic][offset])), number, offset, None),
+                    )
+
+    def _source(self, number: int) -> str:
+        """An outline is of one recovery of a partition."""
+        return f"{number} {self._runtime.owned.ready[number].recovery}"
 
     def _steps(self, number: int, topic: str, query: Query[T]) -> Steps[T]:
         with self._runtime.reading(number) as histories:
             recovery = self._runtime.owned.ready[number].recovery
-            outline = self._outlines.get(key := (f"{number} {recovery}", topic)) or Outline(histories[topic])
+            outline = self._outlines.get(key := (self._source(number), topic)) or Outline(histories[topic])
         steps = query(outline, topic)
         while True:
             with self._runtime.reading(number, recovery):

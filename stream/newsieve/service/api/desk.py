@@ -28,7 +28,7 @@ class Desk:
 
     def __init__(self, run: RuntimeThread, broker: Broker, session_seconds: float) -> None:
         self._run, self._broker = run, broker
-        self._waiting: deque[_Read] = deque()
+        self._new, self._long = deque[_Read](), deque[_Read]()  # those that have paused are long
         self._has_work = asyncio.Event()
         self._is_closed = False
         self._asked_at = self._served_at = self._sure_from = 0.0
@@ -43,10 +43,10 @@ class Desk:
     async def ask(self, steps: Steps[T]) -> T:
         if self._is_closed:
             raise _stopping()
-        if len(self._waiting) >= WAITING:
+        if len(self._new) + len(self._long) >= WAITING:
             raise UnavailableError("busy", f"{WAITING:,} reads are waiting already; try again")
         answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append((steps, answer))
+        self._new.append((steps, answer))
         self._asked_at = monotonic()
         self._has_work.set()
         try:
@@ -58,7 +58,7 @@ class Desk:
 
     def close(self) -> None:
         self._is_closed = True
-        for _, answer in self._waiting.copy():
+        for _, answer in self._new.copy() + self._long.copy():
             _settle(answer, _stopping())
 
     async def serve(self) -> None:
@@ -66,7 +66,7 @@ class Desk:
             await self._has_work.wait()
             for answer, result in await self._run(self._take_turn):
                 _settle(answer, result)
-            if not self._waiting:
+            if not (self._new or self._long):
                 self._has_work.clear()
 
     async def keep_awake(self) -> None:
@@ -79,27 +79,38 @@ class Desk:
 
     def _take_turn(self) -> list[_Finished]:
         started = monotonic()
-        is_sure = started - self._awake_at <= self._longest_sleep and started >= self._sure_from
         self._broker.serve_group()  # the last batch may have outlasted the session
-        deadline = monotonic() + min(max(_SHARE * (started - self._served_at), _SHORTEST), _LONGEST)
-        finished: list[_Finished] = []
-        while self._waiting and monotonic() < deadline:
-            steps, answer = read = self._waiting.popleft()
-            if answer.done():  # its reader has given up
-                continue
-            try:
-                if not is_sure:
-                    raise UnavailableError("recovering", "the worker has just woken from a pause; try again")
-                next(steps)
-                self._waiting.append(read)
-            except StopIteration as stop:
-                finished.append((answer, stop.value))
-            except StoreError:
-                raise
-            except Exception as error:  # a read changes nothing, so even a bug in it need not stop scoring
-                finished.append((answer, error))
+        if started - self._awake_at > self._longest_sleep or started < self._sure_from:
+            doubt = "the worker has just woken from a pause; try again"
+            return [(answer, UnavailableError("recovering", doubt)) for _, answer in self._take_all()]
+        seconds, finished = (
+            min(max(_SHARE * (started - self._served_at), _SHORTEST), _LONGEST),
+            list[_Finished](),
+        )
+        # Long reads go one at a time, so that a crowd of them does not all run out of time. Neither
+        # kind keeps the other waiting.
+        for queue, share in ((self._new, 0.5), (self._long, 1), (self._new, 1)):
+            while queue and monotonic() < started + share * seconds:
+                finished += self._step(queue)
         self._served_at = monotonic()
         return finished
+
+    def _step(self, queue: deque[_Read]) -> list[_Finished]:
+        steps, answer = read = queue.popleft()
+        try:
+            if not answer.done():  # else its reader has given up
+                next(steps)
+                (self._long.appendleft if queue is self._long else self._long.append)(read)
+        except StopIteration as stop:
+            return [(answer, stop.value)]
+        except StoreError:
+            raise
+        except Exception as error:  # a read changes nothing, so even a bug in it need not stop scoring
+            return [(answer, error)]
+        return []
+
+    def _take_all(self) -> list[_Read]:
+        return [queue.popleft() for queue in (self._new, self._long) for _ in range(len(queue))]
 
 
 def _settle(answer: "asyncio.Future[Any]", result: Any) -> None:
