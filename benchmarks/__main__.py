@@ -127,12 +127,11 @@ def on_reads(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
     costs = reads.cursor_costs(kafka, events, (20_000, 200), repeats)
     large, small = (1e6 * median(column) for column in zip(*costs, strict=True))
     yield row("CPU µs for a cursor read of a topic of 20,000 sentences, against 200", large, small, "<= 1.5x")
-    backlog = list(repeated(events, max(_BACKLOG, len(events))))
-    runs = [[reads.scoring_beside(kafka, backlog, rate) for rate in (200, 0)] for _ in range(repeats)]
-    beside, alone = (reads.Beside(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True))
-    measure = f"sentences a second beside {beside.answered:.0f} reads a second, against none"
-    yield row(measure, beside.per_second, alone.per_second, ">= 0.8x")
-    yield "p99 ms for those reads", f"{1000 * beside.p99_seconds:,.0f}", "", "", ""
+    runs = [reads.scoring_beside(kafka, list(repeated(events, 5 * _BACKLOG)), 200) for _ in range(repeats)]
+    middle = sorted(runs, key=lambda run: run.rate / run.rate_alone)[len(runs) // 2]
+    yield row("sentences a second beside 200 reads a second, against none", *middle[:2], ">= 0.8x")
+    waited = f"{1000 * middle.median_seconds:,.0f}, {max(run.refused for run in runs):.1%}"
+    yield "median ms for those reads, and the share refused", waited, "", "", ""
 
 
 def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:

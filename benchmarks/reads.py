@@ -3,12 +3,7 @@
 import asyncio
 import random
 import time
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import cycle, islice
-from threading import Event as Flag
-from threading import Thread
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -22,13 +17,15 @@ from tests.rig.deployment import Deployment, WorkerProcess
 from tests.rig.kafka import Kafka
 
 _TAIL = 10  # sentences that follow each cursor
+_SPELL = 5.0  # seconds
 _STORIES, _STORY_SENTENCES = 24, 300
 
 
 class Beside(NamedTuple):
-    per_second: float
-    answered: float  # reads a second
-    p99_seconds: float
+    rate: float  # sentences a second
+    rate_alone: float
+    refused: float  # the share of the reads
+    median_seconds: float
 
 
 def _fill(deployment: Deployment, worker: WorkerProcess, texts: dict[str, list[str]]) -> dict[str, str]:
@@ -79,54 +76,50 @@ def cursor_costs(
 
 
 def scoring_beside(kafka: Kafka, backlog: list[Event], rate: int) -> Beside:
-    """Of 50 reads, 40 are from a cursor, 5 of a story, 4 of it in 250 words, and one lists the topics."""
+    """Spells with reads and without take turns while the worker scores a backlog.
+
+    Of 100 reads, 81 are from a cursor, 10 of a story, 8 of it in 250 words, and one lists the latest topics.
+    """
     texts = [event["text"] for event in islice(cycle(backlog), _STORIES * _STORY_SENTENCES)]
     stories = {f"read/{n}": texts[n * _STORY_SENTENCES : (n + 1) * _STORY_SENTENCES] for n in range(_STORIES)}
     with service.running(kafka, service.WORKER, api_port=free_port()) as (deployment, worker):
         routes = []
         for cursor in _fill(deployment, worker, stories).values():
             story = cursor.partition("/new")[0]
-            routes += [cursor] * 40 + [story] * 5 + [f"{story}/new?words=250"] * 4 + ["/v1/topics"]
+            routes += [cursor] * 81 + [story] * 10 + [f"{story}/new?words=250"] * 8 + ["/v1/topics"]
         random.Random(0).shuffle(routes)
         for route in set(routes):  # the first read of a story is slower
             worker.read(route)
-        outputs = len(texts) + len(backlog)
-        waits: list[float] = []
-        rates = service.work_through(
-            deployment, worker, backlog, outputs, len(backlog), _reading(worker.api, routes, rate, waits)
-        )
-    seconds = len(backlog) / rates.per_second
-    return Beside(
-        rates.per_second, len(waits) / seconds, sorted(waits)[len(waits) * 99 // 100] if waits else 0
-    )
+        (process := psutil.Process(worker.process.pid)).suspend()
+        deployment.publish(backlog)
+        process.resume()
+        time.sleep(_SPELL)
+        scored, seconds, replies, turns = [0.0, 0.0], [0.0, 0.0], list[tuple[int, float]](), cycle(routes)
+        while worker.metric("newsieve_sentences_total") < 0.85 * len(backlog):
+            for side, count in enumerate((int(_SPELL * rate), 0)):
+                before, started = worker.metric("newsieve_sentences_total"), time.monotonic()
+                replies += asyncio.run(_paced(worker.api, list(islice(turns, count)), rate))
+                time.sleep(max(started + _SPELL - time.monotonic(), 0))
+                scored[side] += worker.metric("newsieve_sentences_total") - before
+                seconds[side] += time.monotonic() - started
+        assert worker.metric("newsieve_lag_records"), "the backlog ran out"
+    waits = sorted(wait for _, wait in replies)
+    refused = sum(status != 200 for status, _ in replies) / len(replies)
+    return Beside(scored[0] / seconds[0], scored[1] / seconds[1], refused, waits[len(waits) // 2])
 
 
-@contextmanager
-def _reading(api: str, routes: list[str], rate: int, waits: list[float]) -> Iterator[None]:
-    """Each read is sent when it is due, however many wait."""
-    statuses, is_over = Counter[int](), Flag()
+async def _paced(api: str, routes: list[str], rate: int) -> list[tuple[int, float]]:
+    """Each read is sent when it is due, however many wait. Returns the statuses and the seconds."""
 
-    async def read(session: aiohttp.ClientSession, route: str) -> None:
+    async def read(session: aiohttp.ClientSession, route: str) -> tuple[int, float]:
         started = time.monotonic()
         async with session.get(api + route) as response:
             await response.read()
-        statuses[response.status] += 1
-        if not is_over.is_set():
-            waits.append(time.monotonic() - started)
+        return response.status, time.monotonic() - started
 
-    async def main() -> None:
-        connector, started = aiohttp.TCPConnector(limit=0), time.monotonic()
-        async with aiohttp.ClientSession(connector=connector) as session, asyncio.TaskGroup() as reads:
-            for number, route in enumerate(cycle(routes if rate else []), 1):
-                await asyncio.sleep(started + number / rate - time.monotonic())
-                if is_over.is_set():
-                    break
-                reads.create_task(read(session, route))
-
-    (thread := Thread(target=asyncio.run, args=[main()])).start()
-    try:
-        yield
-    finally:
-        is_over.set()
-        thread.join()
-    assert statuses.keys() <= {200}, statuses
+    started, reads = time.monotonic(), []
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+        for number, route in enumerate(routes):
+            await asyncio.sleep(started + number / rate - time.monotonic())
+            reads.append(asyncio.create_task(read(session, route)))
+        return await asyncio.gather(*reads)

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -80,25 +80,12 @@ def _await_outputs(deployment: Deployment, count: int) -> None:
 def throughput(kafka: Kafka, command: tuple[str, ...], events: Iterable[Event], outputs: int) -> Rates:
     """Outputs per second while working through a backlog."""
     with running(kafka, command) as (deployment, worker):
-        return work_through(deployment, worker, events, outputs, outputs, nullcontext())
-
-
-def work_through(
-    deployment: Deployment,
-    worker: WorkerProcess,
-    events: Iterable[Event],
-    total: int,
-    outputs: int,
-    meanwhile: AbstractContextManager[None],
-) -> Rates:
-    """The events add `outputs`, which makes `total` since the ping."""
-    process = psutil.Process(worker.process.pid)
-    process.suspend()
-    deployment.publish(events)
-    cpu, started = sum(process.cpu_times()[:2]), time.monotonic()
-    process.resume()
-    with meanwhile:
-        _await_outputs(deployment, 1 + total)
+        process = psutil.Process(worker.process.pid)
+        process.suspend()
+        deployment.publish(events)
+        cpu, started = sum(process.cpu_times()[:2]), time.monotonic()
+        process.resume()
+        _await_outputs(deployment, 1 + outputs)
         return Rates(outputs / (sum(process.cpu_times()[:2]) - cpu), outputs / (time.monotonic() - started))
 
 

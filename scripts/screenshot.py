@@ -1,4 +1,4 @@
-"""Render docs/images/reading-view.png from the demo's first story. Needs the `dev` extra and Chromium."""
+"""Draw the pictures in docs/images from the demo. Needs the `dev` extra and Chromium."""
 
 import argparse
 import shutil
@@ -7,32 +7,47 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from newsieve.cli.demo import FEEDS
 
-IMAGE = Path(__file__).parents[1] / "docs" / "images" / "reading-view.png"
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+_NEWSIEVE = sys.executable, "-m", "newsieve"
 _WIDTH = 920
+
+
+def draw(browser: Browser, address: str, ready: str, end: str, output: Path) -> None:
+    """Once the selector `ready` is there, down to the top of `end`."""
+    page = browser.new_page(
+        viewport={"width": _WIDTH, "height": 1400}, device_scale_factor=2, locale="en-GB", timezone_id="UTC"
+    )
+    page.goto(address)
+    page.wait_for_selector(ready)
+    height = page.locator(end).evaluate("element => element.offsetTop")
+    page.screenshot(path=output, clip={"x": 0, "y": 0, "width": _WIDTH, "height": height - 1})
+    print(f"wrote {output}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--output", type=Path, default=IMAGE)
+    parser.add_argument("--output", type=Path, default=IMAGES, help="a folder")
     output = parser.parse_args().output
     chromium = shutil.which("chromium") or sys.exit(
         "needs `chromium` on PATH (Debian: apt-get install chromium)"
     )
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        html = Path(folder) / "today.html"
-        command = [sys.executable, "-m", "newsieve", "score", *map(str, FEEDS), "--html", str(html)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": _WIDTH, "height": 1400}, device_scale_factor=2)
-        page.goto(html.as_uri())
-        page.wait_for_selector("figure")
-        height = page.locator("#t2").evaluate("story => story.offsetTop")
-        page.screenshot(path=output, clip={"x": 0, "y": 0, "width": _WIDTH, "height": height - 1})
-    print(f"wrote {output}")
+        html = Path(folder) / "today.html"
+        subprocess.run([*_NEWSIEVE, "score", *FEEDS, "--html", html], check=True, stdout=subprocess.DEVNULL)
+        draw(browser, html.as_uri(), "figure", "#t2", output / "reading-view.png")
+        with subprocess.Popen([*_NEWSIEVE, "demo", "--keep"], stdout=subprocess.PIPE, text=True) as demo:
+            try:
+                address = next(line for line in demo.stdout or () if line.startswith("Front page:")).split()[
+                    -1
+                ]
+                draw(browser, address, ".stories li", "footer", output / "front-page.png")
+            finally:
+                demo.terminate()
 
 
 if __name__ == "__main__":

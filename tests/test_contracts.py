@@ -159,14 +159,15 @@ def test_the_article_schema_and_the_parser_agree_on_who_needs_a_topic():
     assert not ARTICLE.is_valid({"text": "Rain"})
 
 
-def test_the_story_schema_holds_a_merge_to_its_fields_and_leaves_room_for_other_types():
+@pytest.mark.parametrize("kind", ["merge", "development"])
+def test_the_story_schema_holds_each_type_to_its_fields_and_leaves_room_for_others(kind):
     outputs = orjson.loads(orjson.dumps(Scorer().score_many(article_stream(1, 120), stories=True)))
-    assert all(STORY.is_valid(output) == (output["type"] == "merge") for output in outputs)
-    merge = next(output for output in outputs if output["type"] == "merge")
-    assert STORY.is_valid(merge | {"later": 1})
-    for name in merge:
-        assert not STORY.is_valid({key: value for key, value in merge.items() if key != name}), name
-        assert not STORY.is_valid(merge | {name: [1]}), name
+    assert all(STORY.is_valid(output) == (output["type"] != "sentence") for output in outputs)
+    event = next(output for output in outputs if output["type"] == kind)
+    assert STORY.is_valid(event | {"later": 1})
+    for name in event:
+        assert not STORY.is_valid({key: value for key, value in event.items() if key != name}), name
+        assert not STORY.is_valid(event | {name: [1]}), name
     assert STORY.is_valid({"type": "later", "score_id": "1", "topic": "t"})
     assert not STORY.is_valid({"type": "later", "topic": "t"})
 

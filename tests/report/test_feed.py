@@ -74,7 +74,14 @@ def test_a_merge_names_both_stories_and_a_probe_names_none():
     feed = Feed(Console(file=(file := StringIO()), width=100))
     for output in Scorer().score_many(events):
         feed.show(output)
-    feed.show({"topic": A, "into": B})
+    feed.show({"type": "merge", "topic": A, "into": B})
     lines = file.getvalue().strip().splitlines()
     assert lines[0] == "Probe"
     assert lines[-1] == "“Ferry [bold]sinks\\x07” proves to be the same story as “Wreck found”"
+
+
+def test_a_development_names_its_story_its_change_and_its_sources():
+    events = [event | {"source": source} for event in EVENTS[:2] for source in ("Wire", "Post \x1b[2J")]
+    _, update = (each for each in Scorer().score_many(events, stories=True) if each.type == "development")
+    lines = [" ".join(line) for line in printed([update, {"type": "later", "topic": "ferry"}])]
+    assert lines == ["ferry", "CONFIRMED The ferry killed 31 people.", "twelve → 31", "Wire · Post \\x1b[2J"]

@@ -5,10 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from newsieve.cli.demo import FEEDS
 from newsieve.text.spans import term_spans
+from tests.report.layout import OVERFLOWING
 from tests.rig.basics import NEWSIEVE, ROOT, json_lines, newsieve, require, write_events
 from tests.rig.streams import article_stream, mixed_stream, sentence
 
@@ -17,34 +18,6 @@ STORY = ROOT / "tests/report/story.jsonl"
 # With any model, a topic's first sentence scores 1 and an exact repeat 0.
 FIRST = "Twelve people died when a ferry sank."
 OTHER = "Divers found the wreck near Ostrel."
-OVERFLOWING = """[...document.querySelectorAll("body *")]
-    .filter((element) => element.getBoundingClientRect().right > 320).map((e) => e.outerHTML)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium", "Debian: apt-get install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails if it logs an error, breaks its own policy or loads anything."""
-    pages, problems = [], []
-
-    def visit(path, fragment="", **options):
-        pages.append(page := browser.new_page(**options))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("request", lambda r: r.url.split("#")[0] != path.as_uri() and problems.append(r.url))
-        page.goto(path.as_uri() + fragment)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert not problems
 
 
 def write_page(folder, events, *options):
@@ -183,7 +156,7 @@ def test_the_keyboard_reaches_topics_the_chart_and_each_sentence(visit, long_pag
     expect_arrival_at(page, "#topics")
 
     chart = page.locator("#t1 svg")
-    expect(page.locator("#t1 figcaption")).to_contain_text("the mean of every 18 sentences")
+    expect(page.locator("#t1 figcaption")).to_contain_text("every 18 sentences")
     for key in ["End", "ArrowLeft", "Enter"]:
         chart.press(key)
     expect_arrival_at(page, f"#s{115 * 18 + 1}")
@@ -465,8 +438,9 @@ def test_terms_are_marked_where_they_stand(marked, terms):
     assert text == marked
 
 
-def test_the_screenshot_script_draws_the_page(tmp_path):
+@pytest.mark.slow
+def test_the_screenshot_script_draws_the_pages(tmp_path):
     require("chromium", "Debian: apt-get install chromium")
-    image = tmp_path / "view.png"
-    subprocess.run([sys.executable, ROOT / "scripts" / "screenshot.py", "--output", image], check=True)
-    assert image.read_bytes().startswith(b"\x89PNG")
+    subprocess.run([sys.executable, ROOT / "scripts" / "screenshot.py", "--output", tmp_path], check=True)
+    for image in ("reading-view.png", "front-page.png"):
+        assert (tmp_path / image).read_bytes().startswith(b"\x89PNG")

@@ -90,6 +90,12 @@ def test_each_missing_permission_turns_stories_off_with_one_line(deployment):
         allow(deployment, ResourceType.TOPIC, name, "READ", "WRITE")
     allow(deployment, ResourceType.GROUP, names.group, "READ")
     assert f"cannot see or create the Kafka topic {names.articles}" in reason()
+    deployment.publish({"topic": "t", "text": "A dam held.", "doc_id": name} for name in "ab")
+    worker = deployment.start_worker(**limited)
+    deployment.drain()
+    assert (len(deployment.outputs()), worker.stop()) == (2, 0)
+    (line,) = [line for line in worker.log.splitlines() if "publishing no developments" in line]
+    assert f"cannot see or create the Kafka topic {names.stories}" in line
     for name in names.story_topics:
         is_changelog = name == names.stories_changelog
         deployment.create_topic(name, 1, {"cleanup.policy": "compact" if is_changelog else "delete"})

@@ -48,12 +48,17 @@ def test_readers_measures():
 
 def test_facts_measures(tmp_path):
     told = [(["a"], True), (["a"], False), (["a", "b"], True), ([], False), (["c"], False)]
-    events = [{"topic": "t", "text": "Rain", "facts": facts, "figure": figure} for facts, figure in told]
+    events = [
+        {"topic": "t", "text": f"Rain {facts}", "facts": facts, "figure": figure} for facts, figure in told
+    ]
     (story,) = read_corpora([write_events(tmp_path / "facts.jsonl", events)])
     assert ([e.novel for e in story.examples], story.teaches) == ([True, False, True, False, True], "nothing")
-    verdicts = [Verdict(0, shown) for shown in (True, True, False, False, True)]
+    fired = [None, "Rain ['a']", "Rain ['a', 'b']", "Rain ['a']", "Rain []"]  # the first two are right
+    shown = True, True, False, False, True
+    verdicts = [Verdict(0, shown[n], "new", None, fired[n], n == 4) for n in range(5)]
     assert facts_measures([list(zip(story.examples, verdicts, strict=True))]) == pytest.approx(
         {"figures_shown": 1 / 2, "first_reports_shown": 2 / 3, "all_shown": 3 / 5}
+        | {"developments_f": 2 / (4 / 2 + 3 / 2), "developments_a_topic": 4, "facts_in_a_catch_up": 1 / 3}
     )
 
 

@@ -56,6 +56,12 @@ def record_changelog(path):
         {"topic": "gone", "text": "This is forgotten."},
         {"topic": "gone", "op": "forget"},
     ]
+    toll = {"topic": "ferry", "url": "https://news.example/ferry"}
+    events[-20:-20] = [
+        toll | {"source": name, "text": f"The ferry disaster killed {count} people."}
+        for count in (12, 31)
+        for name in ("Wire", "Post")
+    ]
     days = [number / 40 for number in range(len(events))]
     world = World(**SETTINGS).publish(events[:-40], days[:-40])
     worker = world.worker().run().checkpoint()
@@ -69,6 +75,7 @@ def record_changelog(path):
         "days": days,
         "position": len(events) - 40,
         "outputs": [answered, world.outputs()],
+        "developments": world.outputs(NAMES.stories),
         "changelog": {key.decode(): b64encode(value).decode() for key, value in world.changelog().items()},
     }
     save(path, stored)

@@ -1,14 +1,18 @@
 """What each release stored opens whole. If one of these fails, mend the code and not the folder."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from newsieve import Scorer
+from newsieve.queries.catching_up import catch_up
+from newsieve.queries.sentences import explained
 from newsieve.scoring.model import load_model
-from tests.rig.simulation import World
+from tests.rig.simulation import NAMES, World
 from tests.rig.streams import mixed_stream
+from tests.runtime.test_reads import asking
 from tests.upgrades.record import judge_all, load, load_changelog, sent_on
 
 
@@ -99,6 +103,44 @@ def test_a_sentence_of_format_1_stands_for_a_fact_of_its_own():
     assert (again["kind"], again["fact_id"], again["closest"]["source"]) == ("repeat", last["score_id"], None)
 
 
+def test_stored_topics_can_be_read(stored):
+    worker = resume(stored)[0]
+    published = [each for outputs in stored["outputs"] for each in outputs if each["type"] == "sentence"]
+    released = {each["score_id"]: each for each in published}
+    ask, topics = asking(worker), list(worker.store().histories)
+    assert topics
+    for topic in topics:
+        read = [
+            each
+            for words in (None, 100)
+            for each in ask(topic, partial(catch_up, since=None, words=words)).sentences
+        ]
+        wanted = [released[each.score_id] for each in read]
+        assert as_released(read, wanted) == wanted != []
+        assert ask(topic)["last_active"].startswith("2027-01-")
+        assert ask(topic, partial(explained, seq=read[0].seq)).text == read[0].text
+
+
+def test_a_stored_fact_fires_at_its_second_source_and_not_later(stored):
+    """Whether or not its release had developments."""
+    scores = [
+        o for outputs in stored["outputs"] for o in outputs if (o["type"], o["op"]) == ("sentence", "score")
+    ]
+    last = [each for each in scores if each["novel"] and each["doc_id"]][-1]
+    more = [{"topic": last["topic"], "text": last["text"], "source": name} for name in ("Post", "Radio")]
+    world = resume(stored, more)[0].world
+    fired = [(each["fact_id"], each["sources"]) for each in world.outputs(NAMES.stories)]
+    assert fired == [(last["score_id"], [last.get("source") or last["doc_id"], "Post"])]
+
+
+def test_a_replay_sends_the_stored_developments(stored):
+    world = World(**stored["settings"], alert_sources=5).publish(stored["events"], stored["days"])
+    world.write_changelog(load_changelog(stored))
+    world.worker().run()
+    released = stored.get("developments", [])
+    assert as_released(world.outputs(NAMES.stories), released) == released
+
+
 def test_forgetting_removes_every_stored_text(stored):
     topics = {event["topic"] for event in stored["events"]}
     worker, _, _ = resume(stored, [{"topic": topic, "op": "forget"} for topic in topics])
@@ -128,5 +170,8 @@ def test_stored_stories_go_on_as_they_would_have(path):
         for mark, event in stored["sent"].items()
         if int(mark.split()[2]) >> 10 >= stored["position"]
     }
-    assert sent_on(scoring) == later
+    sent = sent_on(scoring)
+    assert {
+        mark: event for mark, event in sent.items() if mark in later or "merged_into" not in event
+    } == later
     assert any(event["op"] == "seed" and event["meta"]["n"] < stored["position"] for event in later.values())

@@ -8,6 +8,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ from newsieve.stories.times import days_of
 
 OUTLINE_BYTES = 64 * 2**20  # for all that are kept
 _ANSWERS = 16
+_days_of = lru_cache(1)(days_of)  # the sentences of an article come in a row
 IS_NOVEL, IS_SEEDED, REVISES, FIRED = 1, 2, 4, 8
 Query = Callable[["Outline", str], Steps[T]]  # with its topic
 
@@ -73,12 +75,15 @@ class Outline:
         """The other methods are right from when this ends until the next pause."""
         while True:
             self.trim()
-            room = SENTENCES_PER_STEP
+            room, entry = SENTENCES_PER_STEP, None
             for offset, encoded in self.entries.between(self.end.offset + 1, END):
                 self._add(offset, entry := decode(encoded))
                 if (room := room - 1 - len(entry.rows)) <= 0:
                     break
-            else:
+            if entry:
+                self.end = Place.of(self._offsets[-1], entry, entry.seq + len(entry.rows))
+                self.active_at, self.summary, self._answers = active_at(entry), None, {}
+            if room > 0:
                 return
             yield
 
@@ -154,7 +159,7 @@ class Outline:
         article = entry.doc_id or ((entry.id or entry.token) if entry.is_article else None)
         self._offsets.append(offset)
         self._seqs.append(entry.seq)
-        self._days.append(days_of(entry.time) if entry.rows else math.nan)
+        self._days.append(_days_of(entry.time) if entry.rows else math.nan)
         self._articles.append(hash(article) if article and entry.rows else 0)
         self._outlets.append(hash(entry.source) if entry.source and entry.rows else 0)
         for position, row in enumerate(entry.rows):
@@ -163,8 +168,6 @@ class Outline:
             self._superseded.append(hash(None if is_seeded(row) else superseded_by(row)))
         if entry.merged_into:
             self.merge = offset, entry.merged_into
-        self.end, self.active_at = Place.of(offset, entry, entry.seq + len(entry.rows)), active_at(entry)
-        self.summary, self._answers = None, {}
 
 
 def active_at(entry: Entry) -> int:

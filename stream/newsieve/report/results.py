@@ -22,6 +22,8 @@ _SERVED = {
     "right": "sentences right",
     "auc": "AUC",
     "update_shown": "updates shown",
+    "developments_f": "developments, F",
+    "facts_in_a_catch_up": "facts in a catch-up",
     "repeat_shown": "repeats shown",
 }
 

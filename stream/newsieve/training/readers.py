@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from newsieve.queries.catching_up import catch_up
+from newsieve.queries.outline import Outline
+from newsieve.queries.steps import finish
 from newsieve.runtime.local import LocalStage
+from newsieve.scoring.entry import DEVELOPMENT, TEXT
 from newsieve.scoring.model import Model
 from newsieve.scoring.outputs import sentence_scores
 from newsieve.settings import CONTEXT_MEMORY_MB, THRESHOLD, TOPIC_SENTENCES
@@ -16,12 +20,17 @@ from newsieve.stages.novelty import Novelty
 from newsieve.training.corpus import READERS_LABELS, Example, Story
 from newsieve.training.measures import area_under_curve, mean_of_defined
 
+CATCH_UP_WORDS = 250
+_STORY_MEASURES = "developments_f", "developments_a_topic", "facts_in_a_catch_up"
+
 
 class Verdict(NamedTuple):
     score: float
     shown: bool
-    kind: str | None = None  # a baseline has neither a kind nor a fact
+    kind: str | None = None  # a baseline has none of these
     fact: str | None = None
+    development: str | None = None  # the text of the one that it brought about
+    is_caught_up: bool = False  # it is among those that a reader of the whole topic gets
 
 
 Topic = list[tuple[Example, Verdict]]
@@ -31,9 +40,25 @@ def serve(model: Model, story: Story) -> Topic:
     """Through the code that serves, at the default threshold."""
     stage = LocalStage(Novelty(model, THRESHOLD, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
     results = stage.run([replace(event, op="score") for event in story.events])
-    answers = (answer for result in results for answer in result.answers)
+    answers = [answer for result in results for answer in result.answers]
     outputs = (output for answer in answers for output in sentence_scores(answer.topic, answer.entry))
-    verdicts = (Verdict(output.score, output.novel, output.kind, output.fact_id) for output in outputs)
+    rows = (row for answer in answers for row in answer.entry.rows)
+    chosen = {
+        each.score_id
+        for topic, history in stage.state.items()
+        for each in finish(catch_up(Outline(history), topic, None, CATCH_UP_WORDS)).sentences
+    }
+    verdicts = (
+        Verdict(
+            o.score,
+            o.novel,
+            o.kind,
+            o.fact_id,
+            row[DEVELOPMENT] and row[DEVELOPMENT][TEXT],
+            o.score_id in chosen,
+        )
+        for o, row in zip(outputs, rows, strict=True)
+    )
     return list(zip(story.examples, verdicts, strict=True))
 
 
@@ -70,13 +95,29 @@ def readers_measures(topics: Sequence[Topic]) -> dict[str, float]:
 
 
 def facts_measures(topics: Sequence[Topic]) -> dict[str, float]:
-    """A first report tells a fact that no earlier sentence did. The last two are means of topics."""
+    """A first report tells a fact that no earlier sentence did. All but the first are means of topics."""
     firsts = [_share(verdict.shown for example, verdict in topic if example.novel) for topic in topics]
     return {
         "figures_shown": _share(verdict.shown for topic in topics for e, verdict in topic if e.figure),
         "first_reports_shown": mean_of_defined(np.array(firsts)),
         "all_shown": float(np.mean([_share(verdict.shown for _, verdict in topic) for topic in topics])),
+        **dict(zip(_STORY_MEASURES, np.mean([*map(_story_measures, topics)], axis=0).tolist(), strict=True)),
     }
+
+
+def _story_measures(topic: Topic) -> tuple[float, float, float]:
+    """A development is right if its text tells a fact that no earlier one did."""
+    if not any(verdict.kind for _, verdict in topic):
+        return np.nan, np.nan, np.nan
+    facts = {example.text: example.facts or frozenset() for example, _ in topic}
+    fired, told, right = [verdict.development for _, verdict in topic if verdict.development], set[str](), 0
+    for text in fired:
+        right += not facts[text] <= told
+        told |= facts[text]
+    total = len({fact for example, _ in topic for fact in example.facts or ()})
+    precision, recall = right / max(len(fired), 1), len(told) / total
+    caught_up = {fact for example, verdict in topic if verdict.is_caught_up for fact in example.facts or ()}
+    return 2 * precision * recall / (precision + recall) if right else 0.0, len(fired), len(caught_up) / total
 
 
 def _share(outcomes: Iterable[bool]) -> float:

@@ -22,7 +22,9 @@ function listTopics() {
 
 if (nav) {
   filter.oninput = listTopics;
-  filter.onkeydown = (event) => event.key === "Enter" && nav.querySelector("li:not([hidden]) a")?.click();
+  filter.onkeydown = (event) => {
+    if (event.key === "Enter") nav.querySelector("li:not([hidden]) a")?.click();
+  };
   nav.querySelector("button").onclick = () => {
     isListOpen = !isListOpen;
     listTopics();

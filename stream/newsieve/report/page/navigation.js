@@ -43,7 +43,8 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  jump(link.hash.slice(1), link.closest(".sentence, .topic, nav") ?? nextShown(firstOnScreen(), 1));
+  const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2)?.closest(".sentence");
+  jump(link.hash.slice(1), link.closest(".sentence, .topic, nav") ?? middle ?? nextShown(firstOnScreen(), 1));
 });
 
 // The index of the first sentence below the controls, or -1. It measures no block that is off screen.

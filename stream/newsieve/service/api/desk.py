@@ -89,7 +89,7 @@ class Desk:
         )
         # Long reads go one at a time, so that a crowd of them does not all run out of time. Neither
         # kind keeps the other waiting.
-        for queue, share in ((self._new, 0.5), (self._long, 1), (self._new, 1)):
+        for queue, share in ((self._new, 0.8), (self._long, 1), (self._new, 1)):
             while queue and monotonic() < started + share * seconds:
                 finished += self._step(queue)
         self._served_at = monotonic()
