@@ -51,6 +51,8 @@ def catch_up(api: str, topic: str, place: Path, words: int | None) -> None:
         for sentence in news["sentences"]:
             changes = "".join(f" [{change['from']} -> {change['to']}]" for change in sentence["changes"])
             print(one_line(sentence["text"] + changes), flush=True)
+        if news["left_out"]:
+            print(f"Left out, and now behind the cursor: {news['left_out']}.", file=sys.stderr)
         # After printing, and by a rename: a crash may show a page twice, but loses none.
         (draft := place.with_name(place.name + ".new")).write_text(cursor := news["next"])
         draft.replace(place)

@@ -81,7 +81,11 @@ def test_a_merge_names_both_stories_and_a_probe_names_none():
 
 
 def test_a_development_names_its_story_its_change_and_its_sources():
-    events = [event | {"source": source} for event in EVENTS[:2] for source in ("Wire", "Post \x1b[2J")]
+    events = [
+        event | {"source": source, "doc_id": source}
+        for event in EVENTS[:2]
+        for source in ("Wire", "Post \x1b[2J")
+    ]
     _, update = (each for each in Scorer().score_many(events, stories=True) if each.type == "development")
     lines = [" ".join(line) for line in printed([update, {"type": "later", "topic": "ferry"}])]
-    assert lines == ["ferry", "CONFIRMED The ferry killed 31 people.", "twelve → 31", "Wire · Post \\x1b[2J"]
+    assert lines == ["ferry", "2 SOURCES The ferry killed 31 people.", "twelve → 31", "Wire · Post \\x1b[2J"]

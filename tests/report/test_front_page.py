@@ -14,6 +14,7 @@ from tests.rig.deployment import Deployment
 from tests.rig.streams import article_stream
 from tests.scoring.test_developments import CAPTAIN, MORE, TWELVE, told
 
+CURSORS = "localStorage.getItem('newsieve-cursors')"
 SOON = {"timeout": 30_000}  # the page refreshes every 5 s
 
 
@@ -27,7 +28,7 @@ def open_page(browser):
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: "Policy" in message.text and problems.append(message.text))
-        page.on("request", lambda r: r.url.startswith(address.partition("#")[0]) or problems.append(r.url))
+        page.on("request", lambda r: r.url.startswith(re.split("[?#]", address)[0]) or problems.append(r.url))
         page.goto(address)
         return page
 
@@ -78,7 +79,7 @@ def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):
     publish(served, told(("Wire", TWELVE), ("Post", TWELVE)), "reader-1/ferry & co?")
     page = open_page(served.workers[0].api + "/")
     item = page.locator(".stories > li").filter(has_text="reader-1/ferry & co?")
-    expect(item).to_contain_text("Confirmed")
+    expect(item).to_contain_text("2 sources")
     item.get_by_role("link").click()
     expect(section(page, "The story so far").locator(".sentence p")).to_have_text([TWELVE])
     expect(section(page, "Since you last looked")).to_have_count(0)
@@ -87,7 +88,7 @@ def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):
 
     page.get_by_role("link", name="All stories").click()
     expect(item).to_contain_text("Nothing new since you last looked")
-    item.get_by_role("link").focus()
+    expect(item.get_by_role("link")).to_be_focused()
     publish(served, told(("Post", MORE)), "reader-1/ferry & co?")
     expect(item).to_contain_text("1 new since you last looked", **SOON)
     expect(item.get_by_role("link")).to_be_focused()
@@ -121,6 +122,15 @@ def test_a_long_story_opens_out_and_an_absorbed_one_leads_on(open_page, served):
     page.goto(f"{api}/#topic={longest['topic']}")
     page.get_by_role("button", name=f"Show all {longest['novel_sentences']} new sentences").click()
     expect(section(page, "The story so far").locator(".sentence")).to_have_count(longest["novel_sentences"])
+    page.mouse.wheel(0, 100_000)
+    cursors = page.evaluate(CURSORS)
+    served.publish([{"topic": longest["topic"], "text": CAPTAIN}])
+    page.get_by_role("button", name="Just in").wait_for(**SOON)
+    assert page.evaluate(CURSORS) == cursors
+    page.get_by_role("button", name="Just in").click()
+    expect(page.get_by_role("button", name="Just in")).to_be_hidden()
+    assert page.evaluate(CURSORS) != cursors
+
     page.goto(f"{api}/#")
     expect(page.locator(".stories > li")).to_have_count(20)
     page.get_by_role("button", name="More stories").click()
@@ -149,9 +159,8 @@ def test_other_peoples_text_stays_text_and_fits_a_phone(open_page, served):
         for text, url in zip(texts, urls, strict=True)
     ]
     publish(served, [*events, events[0] | {"source": "__proto__"}], markup)
-    page = open_page(served.workers[0].api + "/", **PHONE)
-    while not (link := page.get_by_role("link", name="Hail fell")).count():
-        page.get_by_role("button", name="More stories").or_(link).first.click(trial=bool(link.count()))
+    page = open_page(served.workers[0].api + "/?prefix=%3Cimg", **PHONE)
+    expect(link := page.locator("h2 a")).to_contain_text("Hail fell")
     assert page.evaluate(TOO_SMALL_FOR_A_FINGER) == page.evaluate(OVERFLOWING) == []
     link.tap()
     shown = section(page, "The story so far").locator(".sentence p")

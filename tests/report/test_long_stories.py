@@ -138,6 +138,20 @@ def test_tab_in_the_bar_leaves_the_text_where_it_is(visit, sparse):
         page.keyboard.press(key)
         expect(page.locator("#controls :focus")).to_have_count(1)
         assert top_of(page, "#s200") == place, key
+    page.keyboard.press("Tab")
+    expect(page.locator(".sentence:focus")).to_be_in_viewport()
+    assert top_of(page, "#s200") == place
+
+
+def test_back_returns_to_the_place_in_the_list_and_the_last_topic_is_not_misnamed(visit, sparse):
+    page = visit(sparse, viewport={"width": 400, "height": 800})
+    page.get_by_role("button", name="Show all 30").click()
+    (link := page.locator("nav li a").last).click()
+    expect_arrival_at(page, "#t30")
+    expect(page.locator("#where")).to_be_hidden()
+    page.go_back()
+    expect(link).to_be_focused()
+    expect(link).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("fragment", ["", "#s200", "#t3"])

@@ -75,6 +75,16 @@ def test_a_sentence_says_why_and_who_else_told_it():
             ask("ferry", partial(explained, seq=seq))
 
 
+def test_neither_a_late_confirmation_nor_a_loose_update_displaces_the_latest_development():
+    loose = (
+        "An older ferry disaster, which Ostrel still mourns every spring, killed 80 people aboard a trawler."
+    )
+    world = World().publish(told(("a", TWELVE), ("a", MORE), ("b", MORE), ("c", TWELVE), ("d", loose)))
+    story = asking(world.worker().run())("ferry")
+    assert (story["latest_development"].text, story["superseded_by"]) == (MORE, None)
+    assert story["figures"][0]["to"] == "80"
+
+
 def test_an_absorbed_topic_stays_readable_and_says_where_it_went():
     world = World(3)
     world.for_stories().publish(article_stream(1, 120)).worker().run()

@@ -40,6 +40,7 @@ def test_the_second_source_confirms_a_fact_and_the_third_does_not_again():
         "changes": [],
         "sources": ["Wire", "Post"],
         "supersedes": None,
+        "superseded_by": None,
         "time": 2,
         "doc_id": "w1",
         "source": "Wire",
@@ -62,8 +63,9 @@ def test_the_setting_has_a_variable_and_limits():
     outputs = json_lines(newsieve("score", "-", "--stories", stdin=event, alert_sources=1).stdout)
     assert [output["type"] for output in outputs] == ["sentence", "development"]
     assert "NEWSIEVE_ALERT_SOURCES" in newsieve("score", "-", "--alert-sources", "0").stderr
-    with pytest.raises(NewsieveError, match="1 to 1000 sources"):
-        Scorer(alert_sources=0)
+    for wrong in (0, 2.5, "2"):
+        with pytest.raises(NewsieveError, match="1 to 1000 sources"):
+            Scorer(alert_sources=wrong)
 
 
 def test_a_source_is_the_outlet_or_else_the_article():
@@ -86,6 +88,11 @@ def test_an_update_and_a_denial_name_what_they_supersede():
         twelve.fact_id,
     )
     assert (denial.kind, denial.text, denial.supersedes) == ("denial", denied, captain.fact_id)
+
+
+def test_an_old_figure_that_is_confirmed_late_says_what_superseded_it():
+    more, twelve = developments(told(("a", TWELVE), ("a", MORE), ("b", MORE), ("c", TWELVE)))
+    assert (more.superseded_by, twelve.superseded_by) == (None, more.fact_id)
 
 
 def test_a_fuller_telling_is_shown_in_place_of_a_headline():

@@ -40,7 +40,7 @@ def resume(stored, more=(), changelog=True, **settings):
 
 def in_order(outputs):
     """Kafka keeps only the order within a topic and a kind of output."""
-    return sorted(outputs, key=lambda output: (output["topic"], output["op"], output["type"]))
+    return sorted(outputs, key=lambda output: (output["topic"], output.get("op"), output["type"]))
 
 
 def as_released(outputs, released):
@@ -137,8 +137,8 @@ def test_a_replay_sends_the_stored_developments(stored):
     world = World(**stored["settings"], alert_sources=5).publish(stored["events"], stored["days"])
     world.write_changelog(load_changelog(stored))
     world.worker().run()
-    released = stored.get("developments", [])
-    assert as_released(world.outputs(NAMES.stories), released) == released
+    released = in_order(stored.get("developments", []))
+    assert as_released(in_order(world.outputs(NAMES.stories)), released) == released
 
 
 def test_forgetting_removes_every_stored_text(stored):

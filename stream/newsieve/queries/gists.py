@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from newsieve.compiled import Ints
-from newsieve.scoring.entry import CHANGES, TEXT, Entry, fact_of, score_id, superseded_by
+from newsieve.scoring.entry import CHANGES, TEXT, Entry, fact_of, score_id, supersedes
 from newsieve.text.marking import FLAGS, KEY
 from newsieve.text.terms import read_sentence, term_keys
 from newsieve.text.tokens import NUMBER
@@ -46,7 +46,7 @@ def gist_of(entry: Entry, position: int) -> Gist:
         for near in range(max(at - _REACH, 0), min(at + _REACH + 1, len(keys)))
         if not is_number[near]
     }
-    superseded = superseded_by(row)
+    superseded = supersedes(row)
     replaced: set[tuple[int, object]] = set()
     for was, now in row[CHANGES]:
         new = term_keys(now, lang)

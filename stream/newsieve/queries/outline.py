@@ -18,6 +18,7 @@ from newsieve.queries.gists import Gist, gist_of
 from newsieve.queries.replies import Summary
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
 from newsieve.scoring.entry import (
+    CLOSEST,
     DEVELOPMENT,
     KIND,
     NOVEL,
@@ -27,15 +28,16 @@ from newsieve.scoring.entry import (
     fact_of,
     is_seeded,
     score_id,
-    superseded_by,
+    supersedes,
 )
 from newsieve.scoring.topic import END
 from newsieve.stories.times import days_of
 
-OUTLINE_BYTES = 64 * 2**20  # for all that are kept
+OUTLINE_BYTES = 128 * 2**20  # for all that are kept
 _ANSWERS = 16
 _days_of = lru_cache(1)(days_of)  # the sentences of an article come in a row
-IS_NOVEL, IS_SEEDED, REVISES, FIRED = 1, 2, 4, 8
+_RESTATED = 0.5  # the share of an update's terms that its closest sentence holds
+IS_NOVEL, IS_SEEDED, REVISES, _RESTATES, FIRED, FIRED_IN_TIME = (1 << bit for bit in range(6))
 Query = Callable[["Outline", str], Steps[T]]  # with its topic
 
 
@@ -116,10 +118,16 @@ class Outline:
     def telling(self, fact_id: str) -> list[int]:
         return self._seqs_where(np.array(self._facts) == hash(fact_id))
 
+    def _firm_revisions(self) -> list[int]:
+        """Most updates are wrong about what changed. These restate a sentence, or were confirmed."""
+        flags, facts = np.array(self._flags), np.array(self._facts)
+        is_firm = (flags & _RESTATES > 0) | np.isin(facts, facts[flags & FIRED > 0])
+        return self._seqs_where(is_firm & (flags & REVISES > 0))
+
     def successor(self, fact_id: str) -> int | None:
-        """The seq of the latest sentence that updates or denies a fact, or one that superseded it."""
+        """The seq of the latest firm revision of a fact, or of one that superseded it."""
         stale, latest = {hash(fact_id)}, None
-        for seq in self.having(REVISES):
+        for seq in self._firm_revisions():
             if self._superseded[at := seq - self._seqs[0]] in stale:
                 stale.add(self._facts[at])
                 latest = seq
@@ -165,7 +173,7 @@ class Outline:
         for position, row in enumerate(entry.rows):
             self._flags.append(_flags_of(row))
             self._facts.append(hash(fact_of(row, score_id(entry.token, position))))
-            self._superseded.append(hash(None if is_seeded(row) else superseded_by(row)))
+            self._superseded.append(hash(supersedes(row)))
         if entry.merged_into:
             self.merge = offset, entry.merged_into
 
@@ -178,5 +186,9 @@ def active_at(entry: Entry) -> int:
 def _flags_of(row: Row) -> int:
     if is_seeded(row):
         return IS_SEEDED
-    revises = row[KIND] in ("update", "denial")
-    return IS_NOVEL * bool(row[NOVEL]) | REVISES * revises | FIRED * bool(row[DEVELOPMENT])
+    flags = IS_NOVEL * bool(row[NOVEL])
+    if row[KIND] in ("update", "denial"):
+        flags |= REVISES | _RESTATES * bool(row[CLOSEST] and row[CLOSEST][3] >= _RESTATED)
+    if row[DEVELOPMENT]:
+        flags |= FIRED | FIRED_IN_TIME * (row[DEVELOPMENT][-1] is None)  # before anything superseded it
+    return flags

@@ -56,7 +56,7 @@ class Telling(TypedDict):
 
 
 Figure = TypedDict("Figure", {"from": str, "to": str, "sentence": Telling})
-Figure.__doc__ = "A figure that has changed, and has not changed since."
+Figure.__doc__ = "A figure that seems to have changed, and has not changed since."
 
 
 class Detail(Summary):

@@ -4,7 +4,7 @@ from newsieve.errors import UnknownSentenceError
 from newsieve.queries.outline import Outline
 from newsieve.queries.replies import Explained, Telling
 from newsieve.queries.steps import Steps
-from newsieve.scoring.entry import TEXT, Entry, score_id, superseded_by
+from newsieve.scoring.entry import TEXT, Entry, score_id, supersedes
 from newsieve.scoring.outputs import SentenceScore, sentence_scores
 
 TELLINGS = 100
@@ -25,7 +25,7 @@ def explained(outline: Outline, topic: str, seq: int) -> Steps[Explained]:
     return Explained(
         score,
         why=_why(score),
-        supersedes=superseded_by(entry.rows[position]),
+        supersedes=supersedes(entry.rows[position]),
         superseded_by=successor(outline, topic, score.fact_id),
         tellings=len(tellings),
         also_told=[telling(*other) for other in others],

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from newsieve.events import is_assigned
 from newsieve.report.names import story_name
+from newsieve.report.tally import counted
 from newsieve.report.terminal import printable
 from newsieve.report.times import readable_time
 from newsieve.report.verdicts import verdict
@@ -37,12 +38,15 @@ class Feed:
         topic = development["topic"]
         text = Text(printable(development["text"]), "bold")
         _add_changes(text, development)
-        text.append("\n" + printable(" · ".join(development["sources"])), "not bold blue")
+        notes = ["a denial"] * (development["kind"] == "denial") + ["since superseded"] * bool(
+            development["superseded_by"]
+        )
+        text.append("\n" + printable(" · ".join([*development["sources"], *notes])), "not bold blue")
         if self._heading[:1] != (topic,):
             self._heading = (topic,)
             self._console.print()
             self._line([self._names.get(topic, topic)], "cyan")
-        self._row(Text("CONFIRMED", "bold blue"), Text(""), text)
+        self._row(Text(counted(len(development["sources"]), "source").upper(), "bold blue"), Text(""), text)
 
     def _merge(self, merge: Mapping[str, Any]) -> None:
         absorbed, into = (self._names.get(topic, topic) for topic in (merge["topic"], merge["into"]))

@@ -66,7 +66,7 @@ def render(reading: Reading, *, source: str, model: str, threshold: float, is_pa
 
 def _contents(stories: Sequence[Story]) -> str:
     items = "".join(
-        f'<li{" class=story" if story.is_assigned else ""}><a href="#t{number}">'
+        f'<li{" class=story" if story.is_assigned else ""}><a id="l{number}" href="#t{number}">'
         f"<bdi>{_text(story.name)}</bdi>{_counts(story)}</a></li>"
         for number, story in enumerate(stories, 1)
     )

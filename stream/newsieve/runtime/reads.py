@@ -44,7 +44,7 @@ class Reads:
     ) -> Steps[list[Listed]]:
         """The latest `limit` topics and one more, from below each partition's offset in `before`."""
         streams = [self._latest(number, prefix, before.get(number, END), limit + 1) for number in numbers]
-        found = list(islice(merge(*streams, key=lambda each: each[1].active_at, reverse=True), limit + 1))
+        found = list(islice(merge(*streams, key=lambda each: each[1][:2], reverse=True), limit + 1))
         listing = [listed for _, listed in found]
         for place, (topic, listed) in enumerate(found[:limit]):
             if not listed.summary:

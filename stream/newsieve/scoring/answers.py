@@ -17,7 +17,7 @@ from newsieve.scoring.entry import (
     Cited,
     Entry,
     Kind,
-    superseded_by,
+    supersedes,
 )
 from newsieve.scoring.facts import Fact, Facts
 from newsieve.scoring.topic import Topic
@@ -49,7 +49,7 @@ class Answers:
         """`earlier` is the latest entry of the same article."""
         if entry.op == "seed":
             for position in range(len(entry.rows)):
-                topic.facts.add(topic.facts.opened(entry, position, None), None)
+                topic.facts.add(topic.facts.opened(entry, position, None, None), None)
             return
         in_article = entry.is_article or entry.doc_id is not None
         count, novel_count, total, best, best_seq = _tally_so_far(entry, earlier)
@@ -86,12 +86,12 @@ class Answers:
             if entry.op == "score":
                 fact = related
                 if kind not in ("repeat", "boilerplate"):
-                    fact = topic.facts.opened(entry, position, judged.closest)
+                    fact = topic.facts.opened(entry, position, judged.closest, related)
                 if (sources := topic.facts.add(fact, entry.teller)) and fact:
                     first, latest = filter(
                         None, (cite(topic, entry, at) for at in (fact.first, entry.seq + position))
                     )
-                    row[DEVELOPMENT] = _development(first, latest, sources, entry.lang)
+                    row[DEVELOPMENT] = [*_development(first, latest, sources, entry.lang), fact.superseded_by]
         if entry.doc_id is not None:
             entry.tally = count, novel_count, total, best, best_seq
         if entry.is_article or (entry.index is not None and entry.index + 1 == entry.doc_length):
@@ -126,7 +126,7 @@ def _development(first: Cited, latest: Cited, sources: Sequence[str], lang: str)
             shown = latest
     _, doc_id, source, url, its_row = shown
     listed = list(sources[: bisect_right(list(accumulate(map(len, sources))), _ROOM_FOR_SOURCES)])
-    return [its_row[TEXT], doc_id, source, url, row[KIND], row[CHANGES], listed, superseded_by(row)]
+    return [its_row[TEXT], doc_id, source, url, row[KIND], row[CHANGES], listed, supersedes(row)]
 
 
 def _tally_so_far(entry: Entry, earlier: Entry | None) -> Sequence[int]:

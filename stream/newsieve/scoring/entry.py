@@ -24,7 +24,7 @@ NEWS = 0.5  # the score above which a sentence's kind is one of the first three,
 # [text] alone if it was seeded. `closest` is null or [score_id, doc_id, text, similarity, source, url].
 # `changes` is a list of [from, to]. `related` is the fact that a repeat retells, or that an update or a
 # denial supersedes. `development` is null or [text, doc_id, source, url, kind, changes, sources,
-# supersedes].
+# supersedes, superseded_by].
 Row = list[Any]
 TEXT, SCORE, NOVEL, NEW_TERMS, CLOSEST, _, KIND, CHANGES, _RELATED, DEVELOPMENT = range(10)
 _TOKEN, _DOC_ID, _SOURCE = 3, 6, 19  # in the head
@@ -130,9 +130,9 @@ def fact_of(row: Row, own: str) -> str | None:
     return repeated
 
 
-def superseded_by(row: Row) -> str | None:
-    """The fact that a scored sentence updates or denies."""
-    return row[_RELATED] if row[KIND] in ("update", "denial") else None
+def supersedes(row: Row) -> str | None:
+    """The fact that a sentence updates or denies."""
+    return row[_RELATED] if not is_seeded(row) and row[KIND] in ("update", "denial") else None
 
 
 def is_seeded(row: Row) -> bool:

@@ -6,19 +6,19 @@ Like a context, they are a pure function of the retained entries. They never dec
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsieve.scoring.entry import CLOSEST, DEVELOPMENT, NEWS, Entry, fact_of, is_seeded, score_id
+from newsieve.scoring.entry import CLOSEST, DEVELOPMENT, NEWS, Entry, fact_of, is_seeded, score_id, supersedes
 from newsieve.text.marking import FLAGS, KEY
 from newsieve.text.terms import read_sentence, term_keys
 from newsieve.text.tokens import NUMBER
 
 # A third of repeats pass as news, mostly with low scores. Their retellings belong to the real first telling,
 # or it would be confirmed twice. So a fact draws repeats by this power of its score, and by its own words.
-_SURENESS, _FIRST_HAND = 1.5, 1.25
+_SURENESS, _FIRST_HAND = 1.25, 1.25
 _UNSCORED = 0.75  # stands in for the score of a seed, or of a first telling that was evicted
 # An echo is news that scored below the first, and that a sentence of another article covers by the second.
 _SURE, _COVERED = 0.9, 0.45
 _FEW_TERMS = 2
-_BYTES_PER_SENTENCE = 130
+_BYTES_PER_SENTENCE = 170
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +28,7 @@ class Fact:
     score: float = _UNSCORED
     tellings: int = 0
     sources: tuple[str, ...] | None = None  # those that have told it; None once it cannot fire
+    superseded_by: str | None = None  # the latest fact that updates or denies it
     echoes: int = -1  # the seq of the sentence that it may only be an echo of
     added: str = ""  # an echo's new terms and figures
 
@@ -60,10 +61,12 @@ class Facts:
             return best if _makes_the_point(best.added, text, lang) else echoed
         return best
 
-    def opened(self, entry: Entry, position: int, closest: int | None) -> Fact:
+    def opened(self, entry: Entry, position: int, closest: int | None, superseded: Fact | None) -> Fact:
         """A fact that the next sentence is the first to tell. `closest` is the seq of its closest."""
         row, doc_id = entry.rows[position], entry.doc_id
         fact = Fact(score_id(entry.token, position), entry.seq + position)
+        if superseded:
+            superseded.superseded_by = fact.id
         if not is_seeded(row):
             _, score, _, new_terms, cited, _, kind, changes, *_ = row
             fact.score, fact.sources = max(score, NEWS), None if kind == "repeat" else ()
@@ -94,7 +97,8 @@ class Facts:
             seqs[own], fact, is_scored = entry.seq + position, None, not is_seeded(row)
             if (name := fact_of(row, own)) == own:
                 closest = seqs.get(row[CLOSEST][0]) if is_scored and row[CLOSEST] else None
-                fact = known[own] = self.opened(entry, position, closest)
+                superseded = known.get(supersedes(row) or "")
+                fact = known[own] = self.opened(entry, position, closest, superseded)
             elif name:
                 fact = known.setdefault(name, Fact(name))
             self.add(fact, entry.teller)

@@ -115,6 +115,7 @@ class Development(StoryEvent):
     changes: list[Change]
     sources: list[str]
     supersedes: str | None
+    superseded_by: str | None
     time: str | int | float | None
     doc_id: str | None
     source: str | None
@@ -165,7 +166,7 @@ def developments(topic: str, entry: Entry) -> list[Development]:
 def _development(topic: str, entry: Entry, position: int) -> Development:
     """The one that this sentence brought about."""
     row = entry.rows[position]
-    text, doc_id, source, url, kind, changes, sources, supersedes = row[DEVELOPMENT]
+    text, doc_id, source, url, kind, changes, sources, supersedes, superseded_by = row[DEVELOPMENT]
     return Development(
         type="development",
         score_id=score_id(entry.token, _DEVELOPMENTS + position),
@@ -176,6 +177,7 @@ def _development(topic: str, entry: Entry, position: int) -> Development:
         changes=_changes(changes),
         sources=sources,
         supersedes=supersedes,
+        superseded_by=superseded_by,
         time=entry.time,
         doc_id=doc_id,
         source=source,

@@ -53,9 +53,9 @@ class Novelty:
             raise ConfigurationError(f"the threshold must be between 0 and 1, not {threshold}")
         if topic_sentences < 1:
             raise ConfigurationError(f"a topic must remember at least 1 sentence, not {topic_sentences}")
-        if not 1 <= alert_sources <= MOST_ALERT_SOURCES:
+        if alert_sources not in range(1, MOST_ALERT_SOURCES + 1):
             raise ConfigurationError(
-                f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources}"
+                f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources!r}"
             )
         self.model = model
         self.cache = TopicCache[Topic](int(context_memory_mb * 2**20))

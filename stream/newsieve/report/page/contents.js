@@ -36,7 +36,10 @@ function sayWhere() {
   const line = clearTop() + 8;
   const topic = topics.find(({ element }) => element.getBoundingClientRect().bottom > line) ?? topics.at(-1);
   const name = topic?.element.querySelector("h2");
-  if (!where.classList.toggle("inside", Boolean(name) && name.getBoundingClientRect().top < clearTop() - 8)) return;
+  // The last topics cannot be scrolled to the top, so a link to one stops short of it.
+  const chosen = document.querySelector(".topic:focus")?.getBoundingClientRect().top;
+  const isShort = chosen > clearTop() && chosen < innerHeight;
+  if (!where.classList.toggle("inside", !isShort && name?.getBoundingClientRect().top < clearTop() - 8)) return;
   const latest = topic.scored.findLast(({ element }) => isShown(element)) ?? topic.all.at(-1);
   where.querySelector("bdi").textContent = name.textContent;
   document.getElementById("to-start").href = `#${topic.element.id}`;

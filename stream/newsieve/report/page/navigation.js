@@ -21,14 +21,14 @@ function settle(aim, frames = 4) {
 
 function show(element, alignment) {
   if (!isShown(element)) unfold(element.parentElement, true);
-  element.tabIndex = -1;
+  if (!element.matches("a")) element.tabIndex = -1;
   element.focus({ preventScroll: true });
   settle(() => element.scrollIntoView({ block: alignment }));
 }
 
 function showTarget() {
   const target = document.getElementById(location.hash.slice(1));
-  if (target) show(target, target.matches(".sentence") ? "center" : "start");
+  if (target) show(target, target.matches(".sentence, nav a") ? "center" : "start");
 }
 
 // Back then returns to `origin`, wherever the layout has moved it.
@@ -43,13 +43,11 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2)?.closest(".sentence");
-  jump(link.hash.slice(1), link.closest(".sentence, .topic, nav") ?? middle ?? nextShown(firstOnScreen(), 1));
+  jump(link.hash.slice(1), link.closest(".sentence, .topic, nav a") ?? nextShown(firstOnScreen(innerHeight / 2), 1));
 });
 
-// The index of the first sentence below the controls, or -1. It measures no block that is off screen.
-function firstOnScreen() {
-  const top = clearTop();
+// The index of the first sentence below a line, or -1. It measures no block that is off screen.
+function firstOnScreen(top = clearTop()) {
   const isBelow = ({ element }) => element.getBoundingClientRect().bottom > top;
   for (const topic of topics.slice(Math.max(topics.findIndex(isBelow), 0))) {
     for (const block of topic.blocks.filter(isBelow)) {
@@ -73,6 +71,17 @@ function step(direction) {
   const next = nextShown(at < 0 ? firstOnScreen() : at + direction, direction);
   if (next) show(next, "nearest");
 }
+
+// Tab goes from the bar to what is on the screen, and not to the top of the page.
+controls.addEventListener("keydown", (event) => {
+  const stops = [...controls.querySelectorAll("a, input, button:enabled")];
+  const last = stops.findLast((stop) => stop.checkVisibility({ visibilityProperty: true }));
+  if (event.key !== "Tab" || event.shiftKey || event.target !== last || controls.getBoundingClientRect().top > 0) return;
+  const next = nextShown(firstOnScreen(), 1);
+  if (!next || next.getBoundingClientRect().top > innerHeight) return;
+  event.preventDefault();
+  Object.assign(next, { tabIndex: -1 }).focus({ preventScroll: true });
+});
 
 function keepingPlace(change) {
   const index = controls.getBoundingClientRect().top > 0 ? -1 : firstOnScreen();

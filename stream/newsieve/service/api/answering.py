@@ -72,7 +72,9 @@ class Answering:
             lists.append(orjson.loads(reply.body))
         found = list(
             merge(
-                *([Listed(*row) for row in rows] for rows in lists), key=attrgetter("active_at"), reverse=True
+                *([Listed(*row) for row in rows] for rows in lists),
+                key=attrgetter("active_at", "partition"),
+                reverse=True,
             )
         )
         bounds |= {listed.partition: listed.offset for listed in found[:limit]}

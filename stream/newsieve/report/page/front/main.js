@@ -6,6 +6,7 @@ const signIn = document.getElementById("sign-in");
 const stories = storiesView(); // kept, so that going back finds it as it was
 let view, timer, freshAt;
 let listScroll = 0;
+let left; // the address of the story that the list was left for
 
 function say(words) {
   const status = document.getElementById("status");
@@ -43,10 +44,11 @@ async function refresh() {
 
 function route() {
   const [topic, isFirst] = [new URLSearchParams(location.hash.slice(1)).get("topic"), !view];
-  if (view === stories) listScroll = scrollY;
+  if (view === stories) [listScroll, left] = [scrollY, location.href];
   view = topic ? storyView(topic) : stories;
   main.replaceChildren(...view.parts);
-  if (!isFirst) view.heading.focus({ preventScroll: true });
+  const link = !topic && [...main.querySelectorAll("a")].find((each) => each.href === left);
+  if (!isFirst) (link || view.heading).focus({ preventScroll: true });
   scrollTo(0, topic ? 0 : listScroll);
   refresh();
 }

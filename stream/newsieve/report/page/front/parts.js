@@ -83,8 +83,8 @@ function sentence(event, word, ...notes) {
 function development({ latest_development: event, superseded_by: later }) {
   if (!event) return [];
   const others = event.sources.filter((source) => source !== event.source);
-  const who = event.source ? others.length && ["also ", ...names(others)] : [count(event.sources.length, "source")];
-  const confirmed = sentence(event, later ? "Earlier" : "Confirmed", who && make("span", {}, who));
+  const also = event.source && others.length && make("span", {}, "also ", names(others));
+  const confirmed = sentence(event, later ? "Earlier" : count(event.sources.length, "source"), also);
   if (later) confirmed.classList.remove("new");
   return [confirmed, later && sentence(later)];
 }

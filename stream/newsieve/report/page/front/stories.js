@@ -46,7 +46,7 @@ function storiesView() {
   }
 
   async function update() {
-    const { topics, next } = await read("topics", { limit: LOOKED_AT });
+    const { topics, next } = await read("topics", { limit: LOOKED_AT, prefix: new URLSearchParams(location.search).get("prefix") });
     const stories = byLiveliness(topics.filter((story) => story.novel_sentences && !story.merged_into));
     const [places, known] = [cursors(), missed];
     missed = new Map();

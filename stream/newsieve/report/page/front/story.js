@@ -1,4 +1,4 @@
-// One story: its figures, what the reader has missed, and the story so far.
+// One story: its latest development, what the reader has missed, and the story so far.
 
 const WORDS = 250;
 
@@ -15,7 +15,9 @@ function newsSection(title, topic, since, news, ifNone) {
       try {
         const page = await readNews(topic, next ?? since);
         if (!next) list.replaceChildren();
-        list.append(...page.sentences.map((event) => sentence(event)));
+        const added = page.sentences.map((event) => sentence(event));
+        list.append(...added);
+        if (added[0]) Object.assign(added[0], { tabIndex: -1 }).focus();
         [next, more.hidden, none.hidden, more.textContent] = [page.next, !page.more, true, "Show more"];
       } finally {
         more.disabled = false;
@@ -26,9 +28,19 @@ function newsSection(title, topic, since, news, ifNone) {
 
 function storyView(topic) {
   const heading = make("h1", { tabIndex: -1 }, "Loading…");
-  const [brief, justIn, sections, figures] = [1, 2, 3, 4].map(() => make("div", {}));
+  const [brief, justIn, sections] = [1, 2, 3].map(() => make("div", {}));
   let title = "What is new";
   let shownTo = null; // the cursor after all that is on the page
+
+  // What arrives out of sight is announced, and counts as read only once it has been on the screen.
+  const cue = make("button", { className: "cue", hidden: true }, "Just in");
+  cue.onclick = () => justIn.firstChild?.lastChild.scrollIntoView({ block: "center" });
+  const watcher = new IntersectionObserver((entries) => {
+    cue.hidden = entries.at(-1).isIntersecting;
+    if (cue.hidden) watcher.disconnect();
+    markSeen();
+  });
+  const markSeen = () => heading.isConnected && shownTo && cue.hidden && markRead(topic, shownTo);
 
   function describe(story) {
     const [first, last] = [when(story.first_time), when(story.last_time)];
@@ -40,10 +52,6 @@ function storyView(topic) {
       story.merged_into && make("p", { className: "notice" }, "This proved to be part of another story. ", merged, "."),
       story.latest_development && make("section", {}, make("h2", {}, "Latest development"), development(story)),
     );
-    const rows = [...Map.groupBy(story.figures, (figure) => figure.sentence.seq).values()].map((changes) =>
-      sentence({ ...changes[0].sentence, kind: "update", changes }),
-    );
-    renew(figures, rows.length && make("section", {}, make("h2", {}, "Latest figures"), rows));
   }
 
   async function open() {
@@ -52,6 +60,8 @@ function storyView(topic) {
     const all = await readNews(topic, null, WORDS);
     const isKnown = missed && !missed.gap;
     justIn.replaceChildren();
+    watcher.disconnect();
+    cue.hidden = true;
     renew(
       sections,
       missed?.gap && make("p", { className: "notice" }, "The place that you had read to is no longer kept."),
@@ -67,6 +77,10 @@ function storyView(topic) {
     if (news.sentences.length && !justIn.firstChild) justIn.append(make("section", {}, make("h2", {}, "Just in")));
     justIn.firstChild?.append(...news.sentences.map((event) => sentence(event)));
     shownTo = news.next;
+    if (!news.sentences.length) return;
+    cue.hidden = false;
+    watcher.disconnect();
+    watcher.observe(justIn.firstChild.lastChild);
   }
 
   async function update() {
@@ -74,15 +88,16 @@ function storyView(topic) {
       const story = await readTopic(topic);
       if (story.cursor !== shownTo) await (shownTo ? follow() : open());
       describe(story);
-      if (heading.isConnected) markRead(topic, shownTo);
+      markSeen();
     } catch (error) {
       if (!["unknown-topic", "unknown-route", "invalid-parameter"].includes(error.cause)) throw error;
       [heading.textContent, title, shownTo] = ["No such story", "No such story", null];
-      for (const part of [justIn, sections, figures]) part.replaceChildren();
+      cue.hidden = true;
+      for (const part of [justIn, sections]) part.replaceChildren();
       renew(brief, make("p", { className: "quiet" }, "It was forgotten or has expired, or nothing has been published to it."));
     }
   }
 
   const header = make("header", {}, make("a", { className: "back", href: "#" }, "← All stories"), heading, brief);
-  return { title: () => title, heading, parts: [header, justIn, sections, figures], update };
+  return { title: () => title, heading, parts: [cue, header, justIn, sections], update };
 }
