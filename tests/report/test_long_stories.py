@@ -97,7 +97,9 @@ def test_inside_a_story_the_bar_names_it_and_leads_out(visit, sparse):
     for link, target in [("Latest", "#s360"), ("Start", "#t1"), ("All topics", "#topics")]:
         page.evaluate("location.hash = 's200'")
         expect(where.locator("bdi")).to_have_text("ferry")
-        where.get_by_role("link", name=link).click()
+        settle(page)
+        box = where.get_by_role("link", name=link).bounding_box()
+        page.mouse.click(box["x"] + 5, box["y"] + 5)  # a locator would scroll to it first
         expect_arrival_at(page, target)
     expect(where).to_be_hidden()
     page.go_back()

@@ -88,6 +88,5 @@ def without_ids(output):
         plain["fact_id"] = output["fact_id"] and (
             "its own" if output["fact_id"] == output["score_id"] else "another's"
         )
-    if output.get("supersedes"):
-        plain["supersedes"] = "a fact"
+    plain |= {name: "a fact" for name in ("supersedes", "superseded_by") if output.get(name)}
     return plain | ({"closest": without_ids(output["closest"])} if output.get("closest") else {})

@@ -90,10 +90,12 @@ def test_each_missing_permission_turns_stories_off_with_one_line(deployment):
         allow(deployment, ResourceType.TOPIC, name, "READ", "WRITE")
     allow(deployment, ResourceType.GROUP, names.group, "READ")
     assert f"cannot see or create the Kafka topic {names.articles}" in reason()
-    deployment.publish({"topic": "t", "text": "A dam held.", "doc_id": name} for name in "ab")
-    worker = deployment.start_worker(**limited)
+    worker = deployment.start_worker(alert_sources=1, **limited)
+    deployment.publish([{"topic": "dam", "text": "A dam held.", "doc_id": "a"}])
     deployment.drain()
-    assert (len(deployment.outputs()), worker.stop()) == (2, 0)
+    assert (len(deployment.outputs()), worker.stop()) == (1, 0)
+    for deleted in deployment.kafka.admin.delete_records(deployment.ends(names.scores)).values():
+        deleted.result()
     (line,) = [line for line in worker.log.splitlines() if "publishing no developments" in line]
     assert f"cannot see or create the Kafka topic {names.stories}" in line
     for name in names.story_topics:

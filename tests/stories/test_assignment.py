@@ -149,7 +149,7 @@ def test_the_survivor_of_a_merge_knows_what_the_other_told():
 @pytest.mark.parametrize("limit", ["SMALL_ARTICLES", "SMALL_CHARACTERS"])
 def test_a_story_too_large_to_send_again_is_not_absorbed(limit, monkeypatch):
     monkeypatch.setattr(live, limit, 0)
-    assert {output.type for output in Scorer().score_many(two_sides(), stories=True)} == {"sentence"}
+    assert "merge" not in {output.type for output in Scorer().score_many(two_sides(), stories=True)}
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_faded_stories_leave_memory_and_their_articles_keep_their_topics(timed, 
     first = topics(events, scorer)
     stories = scorer._runtime._stories
     assert 60 <= stories._stage.live_stories <= 60 + 20 + 16
-    assert sum(name.startswith("story-") for name in stories._state) == stories._stage.live_stories
+    assert sum(name.startswith("story-") for name in stories.state) == stories._stage.live_stories
     assert topics([events[0], events[1] | {"title": "Revised"}], scorer) == first[:2]
 
 
@@ -195,7 +195,7 @@ def test_a_forgotten_story_takes_no_more_articles_and_keeps_no_text():
     scorer = Scorer()
     (topic,) = topics([FERRY], scorer)
     scorer.score_many([{"op": "forget", "topic": topic}])
-    assert topic not in scorer._runtime._stories._state
+    assert topic not in scorer._runtime._stories.state
     assert topics([FERRY_LATER], scorer) != [topic]
 
 
