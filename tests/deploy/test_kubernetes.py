@@ -3,7 +3,7 @@
 import shutil
 
 from newsieve.service.settings import KafkaSettings
-from newsieve.service.story_topics import prepare_stories
+from newsieve.service.story_topics import prepare_developments, prepare_stories
 from tests.deploy.container import Container
 from tests.deploy.shipped import IMAGE_PORT, KUBERNETES, image_command, instructions
 from tests.rig.basics import json_lines
@@ -44,7 +44,8 @@ def test_the_pod_scores_passes_its_probes_and_commits_where_the_scaler_looks(dep
         deployment.create_topics()
     )  # one broker cannot hold the three replicas that the pod would ask for
     settings = KafkaSettings(broker=deployment.kafka.address, namespace=deployment.settings["namespace"])
-    assert prepare_stories(deployment.kafka.admin, settings, layout)
+    admin = deployment.kafka.admin
+    assert prepare_stories(admin, settings, prepare_developments(admin, settings, layout))
     container = pod(deployment, image_volume)
     worker = container.start(image_command(WORKER["args"])).ready()
     assert [worker.get(probe["path"])[0] for probe in PROBES] == [200] * 3
