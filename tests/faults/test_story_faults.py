@@ -16,9 +16,10 @@ class StoriesTrial(Trial):
     def __init__(self, deployment, name):
         super().__init__(deployment, name)
         self.events = article_stream(self.random.random(), 1500 * SCALE)
+        self._producer = deployment.producer({"linger.ms": 0})  # connecting would leave time for a checkpoint
 
     def send(self, events):
-        self.deployment.publish(events, to=self.deployment.names.articles)
+        self.deployment.publish(events, self._producer, self.deployment.names.articles)
 
     def mid_stream(self, worker, events):
         half = len(events) // 2
