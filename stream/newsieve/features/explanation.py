@@ -79,8 +79,7 @@ def write_sources(it: Comparison, out: Floats) -> None:
 
     Unlike `closest`, it weighs rare terms and figures most, and prefers short sentences.
     """
-    if it.is_repeat:
-        out[0, 0], out[0, 1] = it.candidates[it.closest, NUMBERED], 1.0
+    if it.is_repeat:  # a copy's source is `closest`
         return
     for c in range(len(it.candidates)):
         shared = it.candidates[c, SHARED]

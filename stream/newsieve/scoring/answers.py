@@ -118,9 +118,9 @@ def _related(facts: Facts, judged: Judgement, kind: Kind, text: str, lang: str) 
 
 def _development(first: Cited, latest: Cited, sources: Sequence[str], lang: str) -> list[Any]:
     """It shows the first telling, unless the latest says more, and has any new figures too."""
-    shown, row = first, first[ROW]
-    if row[KIND] != "denial" and latest[0] != first[0]:
-        told, retold = term_keys(row[TEXT], lang), term_keys(text := latest[ROW][TEXT], lang)
+    shown, row, text = first, first[ROW], latest[ROW][TEXT]
+    if row[KIND] != "denial" and text != row[TEXT]:
+        told, retold = term_keys(row[TEXT], lang), term_keys(text, lang)
         is_fuller = len(retold) > len(told) and 3 * len(told & retold) >= len(told)
         if is_fuller and all(term_keys(now, lang) <= retold and now in text for _, now in row[CHANGES]):
             shown = latest

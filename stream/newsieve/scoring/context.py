@@ -31,7 +31,7 @@ class Judgement:
 
     @property
     def sources(self) -> list[tuple[int, float]]:
-        """If it is a repeat: the seq and the weight of each sentence that it may retell."""
+        """If it is a repeat and no copy: the seq and the weight of each sentence that it may retell."""
         return [(self._floor + int(number), weight) for number, weight in self._sources.tolist() if weight]
 
     @property
