@@ -14,7 +14,7 @@ from newsieve.runtime.dead_letters import dead_letter
 from newsieve.runtime.forwarding import ORIGIN
 from newsieve.runtime.headers import MAX_HEADER_BYTES, OWN_HEADERS
 from newsieve.runtime.layout import Layout
-from newsieve.scoring.outputs import Development, DocumentScore, Merge, SentenceScore
+from newsieve.scoring.outputs import Development, DocumentScore, Forgotten, Merge, Retraction, SentenceScore
 from newsieve.service.api.openapi import openapi
 from newsieve.service.schemas import Schema, has, schema_of
 from newsieve.service.settings import KafkaSettings
@@ -29,7 +29,7 @@ _64_BITS = {"minimum": -(2**63), "maximum": 2**64 - 1}
 
 
 def input_schema(
-    summary: str = "A sentence, an article, or an order to forget a topic.",
+    summary: str = "A sentence, an article, or an order to retract an article or forget a topic.",
     last_rule: str = "an event with neither `topic` nor a record key",
 ) -> Schema:
     """`parse_event` is code, not a table, so its rules are restated here; a test holds the two together."""
@@ -77,8 +77,15 @@ def input_schema(
             "properties": {"id": no_name, "doc_id": no_name, "text": absent, "title": absent, "body": absent}
         },
         "else": {
-            "anyOf": [has(text=text), has(title=text), has(body=text)],
-            "not": has(text=text, body=text),
+            "if": has(op={"const": "retract"}),
+            "then": {
+                "required": ["doc_id"],
+                "properties": {"doc_id": {"not": no_name}, "text": absent, "title": absent, "body": absent},
+            },
+            "else": {
+                "anyOf": [has(text=text), has(title=text), has(body=text)],
+                "not": has(text=text, body=text),
+            },
         },
     }
 
@@ -86,7 +93,8 @@ def input_schema(
 def article_schema() -> Schema:
     """On `articles`, the record's key stands in for nothing."""
     schema = input_schema(
-        "An article, which is assigned a story if it has no `topic`; or any input event that has one.",
+        "An article, which is assigned a story if it has no `topic`; its retraction; or any input event "
+        "that has a topic.",
         "an event that would be too large once it has its topic and is sent on",
     )
     topic = {**schema["properties"]["id"], "description": "Where absent or empty, a story is assigned."}
@@ -105,7 +113,7 @@ def output_schema(title: str, kind: type) -> Schema:
 def story_schema() -> Schema:
     """A type that this version does not know is valid, so that a consumer can skip it."""
     text = {"type": "string"}
-    known = schema_of(Merge), schema_of(Development)
+    known = map(schema_of, (Merge, Development, Retraction, Forgotten))
     return {
         **_DRAFT,
         "title": "Story event",

@@ -14,7 +14,8 @@ from newsieve.errors import EventError
 from newsieve.text.languages import language_code
 from newsieve.text.splitting import split_article
 
-Op = Literal["score", "probe", "seed", "forget"]
+Op = Literal["score", "probe", "seed", "forget", "retract"]
+ERASING = "forget", "retract"
 OPS: tuple[Op, ...] = get_args(Op)
 
 UNASSIGNED = ""  # the topic of an article that waits for its story
@@ -86,7 +87,7 @@ def parse_event(
 ) -> Event:
     """Check an event's fields. `lang` and the Kafka record's `key` stand in for absent ones.
 
-    Where the caller `assigns` stories, an article may have no topic.
+    Where the caller `assigns` stories, an article or its retraction may have no topic.
     """
     if type(fields) is not dict and not isinstance(fields, Mapping):
         raise EventError(f"an event must be a JSON object, not {_kind(fields)}")
@@ -120,6 +121,11 @@ def parse_event(
     if op == "forget":
         if any(value is not None for value in (event.id, event.doc_id, text, title, body)):
             raise EventError("`forget` erases a whole topic, so it takes no `id`, `doc_id` or text")
+    elif op == "retract":
+        if event.doc_id is None:
+            raise EventError("`retract` needs the `doc_id` of the article to erase")
+        if event.content != (None, None, None):
+            raise EventError("`retract` erases a whole article by its `doc_id`, so it takes no text")
     elif text is not None:
         if body is not None:
             raise EventError("give `text` (a sentence) or `body` (an article), not both")
@@ -163,6 +169,8 @@ def _topic(value: object, key: bytes | None) -> str:
 def _cure_for_no_topic(op: str, text: str | None, article: str | None) -> str:
     if op == "forget":
         return "name the story to forget"
+    if op == "retract":
+        return "name the story to retract from, or send the event to the Kafka topic `articles`"
     if not article:
         return "name the story to judge against"
     if text is not None:

@@ -56,8 +56,12 @@ class Scorer:
         """Score one sentence. `fields` are those of an event, such as `doc_id` or `op="probe"`."""
         event = parse_event({**fields, "topic": topic, "text": text}, self._lang)
         if event.is_article or event.op == "seed":
-            raise EventError("`score` answers for one sentence; give articles and seeds to `score_many`")
+            raise EventError(
+                "`score` answers for one sentence; give articles, seeds and erasures to `score_many`"
+            )
         answers = self._runtime.score([event], documents=False)
+        if not answers and event.op == "probe":
+            raise EventError("this `doc_id` was retracted from the topic, so its sentences are dropped")
         if not answers:  # this very event was seeded, which left no output to repeat
             return self.score(topic, text, **{**fields, "op": "probe"})
         assert isinstance(answers[0], SentenceScore)

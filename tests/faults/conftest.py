@@ -25,7 +25,7 @@ class Trial:
         deployment.settings["state_dir"] = deployment.folder / "state"
         self.random = random.Random(f"{SEED} {name}")
         self.scale = SCALE
-        self.events = mixed_stream(self.random.random(), 6000 * SCALE)
+        self.events = mixed_stream(self.random.random(), 6000 * SCALE, retractions=0.01)
 
     def slices(self, count):
         size = -(-len(self.events) // count)

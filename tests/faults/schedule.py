@@ -85,7 +85,7 @@ class Schedule:
 
     def _set_up(self, seed):
         rng = self.random
-        return mixed_stream(seed, 240, topics=rng.choice([3, 8])), World(
+        return mixed_stream(seed, 240, rng.choice([3, 8]), rng.choice([0, 0.05, 0.05])), World(
             rng.choice([1, 2, 3]),
             topic_sentences=rng.choice([6, 20]),
             idle_days=rng.choice([0, 4]),
@@ -207,7 +207,7 @@ class StoriesSchedule(Schedule):
         self.scoring = World(self.random.choice([1, 3]), idle_days=0)
         world = self.scoring.for_stories()
         world.settings = {"idle_days": self.random.choice([0, 0, 12])}
-        return article_stream(seed, 200), world
+        return article_stream(seed, 200, retractions=0.04), world
 
 
 def damage(path, rng):

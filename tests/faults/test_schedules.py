@@ -73,8 +73,15 @@ def publish_unordered(publisher, outputs):
         (Origin, "is_next_after", lambda *_: True),
         (Journal, "keep_marker", lambda journal, stored: journal.retire(stored.all_keys())),
         (Publisher, "send", publish_unordered),
+        (Journal, "redact", lambda *_: None),
     ],
-    ids=["entries past the checkpoint count", "every forward counts", "no markers", "no ordered sends"],
+    ids=[
+        "entries past the checkpoint count",
+        "every forward counts",
+        "no markers",
+        "no ordered sends",
+        "recovery ignores retractions",
+    ],
 )
 def test_the_schedules_notice_a_broken_protocol(owner, name, broken, monkeypatch, tmp_path):
     monkeypatch.setattr(owner, name, broken)

@@ -15,7 +15,7 @@ from tests.rig.streams import article_stream, distinct, merges
 class StoriesTrial(Trial):
     def __init__(self, deployment, name):
         super().__init__(deployment, name)
-        self.events = article_stream(self.random.random(), 1500 * SCALE)
+        self.events = article_stream(self.random.random(), 1500 * SCALE, retractions=0.02)
         self._producer = deployment.producer({"linger.ms": 0})  # connecting would leave time for a checkpoint
 
     def send(self, events):

@@ -89,4 +89,6 @@ def without_ids(output):
             "its own" if output["fact_id"] == output["score_id"] else "another's"
         )
     plain |= {name: "a fact" for name in ("supersedes", "superseded_by") if output.get(name)}
+    if "score_ids" in output:
+        plain["score_ids"] = len(output["score_ids"])
     return plain | ({"closest": without_ids(output["closest"])} if output.get("closest") else {})

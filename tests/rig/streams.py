@@ -44,13 +44,16 @@ def sentence(rng):
     return f"{who} {did} {count} {rng.choice(_WHAT)} {rng.choice(_WHERE)}."
 
 
-def mixed_stream(seed, count, topics=12):
-    """Sentences, articles, probes, seeds, `forget`s, revisions and redeliveries, numbered in `meta.n`."""
+def mixed_stream(seed, count, topics=12, retractions=0.0):
+    """Sentences, articles, probes, seeds, erasures, revisions and redeliveries, numbered in `meta.n`."""
     rng = random.Random(seed)
     events, identified, positions = [], [], defaultdict(int)
     for number in range(count):
         topic, kind = f"story-{rng.randrange(topics)}", rng.random()
         event = {"topic": topic, "meta": {"n": number}}
+        if retractions and rng.random() < retractions and (named := _retraction(rng, identified)):
+            events.append(named | {"meta": {"n": number}})
+            continue
         if kind < 0.01:
             event["op"] = "forget"
         elif kind < 0.08 and identified:
@@ -76,6 +79,14 @@ def mixed_stream(seed, count, topics=12):
     return events
 
 
+def _retraction(rng, events):
+    """Of a recent article, which may have been retracted before, or only been probed."""
+    if recent := [event for event in events[-40:] if "doc_id" in event]:
+        chosen = rng.choice(recent)
+        return {"op": "retract"} | {name: chosen[name] for name in ("topic", "doc_id") if name in chosen}
+    return None
+
+
 def invented_name(rng):
     return "".join(rng.choice("bdfgklmnprstvz") + rng.choice("aeiou") for _ in range(4)).capitalize()
 
@@ -88,13 +99,17 @@ def report(rng, names):
     return {"title": " and ".join(names[:4]), "body": " ".join(lines)}
 
 
-def article_stream(seed, count):
+def article_stream(seed, count, retractions=0.0):
     """Articles with no topic, numbered in `meta.n`. Each story starts from two sides, which later prove one.
 
     Among them are headlines, probes, seeds, revisions, redeliveries, wrong times, and events with a topic.
     """
     rng, events, stories = random.Random(seed), [], []
     for number in range(count):
+        articles = [event for event in events[-40:] if event["op"] != "retract"]
+        if retractions and rng.random() < retractions and (named := _retraction(rng, articles)):
+            events.append(named | {"meta": {"n": number}})
+            continue
         if not stories or rng.random() < 0.1:
             stories.append(([invented_name(rng) for _ in range(8)], [0]))
         names, told = rng.choice(stories[-5:])
@@ -111,6 +126,9 @@ def article_stream(seed, count):
             event = dict(rng.choice(events))
             if kind < 0.04 and "body" in event:
                 event["body"] += " " + sentence(rng)
+            if event["op"] == "retract":
+                events.append(event | {"meta": {"n": number}})
+                continue
         elif kind < 0.14:
             event = {"topic": "own", "text": sentence(rng)}
         elif kind < 0.17:
@@ -132,12 +150,23 @@ def merges(outputs):
 
 
 def distinct(outputs):
-    """Each output once, by topic and kind, in order of first delivery. Duplicates must be identical."""
+    """Each output once, by topic and kind, in order of first delivery.
+
+    Duplicates must be identical, but for what they no longer quote of a retracted article.
+    """
     first, streams = {}, defaultdict(list)
+    retracted = {(each["topic"], each["doc_id"]) for each in outputs if each["type"] == "retraction"}
+    topics = {topic for topic, _ in retracted}
     for output in outputs:
         if output["score_id"] not in first:
             streams[output["topic"], output.get("op"), output["type"]].append(without_ids(output))
-        assert first.setdefault(output["score_id"], output) == output, (
-            "a duplicate differs from its first delivery"
-        )
+        wanted = first.setdefault(output["score_id"], output)
+        if output["type"] == "sentence" and output["topic"] in topics and output != wanted:
+            if (
+                not output["closest"]
+                and (output["topic"], (wanted["closest"] or {}).get("doc_id")) in retracted
+            ):
+                wanted = wanted | {"closest": None}
+            wanted = wanted | {"changes": output["changes"] and wanted["changes"]}
+        assert output == wanted, "a duplicate differs from its first delivery"
     return dict(streams)

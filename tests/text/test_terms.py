@@ -224,3 +224,28 @@ def test_any_text_gives_well_formed_terms(text, lang):
     assert len(sentence.terms) <= sentence.words
     assert all(term.stem and term.written for term in sentence.terms)
     assert read_sentence(f" {text}\n", lang).signature == sentence.signature
+
+
+@pytest.mark.parametrize(
+    ("langs", "value"),
+    [
+        ("en eng es-MX spa_mx es-419 es-Latn-US bn sw ur de-CH iw zh-Hant-TW tl xx en-x-de", "3200"),
+        ("es es-ES es-XX de deu ger pt-BR por nb is sr-Latn en-DE", "3.2"),
+    ],
+)
+def test_the_decimal_mark_is_that_of_the_language_in_its_region(langs, value):
+    assert [lang for lang in langs.split() if stems("3,200", lang) != [value]] == []
+
+
+@pytest.mark.parametrize(
+    ("other", "usual", "text"),
+    [
+        ("eng", "en", "The ferries did not sail."),
+        ("DEU", "de", "Die Fähren fuhren nicht."),
+        ("fre-CA", "fr", "Les navires ne sont pas partis."),
+        ("iw", "he", "המעבורת לא הפליגה של היום"),
+        ("fil", "tl", "Ang mga barko ay lumubog."),
+    ],
+)
+def test_a_language_is_known_by_any_of_its_codes(other, usual, text):
+    assert stems(text, other) == stems(text, usual) != stems(text, "xx")

@@ -138,7 +138,23 @@ def test_a_replay_sends_the_stored_developments(stored):
     world.write_changelog(load_changelog(stored))
     world.worker().run()
     released = in_order(stored.get("developments", []))
-    assert as_released(in_order(world.outputs(NAMES.stories)), released) == released
+    types = {"development", *(each["type"] for each in released)}  # receipts came later
+    sent = [each for each in world.outputs(NAMES.stories) if each["type"] in types]
+    assert as_released(in_order(sent), released) == released
+
+
+def test_a_stored_article_can_be_retracted(stored):
+    long = next(event for event in stored["events"] if event.get("doc_id") == "long")
+    names = {(event["topic"], event["doc_id"]) for event in stored["events"] if "doc_id" in event}
+    worker, _, _ = resume(
+        stored, [{"op": "retract", "topic": topic, "doc_id": name} for topic, name in sorted(names)]
+    )
+    assert b"flooded mine" in b"".join(worker.world.changelog().values())
+    worker.checkpoint().stop()
+    left = b"".join(worker.world.changelog().values())
+    assert b"flooded mine" not in left
+    assert b"news.example/1" not in left
+    assert asking(worker.world.worker().run())(long["topic"])["sentences"] == 0
 
 
 def test_forgetting_removes_every_stored_text(stored):

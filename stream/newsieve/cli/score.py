@@ -1,7 +1,7 @@
 """`newsieve score`."""
 
 import sys
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from newsieve.sources.reading import Place
 @click.command("score")
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--documents", is_flag=True, help="Write document events too.")
-@click.option("--stories", is_flag=True, help="Write story events too: developments and merges.")
+@click.option("--stories", is_flag=True, help="Write story events too: developments, merges and receipts.")
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
 @setting_options(ScoringSettings)
 def command(
@@ -40,7 +40,7 @@ def command(
     from newsieve.report.html import render
     from newsieve.report.reading import Reading
     from newsieve.runtime.local import LocalRuntime
-    from newsieve.scoring.outputs import Merge, SentenceScore, StoryEvent
+    from newsieve.scoring.outputs import StoryEvent
 
     if str(html) == "-":
         raise click.BadParameter("standard output carries the scores; name a file", param_hint="--html")
@@ -55,17 +55,11 @@ def command(
         runtime, reading = LocalRuntime(novelty, settings.stories()), Reading()
         done = 0
         while batch := list(islice(events, batch_size)):
-            # A `forget` has no output, so the page learns of it here, in its place among the outputs.
-            for forgotten, run in groupby(batch, lambda e: e.topic if html and e.op == "forget" else None):
-                if forgotten:
-                    reading.forget(forgotten)
-                for output in runtime.score(run, documents=documents, stories=True):
-                    if stories or not isinstance(output, StoryEvent):
-                        sys.stdout.buffer.write(json_line(output))
-                    if html and isinstance(output, SentenceScore):
-                        reading.add(output)
-                    elif html and isinstance(output, Merge):
-                        reading.merge(output.topic, output.into)
+            for output in runtime.score(batch, documents=documents, stories=True):
+                if stories or not isinstance(output, StoryEvent):
+                    sys.stdout.buffer.write(json_line(output))
+                if html:
+                    reading.take(output)
             sys.stdout.buffer.flush()
             done += len(batch)
             say(f"{done:,} events scored")

@@ -4,12 +4,14 @@ Readers keep cursors, so every later release must read these.
 """
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 from zlib import crc32
 
 from newsieve.errors import QueryError
 from newsieve.queries.steps import Entries, first_offset
-from newsieve.scoring.entry import Entry, decode_head
+from newsieve.scoring.entry import Entry, count_rows, decode_head
+from newsieve.scoring.topic import END
 
 _TOKEN = 10  # characters of the entry's
 _CURSOR = re.compile(r"([0-9a-f]{1,15})-([0-9a-f]{1,15})-([0-9a-f]{10})-[0-9a-f]{8}")
@@ -42,11 +44,25 @@ def read_cursor(topic: str, cursor: str | None) -> Place | None:
 
 def resume(entries: Entries, place: Place | None) -> tuple[Place, bool]:
     """Where to read from, and whether the topic has lost what followed `place`."""
-    if (
-        place
-        and (encoded := entries.get(place.offset))
-        and decode_head(encoded).token.startswith(place.token)
-    ):
-        return place, False
+    if place and (offset := _offset_of(entries, place)) is not None:
+        return place._replace(offset=offset), False
     first = decode_head(entries[offset := first_offset(entries)])
     return Place.of(offset, first, first.seq), place is not None and place.seq != first.seq
+
+
+def _offset_of(entries: Entries, place: Place) -> int | None:
+    """An import gives entries other offsets, so one that is not at its own is looked for by its `seq`."""
+    if (encoded := entries.get(place.offset)) and decode_head(encoded).token.startswith(place.token):
+        return place.offset
+
+    def end_seq(offset: int) -> int:
+        _, encoded = next(entries.between(offset, END))
+        return decode_head(encoded).seq + count_rows(encoded)
+
+    offsets = range(first_offset(entries), next(reversed(entries)) + 1)
+    for offset, encoded in entries.between(offsets.start + bisect_left(offsets, place.seq, key=end_seq), END):
+        if (entry := decode_head(encoded)).seq > place.seq:
+            break
+        if entry.token.startswith(place.token):
+            return offset
+    return None

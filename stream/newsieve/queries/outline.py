@@ -26,6 +26,7 @@ from newsieve.scoring.entry import (
     Row,
     decode,
     fact_of,
+    is_retraction,
     is_seeded,
     score_id,
     supersedes,
@@ -37,7 +38,7 @@ OUTLINE_BYTES = 128 * 2**20  # for all that are kept
 _ANSWERS = 16
 _days_of = lru_cache(1)(days_of)  # the sentences of an article come in a row
 _RESTATED = 0.5  # the share of an update's terms that its closest sentence holds
-IS_NOVEL, IS_SEEDED, REVISES, _RESTATES, FIRED, FIRED_IN_TIME = (1 << bit for bit in range(6))
+IS_NOVEL, IS_SEEDED, REVISES, _RESTATES, FIRED, FIRED_IN_TIME, IS_HELD = (1 << bit for bit in range(7))
 Query = Callable[["Outline", str], Steps[T]]  # with its topic
 
 
@@ -51,6 +52,10 @@ class Census(NamedTuple):
 class Outline:
     def __init__(self, entries: Entries) -> None:
         self.entries = entries
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._begun_at = -1  # the topic's last offset then: only a later retraction changes what was read
         self.end = Place(-1, 0, "")
         self.merge: tuple[int, str] | None = None  # the notice's offset, and the survivor
         self.active_at = 0
@@ -78,7 +83,13 @@ class Outline:
         while True:
             self.trim()
             room, entry = SENTENCES_PER_STEP, None
+            if self._begun_at < 0:
+                self._begun_at = next(reversed(self.entries))
             for offset, encoded in self.entries.between(self.end.offset + 1, END):
+                if offset > self._begun_at and is_retraction(encoded):
+                    self._start_over()
+                    room, entry = 0, None
+                    break
                 self._add(offset, entry := decode(encoded))
                 if (room := room - 1 - len(entry.rows)) <= 0:
                     break
@@ -100,6 +111,7 @@ class Outline:
                 del column[:count]
             self._gists = {seq: gist for seq, gist in self._gists.items() if seq >= floor}
             self.merge = self.merge if self.merge and self.merge[0] >= first else None
+        if count or next(reversed(self.entries)) != self.end.offset:  # they may quote what is retracted
             self.summary, self._answers = None, {}
 
     def kept(self, question: Hashable, answer: Callable[[], T]) -> T:
@@ -165,14 +177,15 @@ class Outline:
 
     def _add(self, offset: int, entry: Entry) -> None:
         article = entry.doc_id or ((entry.id or entry.token) if entry.is_article else None)
+        has_text = bool(entry.rows) and entry.op != "retracted"
         self._offsets.append(offset)
         self._seqs.append(entry.seq)
-        self._days.append(_days_of(entry.time) if entry.rows else math.nan)
-        self._articles.append(hash(article) if article and entry.rows else 0)
-        self._outlets.append(hash(entry.source) if entry.source and entry.rows else 0)
+        self._days.append(_days_of(entry.time) if has_text else math.nan)
+        self._articles.append(hash(article) if article and has_text else 0)
+        self._outlets.append(hash(entry.source) if entry.source and has_text else 0)
         for position, row in enumerate(entry.rows):
-            self._flags.append(_flags_of(row))
-            self._facts.append(hash(fact_of(row, score_id(entry.token, position))))
+            self._flags.append(IS_HELD | _flags_of(row) if has_text else 0)
+            self._facts.append(hash(fact_of(row, score_id(entry.token, position)) if has_text else None))
             self._superseded.append(hash(supersedes(row)))
         if entry.merged_into:
             self.merge = offset, entry.merged_into

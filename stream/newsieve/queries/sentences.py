@@ -17,8 +17,9 @@ def explained(outline: Outline, topic: str, seq: int) -> Steps[Explained]:
         held = f"those from {seqs[0]} to {seqs[-1]}" if seqs else "none"
         raise UnknownSentenceError(f"the topic has no sentence {seq}; it holds {held}")
     ((entry, position),) = outline.sentences([seq])
-    if entry.op == "seed":
-        raise UnknownSentenceError(f"sentence {seq} was seeded, so it has no event")
+    if entry.op != "score":
+        cause = "seeded" if entry.op == "seed" else "retracted"
+        raise UnknownSentenceError(f"sentence {seq} was {cause}, so it has no event")
     (score,) = sentence_scores(topic, entry, [position])
     tellings = outline.telling(score.fact_id) if score.fact_id else []
     others = outline.sentences([other for other in tellings if other != seq][:TELLINGS])

@@ -1,7 +1,7 @@
 """A query is a generator that pauses after each few milliseconds of work, so that scoring can go on.
 
-The topic may grow, evict or be erased in a pause. So a query makes its answer after its last pause, from one
-state of the topic, and carries across a pause only what it checks again.
+The topic may grow, evict, lose an article or be erased in a pause. So a query makes its answer after its last
+pause, from one state of the topic, and carries across a pause only what it checks again.
 """
 
 from collections.abc import Generator, Iterator
@@ -19,6 +19,7 @@ class Entries(Protocol):
 
     def __getitem__(self, offset: int, /) -> bytes: ...
     def __iter__(self) -> Iterator[int]: ...
+    def __reversed__(self) -> Iterator[int]: ...
     def get(self, offset: int, /) -> bytes | None: ...
     def between(self, start: int, stop: int, /) -> Iterator[tuple[int, bytes]]: ...
 

@@ -4,7 +4,16 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from newsieve.queries.gists import standing
-from newsieve.queries.outline import FIRED, FIRED_IN_TIME, IS_NOVEL, IS_SEEDED, REVISES, Census, Outline
+from newsieve.queries.outline import (
+    FIRED,
+    FIRED_IN_TIME,
+    IS_HELD,
+    IS_NOVEL,
+    IS_SEEDED,
+    REVISES,
+    Census,
+    Outline,
+)
 from newsieve.queries.replies import Detail, Figure, Summary, Time
 from newsieve.queries.sentences import successor, telling
 from newsieve.queries.steps import Steps
@@ -30,7 +39,8 @@ def detail(outline: Outline, topic: str) -> Steps[Detail]:
 def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summary:
     entries, fired = outline.entries, outline.having(FIRED)
     last = (outline.having(FIRED_IN_TIME) or fired)[-1:]
-    opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or outline.seqs[:1])
+    held = outline.having(IS_HELD)
+    opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or held[:1])
     headline = next((entry.rows[position][TEXT] for entry, position in opening), None)
     # An article puts its main news first, and the headline has been said.
     confirmed = [each for entry, _ in outline.sentences(last) for each in developments(topic, entry)]
@@ -38,7 +48,7 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
     return Summary(
         topic=topic,
         headline=headline,
-        sentences=len(outline.seqs),
+        sentences=len(held),
         novel_sentences=len(outline.having(IS_NOVEL)),
         articles=census.articles,
         developments=len(fired),

@@ -30,7 +30,14 @@ class Feed:
 
     def show(self, output: Mapping[str, Any]) -> None:
         """A type that this version does not know is skipped."""
-        shows = {"sentence": self._sentence, "merge": self._merge, "development": self._development}
+        shows = {
+            "sentence": self._sentence,
+            "document": self._document,
+            "merge": self._merge,
+            "development": self._development,
+            "retraction": self._retraction,
+            "forgotten": self._forgotten,
+        }
         if show := shows.get(output["type"]):
             show(output)
 
@@ -50,9 +57,32 @@ class Feed:
 
     def _merge(self, merge: Mapping[str, Any]) -> None:
         absorbed, into = (self._names.get(topic, topic) for topic in (merge["topic"], merge["into"]))
+        self._announce(f"“{absorbed}” proves to be the same story as “{into}”", "bold blue")
+
+    def _retraction(self, receipt: Mapping[str, Any]) -> None:
+        topic, count = receipt["topic"], len(receipt["score_ids"])
+        self._names.pop(topic, None)  # it may be that article's headline
+        erased = f"{counted(count, 'sentence')} erased" if count else "the topic did not have it"
+        self._announce(f"Retracted {receipt['doc_id']} from {topic}: {erased}", "bold red")
+
+    def _forgotten(self, receipt: Mapping[str, Any]) -> None:
+        self._names.pop(topic := receipt["topic"], None)
+        self._announce(f"Forgot {topic}: {counted(receipt['sentences'], 'sentence')} erased", "bold red")
+
+    def _announce(self, line: str, style: str) -> None:
         self._heading = ()
         self._console.print()
-        self._line([f"“{absorbed}” proves to be the same story as “{into}”"], "bold blue")
+        self._line([line], style)
+
+    def _document(self, document: Mapping[str, Any]) -> None:
+        heading = document["topic"], document.get("source"), document["doc_id"], document.get("url")
+        if heading != self._heading:
+            self._heading = heading
+            self._console.print()
+            self._line(heading, "cyan")
+        news = f"{document['novel_sentences']:,} of {counted(document['sentences'], 'sentence')} new"
+        text = Text(news + (f"\n{printable(top)}" if (top := document["top_sentence"]) else ""))
+        self._row(Text("ARTICLE", "bold cyan"), Text(f"{document['score']:.2f}"), text)
 
     def _sentence(self, score: Mapping[str, Any]) -> None:
         self._head(score)

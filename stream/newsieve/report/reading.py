@@ -1,12 +1,13 @@
 """Sentence events arranged for a reader: by topic, then by article, in the order that they arrived."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from newsieve.events import is_assigned
 from newsieve.report.names import story_name
-from newsieve.scoring.outputs import SentenceScore
+from newsieve.scoring.outputs import Forgotten, Merge, Retraction, SentenceScore, StoryEvent
+from newsieve.stages.stage import Output
 
 Note = Literal["revised", "continued", "probe"] | None
 
@@ -64,6 +65,17 @@ class Story:
         self.passages.sort(key=lambda passage: numbers[passage.sentences[0].score_id])
         self._indexes = other._indexes | self._indexes
 
+    def retract(self, doc_id: str, facts: dict[str | None, SentenceScore]) -> None:
+        for passage in self.passages:
+            for sentence in passage.sentences:
+                if sentence.doc_id == doc_id:
+                    facts.pop(sentence.score_id, None)
+                elif sentence.closest and sentence.closest.doc_id == doc_id:
+                    sentence |= {"closest": None, "changes": []}
+        self.passages = [passage for passage in self.passages if passage.sentences[0].doc_id != doc_id]
+        if self.passages:
+            self.name = story_name(self.passages[0].sentences[0])
+
     def forget(self) -> None:
         self.is_forgotten = True
         self._indexes.clear()
@@ -92,6 +104,17 @@ class Reading:
         self.facts: dict[str | None, SentenceScore] = {}  # each one's first telling, by `fact_id`
         self.redelivered = 0
 
+    def take(self, output: Output | StoryEvent) -> None:
+        """Any output, in the order of the run."""
+        if isinstance(output, SentenceScore):
+            self.add(output)
+        elif isinstance(output, Merge):
+            self.merge(output.topic, output.into)
+        elif isinstance(output, Retraction):
+            self.retract(output.doc_id, output.score_ids, output.topic)
+        elif isinstance(output, Forgotten):
+            self.forget(output.topic)
+
     def add(self, sentence: SentenceScore) -> None:
         if sentence.score_id in self.numbers:
             self.redelivered += 1
@@ -108,6 +131,15 @@ class Reading:
         if absorbed := self.stories.pop(topic, None):
             self.stories.setdefault(into, Story(into, absorbed.name)).absorb(absorbed, self.numbers)
 
+    def retract(self, doc_id: str, score_ids: Collection[str], topic: str) -> None:
+        """The article leaves the page, with every quotation of it. A merge may have moved it since."""
+        gone = set(score_ids)
+        for name, story in list(self.stories.items()):
+            if name == topic or any(passage.sentences[0].score_id in gone for passage in story.passages):
+                story.retract(doc_id, self.facts)
+                if not story.passages:
+                    del self.stories[name]
+
     def in_order(self) -> list[Story]:
         """Topics that were given, as they came; then assigned stories, those with most articles first."""
         return sorted(
@@ -115,7 +147,7 @@ class Reading:
         )
 
     def forget(self, topic: str) -> None:
-        """`forget` has no output, yet it explains why old news is new again."""
+        """It explains why old news is new again."""
         if story := self.stories.get(topic):
             story.forget()
 

@@ -12,12 +12,12 @@ class Tally:
 
     def add(self, output: Mapping[str, Any]) -> None:
         """A sentence event or a story event."""
-        if output["type"] == "development":
-            return
         if output["type"] == "merge":
             if output["topic"] in self._topics:
                 self._topics.remove(output["topic"])
                 self._topics.add(output["into"])
+        elif output["type"] != "sentence":
+            return
         elif output["op"] == "probe":
             self._counts["probe"] += 1
         else:

@@ -10,14 +10,14 @@ import orjson
 
 from newsieve.errors import JournalError
 from newsieve.scoring.entry import READABLE, check_format, count_rows, decode_head
-from newsieve.stories.records import FORMAT as STORIES_FORMAT
+from newsieve.stories.records import READABLE as STORIES_FORMATS
 
 ENTRY, PROBE, MARKER, CHECKPOINT, _PART = b"e", b"q", b"m", b"c", b"p"
 _KINDS = (ENTRY, PROBE, MARKER, CHECKPOINT)
 PART_BYTES = 200_000
 _PLAIN_FORMAT = 1  # of markers and checkpoints
-_STORIES = b'["%s",' % STORIES_FORMAT.encode()
-_KNOWN_FORMATS = (*(b"[%d," % number for number in (_PLAIN_FORMAT, *READABLE)), _STORIES)
+_STORIES = tuple(b'["%s",' % name.encode() for name in STORIES_FORMATS)
+_KNOWN_FORMATS = (*(b"[%d," % number for number in (_PLAIN_FORMAT, *READABLE)), *_STORIES)
 
 
 class Stored(NamedTuple):
@@ -67,9 +67,11 @@ class Checkpoint:
     last_timestamp: int = 0
     origins: dict[str, int] = field(default_factory=dict)  # the last forward taken from each partition
     topics: int = 0  # so that a changelog which has lost whole topics shows; 0 if it was not counted
+    base: int = 0  # added to the input's offsets to give the journal's; imported entries lie below it
 
     def stored(self) -> Stored:
-        return Stored(self.position, CHECKPOINT, "", orjson.dumps([_PLAIN_FORMAT, asdict(self)]))
+        fields = {name: value for name, value in asdict(self).items() if name != "base" or value}
+        return Stored(self.position, CHECKPOINT, "", orjson.dumps([_PLAIN_FORMAT, fields]))
 
     @classmethod
     def decode(cls, value: bytes) -> "Checkpoint":

@@ -1,6 +1,6 @@
 """One partition's state. Every change goes to its store, and into the queue for its changelog."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from newsieve.runtime.changelog import (
     ENTRY,
@@ -18,12 +18,18 @@ from newsieve.runtime.changelog import (
 from newsieve.runtime.store.database import DamageError
 from newsieve.runtime.store.store import Store
 from newsieve.scoring.entry import Entry, decode
+from newsieve.scoring.retraction import redacted
 from newsieve.scoring.topic import END
 from newsieve.stages.stage import Write
 
+_REWRITTEN = -1  # the rank of a retired key that is to get a new value, ahead of any deletion
+
 
 class Journal:
-    """A key is *retired* when the state no longer needs it, and deleted after the next checkpoint."""
+    """A key is *retired* when the state no longer needs its value, and deleted after the next checkpoint.
+
+    A rewritten entry reaches the changelog only then too: a replay needs it as it was.
+    """
 
     def __init__(self, store: Store, checkpoint: Checkpoint) -> None:
         self.store = store
@@ -39,6 +45,11 @@ class Journal:
             if action == "note":
                 self._log(stored := Stored(offset, PROBE, topic, value))
                 self.retire(stored.all_keys())
+                continue
+            if action == "rewrite":
+                self.store.histories.put(appended)
+                appended.clear()
+                self._rewrite(Stored(offset, ENTRY, topic, value))
                 continue
             if action == "append":
                 self._log(Stored(offset, ENTRY, topic, value))
@@ -80,6 +91,17 @@ class Journal:
             self.keep_marker(stored := marker(offset, topic, cause, now))
             self._log(stored)
             self.store.has_erased = True
+
+    def redact(self, topic: str, retractions: Sequence[Entry]) -> None:
+        for offset, value in list(redacted(self.store.histories[topic].items(), retractions)):
+            self._rewrite(Stored(offset, ENTRY, topic, value))
+
+    def _rewrite(self, new: Stored) -> None:
+        store = self.store
+        self.retire(new._replace(value=store.histories[new.topic][new.offset]).all_keys())
+        store.retired.put((key, _REWRITTEN, b"") for key in new.all_keys())
+        store.histories.put([(new.topic, new.offset, new.value)])
+        store.has_erased = True
 
     def may_expire_at(self, clock: int) -> bool:
         return clock > self._expiry
@@ -137,6 +159,8 @@ class Journal:
         histories.put([(stored.topic, stored.offset, stored.value)])
         self._unclaimed.difference_update(stored.all_keys())
         self.trim(stored.topic, entry.keep)
+        if entry.op == "retract":
+            self.redact(stored.topic, [entry])
         return entry
 
     # Checkpoints
@@ -157,9 +181,15 @@ class Journal:
         store.checkpoints.put((key, stored.offset, value) for key, value in new.items())
         self._log(stored)
 
-    def take_retired(self) -> Iterator[bytes]:
-        """Only once the checkpoint is durable: a replay from an earlier one would need these keys."""
-        yield from (item.key for item in self.store.retired)
+    def take_retired(self) -> Iterator[tuple[bytes, bytes | None]]:
+        """Changelog records, the deletions last. Only once the checkpoint is durable."""
+        for key, rank, _ in self.store.retired:
+            if rank != _REWRITTEN:
+                yield key, None
+                continue
+            _, offset, topic = split_key(key)
+            if value := self.store.histories[topic].get(offset):
+                yield from (each for each in Stored(offset, ENTRY, topic, value).pieces() if each[0] == key)
         self.store.retired.clear()
 
     def _log(self, stored: Stored) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from operator import length_hint
 
-from newsieve.events import Event
+from newsieve.events import ERASING, Event
 from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query
 from newsieve.queries.steps import T, finish
 from newsieve.runtime.collector import collector_paused
@@ -46,6 +46,9 @@ class _History:
         for at in range(bisect_left(self._offsets, start), bisect_left(self._offsets, stop)):
             yield self._offsets[at], self._values[at]
 
+    def replace(self, offset: int, value: bytes) -> None:
+        self._values[bisect_left(self._offsets, offset)] = value
+
     def append(self, offset: int, value: bytes, keep: int) -> None:
         self._offsets.append(offset)
         self._values.append(value)
@@ -74,6 +77,8 @@ class LocalStage:
         for action, topic, offset, value, keep in writes:
             if action == "erase":
                 self.state.pop(topic, None)
+            elif action == "rewrite":
+                self.state[topic].replace(offset, value)
             elif action == "append":
                 if topic not in self.state:
                     self.state[topic] = _History()
@@ -103,7 +108,7 @@ class LocalRuntime:
         remaining, has_erased = iter(events), False
         with collector_paused():
             while batch := list(islice(remaining, _BATCH)):
-                has_erased = has_erased or any(event.op == "forget" for event in batch)
+                has_erased = has_erased or any(event.op in ERASING for event in batch)
                 for merge, run in self._assigned(batch):
                     if merge and stories:
                         outputs.append(merge)
@@ -113,7 +118,7 @@ class LocalRuntime:
                                 answer.outputs() if documents else sentence_scores(answer.topic, answer.entry)
                             )
                             if stories:
-                                outputs += answer.developments()
+                                outputs += answer.story_events()
         if has_erased:
             self._purge()
             self._outlines.drop_source("")

@@ -4,8 +4,10 @@ import logging
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
 from newsieve.errors import BrokerAwayError, StoreError, UnavailableError
+from newsieve.events import ERASING
 from newsieve.runtime.arrivals import Arrival, Intake
 from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.layout import Layout, Policy
@@ -102,7 +104,7 @@ class Runtime:
         for partition, turn in turns.items():
             partition.acknowledged = turn.end
             self._rebuilt.discard(partition.number)
-        self._has_forgotten |= bool(outcome.counts["forget"])
+        self._has_forgotten |= any(outcome.counts[name] for name in (*ERASING, "barred"))
         return outcome
 
     def checkpoint(self) -> None:
@@ -187,9 +189,16 @@ class Runtime:
                 if partition.journal.store.has_erased:
                     self._folder.delete_spares(number)
                 partition.journal.store.commit(due[number])
-                for key in partition.journal.take_retired():
-                    broker.send(layout.changelog, key, None, number)
-                    partition.changelog_end += 1
+                self._send_retired(partition)
+
+    def _send_retired(self, partition: Partition) -> None:
+        """The parts of an old version are deleted only once the new one is safe."""
+        for is_deletion, records in groupby(partition.journal.take_retired(), lambda each: each[1] is None):
+            for key, value in records:
+                self._broker.send(self._layout.changelog, key, value, partition.number)
+                partition.changelog_end += 1
+            if not is_deletion:
+                self._broker.flush()
 
     def _commit(self, partitions: list[Partition]) -> None:
         """The group's offsets. A restart trusts the checkpoint, so a failure only means duplicates."""

@@ -57,13 +57,14 @@ class Partition:
 
 
 class Turn:
-    """A partition's share of one batch."""
+    """A partition's share of one batch. The journal and the stage get offsets from the checkpoint's base."""
 
     def __init__(self, partition: Partition, stage: Stage, layout: Layout, policy: Policy, now: int) -> None:
         self.outcome = Outcome()
         self.end = partition.acknowledged  # the offset after the last record taken
         self._number, self._journal = partition.number, partition.journal
         self._checkpoint = partition.journal.checkpoint
+        self._base = self._checkpoint.base
         self._stage, self._layout, self._policy, self._now = stage, layout, policy, now
         self._source = layout.source(partition.number)
         self._staged: dict[int, tuple[Headers | None, int]] = {}  # by offset, until their writes are applied
@@ -95,7 +96,7 @@ class Turn:
 
     def _needs_the_state(self, record: Record | Gap) -> bool:
         """Whether the stage's writes so far must be applied before this record is admitted."""
-        return self._journal.has_written_for(record.offset) or (
+        return self._journal.has_written_for(self._base + record.offset) or (
             bool(self._policy.idle)
             and isinstance(record, Record)
             and self._journal.may_expire_at(self._time_at(record))
@@ -114,7 +115,7 @@ class Turn:
             if record.is_deleted:
                 self.outcome.lost.append((self._number, lost := range(before, offset + 1)))
                 counts["lost"] += len(lost)
-            self._replay(offset)
+            self._replay(self._base + offset)
             return None
         replayed = self._advance_to(record)
         if record.headers and not self._is_wanted(origin_of(record, self._layout.input_id)):
@@ -136,20 +137,20 @@ class Turn:
         self, record: Record, event: Event, sentences: list[Sentence], headers: Headers | None
     ) -> Input | None:
         self.outcome.counts[event.op] += 1
-        self._staged[record.offset] = headers, record.timestamp
-        return Input(record.offset, self._checkpoint.clock, event, sentences, (), record.timestamp)
+        self._staged[offset := self._base + record.offset] = headers, record.timestamp
+        return Input(offset, self._checkpoint.clock, event, sentences, (), record.timestamp)
 
     def _advance_to(self, record: Record) -> Answer | None:
         """Bring the state up to a record. Returns its answer, if an earlier run journalled one."""
-        checkpoint = self._checkpoint
-        if is_written := self._journal.has_written_for(record.offset):
-            self._replay(record.offset - 1)
+        checkpoint, offset = self._checkpoint, self._base + record.offset
+        if is_written := self._journal.has_written_for(offset):
+            self._replay(offset - 1)
         checkpoint.clock = self._time_at(record)
         checkpoint.first_clock = checkpoint.first_clock or checkpoint.clock
         if self._policy.trust_publisher_time and not record.is_append_time:
             checkpoint.last_timestamp = record.timestamp
-        if not (replayed := self._replay(record.offset) if is_written else None):
-            self._expire(record.offset)
+        if not (replayed := self._replay(offset, is_read=True) if is_written else None):
+            self._expire(offset)
         return replayed
 
     def _time_at(self, record: Record) -> int:
@@ -171,12 +172,17 @@ class Turn:
         self._stage.drop(self._source, topic)
         self._journal.erase(topic, offset, cause, self._now)
 
-    def _replay(self, offset: int) -> Answer | None:
-        """Take up what an earlier run wrote, up to this offset. Returns the answer for the offset itself."""
+    def _replay(self, offset: int, *, is_read: bool = False) -> Answer | None:
+        """Take up what an earlier run wrote, up to this offset. Returns the answer for the offset itself.
+
+        A `forget` whose record `is_read` is left to the stage, which counts for its receipt what it erases.
+        """
         replayed = None
         for stored in self._journal.take_written(offset) if self._journal.has_written_for(offset) else ():
             if stored.kind == MARKER:
-                self._erase(stored.topic, stored.offset, cause_of(stored.value))
+                cause = cause_of(stored.value)
+                if not (is_read and (stored.offset, cause) == (offset, "forget")):
+                    self._erase(stored.topic, stored.offset, cause)
             elif stored.kind in (ENTRY, PROBE):
                 if stored.offset == offset:
                     self._expire(offset)
@@ -191,9 +197,9 @@ class Turn:
         record, event, _, headers, _ = arrival
         if isinstance(event, Event) and isinstance(record, Record):
             history = self._journal.store.histories[event.topic]
-            if stored := history.get(record.offset):
+            if stored := history.get(offset := self._base + record.offset):
                 self.outcome.counts["replayed"] += 1
-                answer = Answer(record.offset, event.topic, decode(stored))
+                answer = Answer(offset, event.topic, decode(stored))
                 self.outcome.replies.append(Reply(answer, headers, record.timestamp))
 
     def _is_wanted(self, origin: Origin | None) -> bool:

@@ -19,8 +19,8 @@ def outputs(replies: Iterable[Reply], layout: Layout) -> Iterator[Addressed]:
         key, is_probe = answer.topic.encode(), answer.entry.op == "probe"
         for output in answer.outputs():
             yield names.probes if is_probe else by_type[output["type"]], key, output, headers
-        for development in answer.developments() if layout.has_story_events else ():
-            yield names.stories, key, development, headers
+        for event in answer.story_events() if layout.has_story_events else ():
+            yield names.stories, key, event, headers
 
 
 class Publisher:

@@ -20,6 +20,7 @@ from newsieve.runtime.changelog import (
 )
 from newsieve.runtime.journal import Journal
 from newsieve.runtime.store.store import Store
+from newsieve.scoring.entry import decode, is_retraction
 from newsieve.scoring.topic import END
 
 
@@ -56,7 +57,7 @@ class Restorer:
         """Pauses often. What lies past the checkpoint is left loose, until its events come again."""
         store = self._store
         journal = self._furthest_checkpoint(blank, may_discard)
-        position = journal.checkpoint.position
+        position = journal.checkpoint.base + journal.checkpoint.position
         while (first := store.loose.first()) and first.rank < position:
             for stored in assemble({key: value for key, _, value in store.loose.take(first.rank)}):
                 self._place(journal, stored)
@@ -122,8 +123,11 @@ class Restorer:
         keep = head_of(history[last]).keep
         journal.trim(topic, keep)
         first = seq = None
+        retractions = []
         for offset, value in history.items():
             check_value(b"e:%d:%s" % (offset, topic.encode()), value)
+            if is_retraction(value):
+                retractions.append(decode(value))
             if seq is None:
                 first, seq = offset, head_of(value).seq
             if offset != last:
@@ -133,3 +137,5 @@ class Restorer:
                 f"the changelog has lost entries of the topic {topic[:80]!r}, so its scores would be wrong; "
                 "restore the changelog, or delete it and start with --start-afresh"
             )
+        if retractions:  # their rewrites may not have been sent, or a frozen worker may have undone them
+            journal.redact(topic, retractions)

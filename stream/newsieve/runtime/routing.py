@@ -33,9 +33,9 @@ class RoutingTurn(Turn):
                 record, EventError(f"it is too large for {self._layout.names.sentences}", "too-large")
             )
             return None
-        self._staged[record.offset] = headers, record.timestamp
-        earlier = [(topic, value) for offset, topic, value in self._earlier if offset == record.offset]
-        return Input(record.offset, self._checkpoint.clock, event, sentences, earlier)
+        self._staged[offset := self._base + record.offset] = headers, record.timestamp
+        earlier = [(topic, value) for at, topic, value in self._earlier if at == offset]
+        return Input(offset, self._checkpoint.clock, event, sentences, earlier)
 
     def _answer(self, result: Result) -> None:
         layout = self._layout
@@ -47,7 +47,7 @@ class RoutingTurn(Turn):
             headers, _ = self._staged[offset]
             for place, event in enumerate(onward.with_notice(), offset * _PLACES):
                 home = home_partition(event.topic, layout.onward.partitions)
-                carried = headers if event is events[-1] else None
+                carried = headers if event is events[-1] or event.op == "retract" else None
                 record = Outgoing(layout.onward.input, event.topic.encode(), event.encode(), home, carried)
                 self._send_once(layout.onward, record, origin, place)
             if merge:
@@ -56,7 +56,7 @@ class RoutingTurn(Turn):
                 )
                 self.outcome.passed_on.append(record)
 
-    def _replay(self, offset: int) -> None:
+    def _replay(self, offset: int, *, is_read: bool = False) -> None:
         if self._journal.has_written_for(offset):
             written = self._journal.take_written(offset)
             self._earlier = [(each.offset, each.topic, each.value) for each in written if each.kind == ENTRY]

@@ -126,7 +126,8 @@ def _development(first: Cited, latest: Cited, sources: Sequence[str], lang: str)
             shown = latest
     _, doc_id, source, url, its_row = shown
     listed = list(sources[: bisect_right(list(accumulate(map(len, sources))), _ROOM_FOR_SOURCES)])
-    return [its_row[TEXT], doc_id, source, url, row[KIND], row[CHANGES], listed, supersedes(row)]
+    kind = "new" if row[KIND] == "repeat" else row[KIND]  # which stands in for a retracted first telling
+    return [its_row[TEXT], doc_id, source, url, kind, row[CHANGES], listed, supersedes(row)]
 
 
 def _tally_so_far(entry: Entry, earlier: Entry | None) -> Sequence[int]:

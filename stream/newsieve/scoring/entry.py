@@ -12,31 +12,35 @@ import orjson
 from newsieve.errors import JournalError
 from newsieve.events import Op
 
-# 2 lacks the head's last two fields and the row's last one, and `related` is only a repeat's.
+# 3 lacks the head's last two fields.
+# 2 lacks two more of the head and the row's last one, and `related` is only a repeat's.
 # 1 lacks two more of the head, three more of the row, and `closest`'s last two.
-FORMAT = 3
-READABLE = (1, 2, 3)
+FORMAT = 4
+READABLE = (1, 2, 3, 4)
 
 Kind = Literal["new", "update", "denial", "repeat", "boilerplate"]
 NEWS = 0.5  # the score above which a sentence's kind is one of the first three, whatever the threshold
 
 # A sentence: [text, score, novel, new_terms, closest, doc_score, kind, changes, related, development], or
-# [text] alone if it was seeded. `closest` is null or [score_id, doc_id, text, similarity, source, url].
+# [text] alone if it was seeded, and [""] once it is retracted.
+# `closest` is null or [score_id, doc_id, text, similarity, source, url].
 # `changes` is a list of [from, to]. `related` is the fact that a repeat retells, or that an update or a
 # denial supersedes. `development` is null or [text, doc_id, source, url, kind, changes, sources,
-# supersedes, superseded_by].
+# supersedes, superseded_by]; or [] once a retraction has withdrawn it.
 Row = list[Any]
 TEXT, SCORE, NOVEL, NEW_TERMS, CLOSEST, _, KIND, CHANGES, _RELATED, DEVELOPMENT = range(10)
-_TOKEN, _DOC_ID, _SOURCE = 3, 6, 19  # in the head
+_OP, _TOKEN, _DIGEST, _DOC_ID, _KEEP, _SOURCE = 1, 3, 4, 6, 16, 19  # in the head
 # A sentence as others cite it: score_id, doc_id, source, url and its row.
 Cited = tuple[str, str | None, str | None, str | None, Row]
 ROW: Final = 4
+# The places in the head of `id`, `doc_id`, `time`, `meta`, `tally`, `document`, `source` and `url`
+_TELLING = frozenset([5, _DOC_ID, 9, 11, 17, 18, _SOURCE, _SOURCE + 1])
 _OWN = object()  # in place of `related`, which format 1 did not store
 
 
 @dataclass(slots=True)
 class Entry:
-    op: Op
+    op: Op | Literal["retracted"]
     is_article: bool
     token: str  # the event's `score_id`s start with it
     digest: str  # of the event's content
@@ -60,6 +64,8 @@ class Entry:
     url: str | None = None
     arrived: int = 0  # its Kafka record's timestamp
     merged_into: str | None = None
+    erasure: dict[str, Any] | None = None  # what a `retract` or a `forget` took; see retraction.py
+    barred: Sequence[str] = ()  # retracted articles that may not come back, while this entry is retained
     rows: list[Row] = field(default_factory=list)
 
     @property
@@ -93,6 +99,8 @@ class Entry:
             self.url,
             self.arrived,
             self.merged_into,
+            self.erasure,
+            self.barred,
         )
         return b"\n".join([orjson.dumps(head), *map(orjson.dumps, self.rows)])
 
@@ -106,7 +114,7 @@ def decode(encoded: bytes) -> Entry:
 
 def decode_head(encoded: bytes) -> Entry:
     """The entry without its rows."""
-    fields = orjson.loads(encoded.partition(b"\n")[0])
+    fields = _raw_head(encoded)
     check_format(fields[0])
     return Entry(*fields[1:])
 
@@ -144,6 +152,29 @@ def cite_stored(head: bytes, line: bytes, position: int) -> Cited:
     fields = orjson.loads(head)
     source, url = fields[_SOURCE : _SOURCE + 2] or (None, None)
     return score_id(fields[_TOKEN], position), fields[_DOC_ID], source, url, decode_row(line)
+
+
+def is_retraction(encoded: bytes) -> bool:
+    return encoded.startswith(b',"retract",', 2)
+
+
+def without_content(encoded: bytes) -> bytes:
+    """What is left of a retracted entry: its place in the topic, and its sentences' numbers."""
+    head = [None if at in _TELLING else field for at, field in enumerate(_raw_head(encoded))]
+    head[0], head[_OP], head[_DIGEST] = FORMAT, "retracted", ""
+    return orjson.dumps(head) + b'\n[""]' * count_rows(encoded)
+
+
+def with_keep(encoded: bytes, keep: int) -> bytes:
+    """For entries that move to other offsets."""
+    head, (_, line_break, rows) = _raw_head(encoded), encoded.partition(b"\n")
+    head[_KEEP] = keep
+    return orjson.dumps(head) + line_break + rows
+
+
+def _raw_head(encoded: bytes) -> list[Any]:
+    head: list[Any] = orjson.loads(encoded.partition(b"\n")[0])
+    return head
 
 
 def count_rows(encoded: bytes) -> int:

@@ -32,14 +32,18 @@ class Fact:
     echoes: int = -1  # the seq of the sentence that it may only be an echo of
     added: str = ""  # an echo's new terms and figures
 
+    def outlive_first_telling(self) -> None:
+        self.first, self.score, self.sources, self.echoes, self.added = -1, _UNSCORED, None, -1, ""
+
 
 class Facts:
-    __slots__ = ("_by_sentence", "_floor", "_needed")
+    __slots__ = ("_by_sentence", "_floor", "_needed", "_orphans")
 
     def __init__(self, floor: int, needed: int) -> None:
         """`needed` is the number of sources that confirm a fact."""
         self._floor, self._needed = floor, needed
         self._by_sentence: list[Fact | None] = []
+        self._orphans: dict[str, tuple[int, Fact]] = {}  # by id, with the seq of a retracted first telling
 
     @property
     def size(self) -> int:
@@ -92,17 +96,25 @@ class Facts:
 
     def add_stored(self, entry: Entry, known: dict[str, Fact], seqs: dict[str, int]) -> None:
         """Take in an entry's retained sentences. Give the same two dicts with each entry."""
+        for name in entry.erasure["closed"] if entry.erasure else ():
+            if closed := known.get(name):
+                closed.sources = None
         for position in range(max(0, self._floor - entry.seq), len(entry.rows)):
             row, own = entry.rows[position], score_id(entry.token, position)
             seqs[own], fact, is_scored = entry.seq + position, None, not is_seeded(row)
-            if (name := fact_of(row, own)) == own:
+            if entry.op == "retracted":
+                known[own] = Fact(own, sources=())
+                self._orphans[own] = entry.seq + position, known[own]
+            elif (name := fact_of(row, own)) == own:
                 closest = seqs.get(row[CLOSEST][0]) if is_scored and row[CLOSEST] else None
                 superseded = known.get(supersedes(row) or "")
                 fact = known[own] = self.opened(entry, position, closest, superseded)
             elif name:
                 fact = known.setdefault(name, Fact(name))
+                if name in self._orphans and fact.first < 0:  # the next telling stands in for the first
+                    fact.first = entry.seq + position
             self.add(fact, entry.teller)
-            if fact and is_scored and row[DEVELOPMENT]:  # it fired, perhaps when fewer sources were enough
+            if fact and is_scored and row[DEVELOPMENT] is not None:  # perhaps when fewer sources were enough
                 fact.sources = None
 
     def evict(self, floor: int) -> None:
@@ -113,13 +125,9 @@ class Facts:
             if fact:
                 fact.tellings -= 1
                 if fact.first == seq:
-                    fact.first, fact.score, fact.sources, fact.echoes, fact.added = (
-                        -1,
-                        _UNSCORED,
-                        None,
-                        -1,
-                        "",
-                    )
+                    fact.outlive_first_telling()
+        for name in [name for name, (seq, _) in self._orphans.items() if seq < floor]:
+            self._orphans.pop(name)[1].outlive_first_telling()
         del self._by_sentence[: floor - self._floor]
         self._floor = floor
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypedDict
 from newsieve.scoring.entry import DEVELOPMENT, Entry, Kind, fact_of, score_id
 
 _DEVELOPMENTS = 0x8000  # past any sentence's position, so that their `score_id`s are their own
+_IDS_IN_A_RECEIPT = 5_000  # so that it fits any Kafka topic
 
 
 class Fields(dict[str, Any]):
@@ -122,8 +123,25 @@ class Development(StoryEvent):
     url: str | None
 
 
+class Retraction(StoryEvent):
+    """An article was erased from `topic`. `score_ids` are its sentences'; none if the topic lacked it."""
+
+    __slots__ = ()
+    type: Literal["retraction"]
+    doc_id: str
+    score_ids: list[str]
+
+
+class Forgotten(StoryEvent):
+    """`topic` was erased, with this many sentences."""
+
+    __slots__ = ()
+    type: Literal["forgotten"]
+    sentences: int
+
+
 def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = None) -> list[SentenceScore]:
-    if entry.op == "seed":
+    if entry.op not in ("score", "probe"):
         return []
     scores = []
     for position in range(len(entry.rows)) if positions is None else positions:
@@ -161,6 +179,25 @@ def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = 
 def developments(topic: str, entry: Entry) -> list[Development]:
     rows = enumerate(entry.rows) if entry.op == "score" else ()
     return [_development(topic, entry, position) for position, row in rows if row[DEVELOPMENT]]
+
+
+def receipts(topic: str, entry: Entry) -> list[StoryEvent]:
+    """For a `forget` or a `retract`."""
+    if entry.erasure is None:
+        return []
+    if entry.op == "forget":
+        return [Forgotten(type="forgotten", score_id=score_id(entry.token, 0), topic=topic, **entry.erasure)]
+    ids = entry.erasure["score_ids"]
+    return [
+        Retraction(
+            type="retraction",
+            score_id=score_id(entry.token, number),
+            topic=topic,
+            doc_id=entry.doc_id,
+            score_ids=ids[start : start + _IDS_IN_A_RECEIPT],
+        )
+        for number, start in enumerate(range(0, len(ids) or 1, _IDS_IN_A_RECEIPT))
+    ]
 
 
 def _development(topic: str, entry: Entry, position: int) -> Development:

@@ -43,6 +43,7 @@ class Topic:
 
     __slots__ = (
         "articles",
+        "barred",
         "context",
         "facts",
         "floor",
@@ -64,6 +65,7 @@ class Topic:
         self.seqs = array("q")  # of each entry's first sentence
         self.identities: dict[str, int] = {}  # the offset of the latest entry under each
         self.articles: dict[str, int] = {}  # the offset of the latest scored entry, by doc_id
+        self.barred: dict[str, int] = {}  # the offset of the entry that holds each bar
         self.next_seq = self.floor = self.keep = 0
         if (last := next(reversed(history), None)) is not None:
             latest = decode_head(history[last])
@@ -79,7 +81,7 @@ class Topic:
     @property
     def size(self) -> int:
         """Estimated bytes."""
-        names = len(self.identities) + len(self.articles)
+        names = len(self.identities) + len(self.articles) + len(self.barred)
         own = _BYTES_PER_NAME * names + _BYTES_PER_ENTRY * len(self.offsets)
         return self.context.size + self.facts.size + own
 
@@ -100,6 +102,12 @@ class Topic:
             first = bisect_left(self.offsets, self.keep)
             if len(self.offsets) - first > 2 * limit:
                 self._evict(max(self.floor, self.seqs[first + block]), self.offsets[first + block])
+
+    def hand_on_bars(self, offset: int) -> list[str]:
+        """Those of entries that are now evicted, which the entry at `offset` must hold from here on."""
+        bars = sorted(bar for bar, holder in self.barred.items() if holder < self.keep)
+        self.barred |= dict.fromkeys(bars, offset)
+        return bars
 
     def trim(self, keep: int) -> bool:
         """Let go of the entries below an offset, so that none can be cited. Says whether there were any."""
@@ -122,7 +130,9 @@ class Topic:
     def _index(self, offset: int, entry: Entry) -> None:
         self.offsets.append(offset)
         self.seqs.append(entry.seq)
-        if (name := identity(entry)) is not None:
+        if entry.barred:
+            self.barred |= dict.fromkeys(entry.barred, offset)
+        if entry.op != "retract" and (name := identity(entry)) is not None:
             self.identities[name] = offset
         if entry.doc_id is not None and entry.op == "score":
             self.articles[entry.doc_id] = offset

@@ -98,6 +98,7 @@ class Metrics:
             ),
             "forwarded": counter("forwarded_events", "Events moved to their topic's home partition."),
             "duplicate forward": counter("dropped_forwards", "Forwards dropped because they come twice."),
+            "barred": counter("barred_events", "Events dropped because their article was retracted."),
             "tombstone": counter("tombstones", "Input records with no value, which are skipped."),
             "expired": counter("expired_topics", "Topics forgotten for being idle."),
             "lost": counter("lost_records", "Input records that Kafka deleted before they were handled."),
@@ -111,7 +112,7 @@ class Metrics:
         self._counters |= {
             **{
                 outcome: articles.labels(outcome)
-                for outcome in ("opened", "joined", "known", "probed", "passed")
+                for outcome in ("opened", "joined", "known", "probed", "retracted", "passed")
             },
             "merged": counter("story_merges", "Stories that another absorbed."),
             "faded": counter("faded_stories", "Stories that left memory because the news moved on."),
@@ -192,4 +193,4 @@ class Metrics:
         self._scores.observe([row[SCORE] for row in rows])
         self._sentences.inc(len(rows))
         self._novel.inc(sum(row[NOVEL] for row in rows))
-        self._developments.inc(sum(row[DEVELOPMENT] is not None for row in rows))
+        self._developments.inc(sum(bool(row[DEVELOPMENT]) for row in rows))

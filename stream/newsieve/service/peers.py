@@ -10,7 +10,7 @@ from hashlib import blake2b
 from newsieve.runtime.broker import Commit
 from newsieve.runtime.layout import NOTE_SECONDS, noted_scoring
 from newsieve.service.settings import WorkerSettings
-from newsieve.text.languages import language_code
+from newsieve.text.languages import decimal_mark, language_code
 
 log = logging.getLogger(__name__)
 # Other releases read these by their place, so add only at the end.
@@ -22,7 +22,8 @@ _SHARED = (
 
 def fingerprint(settings: WorkerSettings, model_digest: str) -> str:
     """A short hash of each setting that decides an output."""
-    given = {**dict(settings), "model": model_digest, "lang": language_code(settings.lang)}
+    code, mark = language_code(settings.lang), decimal_mark(settings.lang)
+    given = {**dict(settings), "model": model_digest, "lang": code + mark * (mark != decimal_mark(code))}
     values = (given[name] for name in _SHARED)
     written = (repr(value if isinstance(value, str) else float(value)) for value in values)
     return "-".join(blake2b(value.encode(), digest_size=3).hexdigest() for value in written)

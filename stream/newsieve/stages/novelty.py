@@ -1,5 +1,6 @@
 """The novelty stage, in two passes: features event by event, as each changes its context; then the model."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -8,14 +9,16 @@ import numpy as np
 import orjson
 
 from newsieve.errors import ConfigurationError
-from newsieve.events import Event
+from newsieve.events import ERASING, Event
 from newsieve.scoring.answers import Answers
 from newsieve.scoring.context import Context, Judgement
 from newsieve.scoring.entry import Entry, decode, decode_head
 from newsieve.scoring.model import Model
+from newsieve.scoring.retraction import bar_of
 from newsieve.scoring.topic import NO_HISTORY, History, Topic, identity
 from newsieve.scoring.topic_cache import Key, TopicCache
 from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES
+from newsieve.stages.erasing import entries_after, forget, retract
 from newsieve.stages.stage import Answer, Input, Result, State, Write
 from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentence, read_sentences
@@ -79,9 +82,15 @@ class Novelty:
 
     def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
         opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it again
+        result = Result(writes := list[Write](), answers := list[Answer](), counts := Counter[str]())
         try:
-            steps, answers, redeliveries = self._start(state, source, inputs, opened)
-            writes = self._finish(steps)
+            steps, erasing = self._start(state, source, inputs, opened, answers, counts)
+            writes += self._finish(steps)
+            if erasing:
+                answers.append(self._erase(state, source, erasing, writes))
+                counts["redelivery"] += answers[-1].is_redelivery
+                opened.pop(key := (source, erasing.event.topic), None)
+                self.cache.drop(key)
         except BaseException:
             for key in opened:
                 self.cache.drop(key)
@@ -91,10 +100,10 @@ class Novelty:
             topic.unwritten.clear()
             if topic.offsets:
                 self.cache.put(key, topic)
-            else:  # forgotten, or only probed
+            else:  # only probed
                 self.cache.drop(key)
         self.cache.shrink()
-        return Result(writes, answers, {"redelivery": redeliveries})
+        return result
 
     def drop(self, source: str, topic: str | None = None) -> None:
         if topic is None:
@@ -106,34 +115,47 @@ class Novelty:
         clear_memos()
 
     def _start(
-        self, state: State, source: str, inputs: Iterator[Input], opened: dict[Key, Topic]
-    ) -> tuple[list[_Draft | Write], list[Answer], int]:
-        """The one place that acts on an event's `op`."""
-        steps: list[_Draft | Write] = []
-        answers, redeliveries = [], 0
+        self,
+        state: State,
+        source: str,
+        inputs: Iterator[Input],
+        opened: dict[Key, Topic],
+        answers: list[Answer],
+        counts: Counter[str],
+    ) -> tuple[list[_Draft], Input | None]:
+        """Acts on each event's `op`. One that erases needs finished entries, so it ends the call."""
+        steps: list[_Draft] = []
         for given in inputs:
             offset, event, sentences = given.offset, given.event, given.sentences
+            if event.op in ERASING:
+                return steps, given
             key = source, event.topic
-            if event.op == "forget":
-                self.cache.drop(key)
-                self._open(key, NO_HISTORY, opened)
-                steps.append(Write("erase", event.topic, offset))
+            topic = opened.get(key) or self._open(key, state.get(event.topic), opened)
+            if topic.barred and event.doc_id is not None and bar_of(event.doc_id) in topic.barred:
+                counts["barred"] += 1
+                continue
+            entry = self._entry(source, given, topic.next_seq, topic.floor, topic.keep)
+            first = None
+            if event.op == "probe":
+                judged = [topic.context.judge(sentence, remember=False) for sentence in sentences]
+                steps.append(_Draft(topic, offset, entry, judged))
+            elif first := _first_delivery(topic, entry):
+                counts["redelivery"] += 1
             else:
-                topic = opened.get(key) or self._open(key, state.get(event.topic), opened)
-                entry = self._entry(topic, source, given)
-                first = None
-                if event.op == "probe":
-                    judged = [topic.context.judge(sentence, remember=False) for sentence in sentences]
-                    steps.append(_Draft(topic, offset, entry, judged))
-                elif first := _first_delivery(topic, entry):
-                    redeliveries += 1
-                else:
-                    steps.append(self._remember(topic, offset, entry, sentences, judge=event.op != "seed"))
-                if event.op != "seed":
-                    answers.append(Answer(offset, event.topic, first or entry, first is not None))
+                steps.append(self._remember(topic, offset, entry, sentences, judge=event.op != "seed"))
+            if event.op != "seed":
+                answers.append(Answer(offset, event.topic, first or entry, first is not None))
             if self.cache.is_over_budget:
                 break
-        return steps, answers, redeliveries
+        return steps, None
+
+    def _erase(self, state: State, source: str, given: Input, writes: list[Write]) -> Answer:
+        """Adds to `writes`, which are those of this call so far."""
+        entry = self._entry(source, given, 0, 0, given.offset)
+        erase = forget if entry.op == "forget" else retract
+        answer, more = erase(given, entry, entries_after(state, writes, given.event.topic))
+        writes += more
+        return answer
 
     def _open(self, key: Key, history: History | None, opened: dict[Key, Topic]) -> Topic:
         history = NO_HISTORY if history is None else history
@@ -147,7 +169,7 @@ class Novelty:
             self.cache.shrink(opened)
         return topic
 
-    def _entry(self, topic: Topic, source: str, given: Input) -> Entry:
+    def _entry(self, source: str, given: Input, seq: int, floor: int, keep: int) -> Entry:
         offset, event = given.offset, given.event
         digest = blake2b(orjson.dumps(event.content), digest_size=8).hexdigest()
         token = blake2b(f"{source}\0{offset}\0{event.topic}\0{digest}".encode(), digest_size=12).hexdigest()
@@ -165,15 +187,17 @@ class Novelty:
             event.meta,
             self.model.name,
             given.clock,
-            topic.next_seq,
-            topic.floor,
-            topic.keep,
+            seq,
+            floor,
+            keep,
             None,
             None,
             event.source,
             event.url,
             given.timestamp,
             event.merged_into,
+            None,
+            (),
             [[text] for text in event.sentences],
         )
 
@@ -193,27 +217,26 @@ class Novelty:
             topic.make_room(self._limit)
         if not sentences:
             topic.make_room(self._limit)
+        if topic.barred and topic.keep != entry.keep:
+            entry.barred = topic.hand_on_bars(offset)
         entry.floor, entry.keep = topic.floor, topic.keep
         return draft
 
-    def _finish(self, steps: list[_Draft | Write]) -> list[Write]:
+    def _finish(self, drafts: list[_Draft]) -> list[Write]:
         """Run the model once, and complete each entry with its outputs."""
-        drafts = (step for step in steps if isinstance(step, _Draft))
         features = [each.features for draft in drafts for each in draft.judgements if each.certain is None]
         predictions = self.model.judge(np.array(features)) if features else iter(())
         answers = Answers(predictions, self._threshold, self.model.screen.empty_kind)
         writes = []
-        for step in steps:
-            if isinstance(step, _Draft):
-                topic, entry = step.topic, step.entry
-                answers.complete(entry, topic, step.judgements, step.earlier_entry())
-                if step.offset in topic.unwritten:
-                    topic.facts.evict(entry.floor)
-                    keep = entry.keep if topic.trim(entry.keep) else 0
-                    step = Write("append", topic.name, step.offset, entry.encode(), keep)
-                else:
-                    step = Write("note", topic.name, step.offset, entry.encode())
-            writes.append(step)
+        for draft in drafts:
+            topic, entry = draft.topic, draft.entry
+            answers.complete(entry, topic, draft.judgements, draft.earlier_entry())
+            if draft.offset in topic.unwritten:
+                topic.facts.evict(entry.floor)
+                keep = entry.keep if topic.trim(entry.keep) else 0
+                writes.append(Write("append", topic.name, draft.offset, entry.encode(), keep))
+            else:
+                writes.append(Write("note", topic.name, draft.offset, entry.encode()))
         return writes
 
 

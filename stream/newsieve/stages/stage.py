@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple, Protocol
 from newsieve.events import Event, parse_event
 from newsieve.scoring.entry import Entry
 from newsieve.scoring.outputs import (
-    Development,
     DocumentScore,
     Merge,
     SentenceScore,
+    StoryEvent,
     developments,
     document_score,
+    receipts,
     sentence_scores,
 )
 from newsieve.scoring.topic import History
@@ -40,10 +41,11 @@ class Write(NamedTuple):
     """A change that a stage asks for.
 
     `append` adds an entry to a history, and then drops those below `keep`. `erase` drops a whole history.
+    `rewrite` replaces an entry with what a retraction leaves of it.
     `note` changes none: it keeps a probe's answer for as long as a crash could repeat the question.
     """
 
-    action: Literal["append", "note", "erase"]
+    action: Literal["append", "note", "erase", "rewrite"]
     topic: str
     offset: int
     value: bytes = b""
@@ -64,13 +66,18 @@ class Answer(NamedTuple):
             outputs.append(document)
         return outputs
 
-    def developments(self) -> list[Development]:
+    def story_events(self) -> Sequence[StoryEvent]:
         """A feed that is polled again must not ring the alarm again."""
+        if self.entry.erasure is not None:
+            return receipts(self.topic, self.entry)
         return [] if self.is_redelivery else developments(self.topic, self.entry)
 
 
 class Onward(NamedTuple):
-    """What the event at `offset` gives the next stage: any seeds, and then itself with a topic."""
+    """What the event at `offset` gives the next stage: any seeds, and then itself with a topic.
+
+    A retraction goes to every story that has had the article, and the article itself nowhere after that.
+    """
 
     offset: int
     events: list[Event]

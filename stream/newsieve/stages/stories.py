@@ -17,7 +17,7 @@ from newsieve.stages.stage import Input, Onward, Result, State, Write
 from newsieve.stories.live import Choice, Live, Story
 from newsieve.stories.model import Assigner, word_ranks
 from newsieve.stories.profile import read_lead
-from newsieve.stories.records import Kept, Placement, Step, pack, unpack
+from newsieve.stories.records import RETRACTED, Kept, Placement, Step, pack, unpack
 from newsieve.text.terms import Sentence
 
 _ARTICLE_PREFIX = "article-"
@@ -47,12 +47,14 @@ class Stories:
             live.grow(article, topic)
 
     def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
-        return [[] if event.topic else read_lead(event) for event in events]
+        return [[] if event.topic or event.op == "retract" else read_lead(event) for event in events]
 
     def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
         given = next(inputs)
         offset, event = given.offset, given.event
         try:
+            if event.op == "retract" and event.is_for_stories:
+                return self._retract(state, source, given)
             if not event.topic:
                 return self._assign(state, source, given)
         except BaseException:
@@ -89,6 +91,8 @@ class Stories:
             own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
         )
         placed = Placement.decode(stored) if (stored := _latest(state, name)) else None
+        if placed and placed.digest == RETRACTED:  # written again, so that it expires only once polls stop
+            return Result([_placing(name, placed, given)], [], {"barred": 1}, [Onward(offset, [])])
         if placed and (placed.digest == digest or event.op == "probe"):
             return Result([], [], {"known": 1}, [Onward(offset, [replace(event, topic=placed.topic)])])
 
@@ -98,7 +102,7 @@ class Stories:
         if event.op == "probe":
             return Result([], [], {"probed": 1}, [Onward(offset, [event])])
 
-        writes = [_placing(name, Placement(event.topic, digest), given)]
+        writes = [_placing(name, Placement(event.topic, digest, placed.earlier if placed else ()), given)]
         counts = {"known" if placed else "joined" if choice.topic else "opened": 1}
         if not live.can_take(event.topic, article) and (placed or event.topic in live):
             # A revision keeps its topic, and does not bring back a story that has gone.
@@ -126,6 +130,23 @@ class Stories:
         writes += [Write("erase", topic, offset) for topic in (choice.absorbed, *faded) if topic]
         return Result(writes, [], counts, [onward])
 
+    def _retract(self, state: State, source: str, given: Input) -> Result:
+        """An unknown article is barred from the story that it would have opened."""
+        event, live = given.event, self._load(state, source)
+        name = _ARTICLE_PREFIX + (own := _digest(event.doc_id))
+        stored = _latest(state, name)
+        placed = Placement.decode(stored) if stored else Placement(event.topic or STORY_PREFIX + own, "")
+        topics = list(dict.fromkeys(filter(None, [*placed.earlier, placed.topic, event.topic])))
+        writes = [_placing(name, placed._replace(digest=RETRACTED), given)]
+        faded: list[str] = []
+        for topic in topics:
+            if topic in live and (write := _without(state, live, topic, name, given)):
+                writes.append(write)
+                faded += live.fade() if write.action == "append" else ()
+        writes += [Write("erase", topic, given.offset) for topic in faded]
+        onward = Onward(given.offset, [replace(event, topic=topic) for topic in topics])
+        return Result(writes, [], {"retracted": 1, "faded": len(faded)}, [onward])
+
     def _choose(self, live: Live, article: Story, given: Input) -> Choice:
         """A choice made before a crash stands, whatever the model is now: it may have been acted on."""
         for topic, value in given.earlier:
@@ -142,6 +163,21 @@ def _placing(name: str, placement: Placement, given: Input) -> Write:
     return Write("append", name, given.offset, placement.encode(given.clock, given.offset), given.offset)
 
 
+def _without(state: State, live: Live, topic: str, name: str, given: Input) -> Write | None:
+    """A small story starts over from its other articles. A large one keeps none, and so stays as it is."""
+    last = Step.decode(_latest(state, topic) or b"")
+    articles = _articles_of(state, topic) if last.story.is_small else []
+    if len(others := [kept for kept in articles if kept.name != name]) == len(articles):
+        return None
+    if not others:
+        live.remove(topic)
+        return Write("erase", topic, given.offset)
+    events = (parse_event(orjson.loads(kept.event)) for kept in others)
+    story = live.regrow(topic, [Story.of(event, read_lead(event), word_ranks()) for event in events])
+    step = Step(given.clock, last.seq + 1, given.offset, None, story, pack(others))
+    return Write("append", topic, given.offset, step.encode(), given.offset)
+
+
 def _articles_of(state: State, topic: str) -> list[Kept]:
     return [kept for _, value in _history(state, topic).items() for kept in unpack(Step.decode(value).packed)]
 
@@ -150,7 +186,7 @@ def _moving(state: State, articles: list[Kept], absorbed: str, into: str, given:
     """An article's placement may have expired, and been made again in another story."""
     for name in dict.fromkeys(kept.name for kept in articles):
         if (stored := _latest(state, name)) and (placed := Placement.decode(stored)).topic == absorbed:
-            yield _placing(name, placed._replace(topic=into), given)
+            yield _placing(name, Placement(into, placed.digest, [*placed.earlier, absorbed]), given)
 
 
 def _history(state: State, name: str) -> History:

@@ -116,6 +116,15 @@ class Live:
         self.put(topic, story := Story(np.array(row), profile))
         return story
 
+    def regrow(self, topic: str, articles: Sequence[Story]) -> Story:
+        """Make a story again from these alone, which need not be `prepared`. It counts as one change."""
+        changed = self._articles + 1
+        self.remove(topic)
+        for article in articles:
+            story = self.grow(self.prepared(article), topic)
+        self._rows[self._slots[topic], CHANGED] = story.row[CHANGED] = changed
+        return story
+
     def put(self, topic: str, story: Story) -> None:
         if not self._free:
             self._free.append(len(self._topics))

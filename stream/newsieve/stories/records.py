@@ -13,7 +13,9 @@ from cramjam import zstd
 
 from newsieve.stories.live import Story
 
-FORMAT = "stories 1"
+FORMAT = "stories 2"
+READABLE = "stories 1", FORMAT  # 1 has no retractions, and its placements no `earlier`
+RETRACTED = "retracted"
 _TERM = np.dtype(("<i4", 4))
 
 
@@ -21,7 +23,8 @@ class Placement(NamedTuple):
     """Where an article went. Its history is named after the article, and has only this entry."""
 
     topic: str
-    digest: str  # of the version that came last
+    digest: str  # of the version that came last, or RETRACTED
+    earlier: Sequence[str] = ()  # the absorbed stories that it was in, which still have its text
 
     def encode(self, clock: int, offset: int) -> bytes:
         """A copy, since each of orjson's own results holds on to 4 kB."""

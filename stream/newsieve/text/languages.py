@@ -1,11 +1,15 @@
 """What the text pipeline knows of each language."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import Stemmer
 import stopwordsiso
+from babel import localedata
+from babel.core import get_global
+from babel.numbers import get_decimal_symbol
 from unicode_rbnf import FormatPurpose, RbnfEngine
 from unicode_rbnf.engine import NoRuleForNumberError
 
@@ -55,7 +59,7 @@ _LANGUAGES = {
     "tr": ("turkish", "değil yok hayır hiç asla hiçbir"),
     "yi": ("yiddish", "ניט נישט קיין קיינמאָל אָן"),
 }
-_ALIASES = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr", "in": "id", "ji": "yi"}
+_ALIASES = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr", "fil": "tl"}  # to those with rules here
 # Stop words for the Snowball languages that stopwords-iso lacks.
 _STOP_WORDS = {
     "ne": "र छ छन् हो थियो को का की मा ले लाई बाट पनि यो त्यो तर वा भने लागि एक",
@@ -65,7 +69,7 @@ _STOP_WORDS = {
     "yi": "דער די דאָס דעם און אין פֿון איז זענען צו מיט אויף אַ אַן ער זי עס זיי האָט האָבן אַז פֿאַר",
 }
 AND = frozenset(["and", "e", "y", "et"])  # as in "two hundred and five"
-_DECIMAL_POINT = frozenset(["", "ar", "en", "fa", "ga", "he", "hi", "ja", "ko", "ms", "ne", "ta", "th", "zh"])
+_REGION = re.compile("(?:[a-z]{3,4}-){0,2}([a-z]{2}|[0-9]{3})(?:-|$)")  # after any script
 _KNOWN = _LANGUAGES.keys() | stopwordsiso.langs() | {"km", "lo", "my"}
 
 
@@ -84,9 +88,22 @@ class Language:
 
 
 def language_of(tag: str) -> str:
-    """`pt` for `pt-BR`."""
-    code = tag.strip().lower().replace("_", "-").partition("-")[0]
+    """`pt` for `pt-BR`, and by CLDR's aliases for `por`."""
+    code, _ = _split_tag(tag)
     return _ALIASES.get(code, code)
+
+
+def decimal_mark(tag: str) -> str:
+    """CLDR's for the tag's region, or else for its language. A point if it knows neither."""
+    code, rest = _split_tag(tag)
+    regional = [f"{code}_{region[1].upper()}"] if (region := _REGION.match(rest)) else []
+    locale = next(filter(localedata.exists, [*regional, code]), "en")
+    return "," if get_decimal_symbol(locale) == "," else "."
+
+
+def _split_tag(tag: str) -> tuple[str, str]:
+    code, _, rest = tag.strip().lower().replace("_", "-").partition("-")
+    return get_global("language_aliases").get(code, code).partition("_")[0], rest
 
 
 def language_code(tag: str) -> str:
@@ -99,7 +116,8 @@ def negations(code: str) -> frozenset[str]:
 
 
 @cache
-def load_language(code: str) -> Language:
+def load_language(code: str, mark: str | None = None) -> Language:
+    """`mark` is the decimal mark, where a region has another than its language."""
     algorithm, _ = _LANGUAGES.get(code, (None, ""))
     denials = negations(code)
     numbers, scales = _number_words(code)
@@ -120,7 +138,7 @@ def load_language(code: str) -> Language:
         negations=denials,
         numbers=numbers,
         scales=scales,
-        decimal_mark="." if code in _DECIMAL_POINT else ",",
+        decimal_mark=mark or decimal_mark(code),
         word_flags=word_flags,
     )
 

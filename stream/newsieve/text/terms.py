@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from newsieve.compiled import Ints
-from newsieve.text.languages import language_code, load_language
+from newsieve.text.languages import decimal_mark, language_code, load_language
 from newsieve.text.marking import KEY, TOKEN, mark_terms
 from newsieve.text.markup import strip_markup
 from newsieve.text.memo import Memo
@@ -61,8 +61,8 @@ class Sentence:
         return self._terms
 
 
-def _lexicon(code: str) -> Memo[str, bytes]:
-    language = load_language(code)
+def _lexicon(dialect: tuple[str, str]) -> Memo[str, bytes]:
+    language = load_language(*dialect)
 
     def packed(chunk: str) -> bytes:
         word = chunk.strip(_PUNCTUATION)
@@ -70,12 +70,12 @@ def _lexicon(code: str) -> Memo[str, bytes]:
             return b"".join(map(lexicon.__getitem__, chunk.partition(word)))
         return b"".join(map(Token.pack, tokenise(chunk, language)))
 
-    lexicon: Memo[str, bytes] = Memo(packed, len, 150_000 if code == "en" else 40_000)
+    lexicon: Memo[str, bytes] = Memo(packed, len, 150_000 if language.code == "en" else 40_000)
     return lexicon
 
 
 _LEXICONS = Memo(_lexicon, len)
-_CODES = Memo(language_code, len, 1000)
+_DIALECTS = Memo[str, tuple[str, str]](lambda tag: (language_code(tag), decimal_mark(tag)), len, 1000)
 
 
 def read_sentence(
@@ -92,8 +92,8 @@ def read_sentence(
         text = _EMPTY_WORDS.sub(" ", text)
     if " cent" in lowered or "-cent" in lowered or "US$" in text or "USD" in text:
         text = _PHRASE.sub(lambda phrase: _PHRASES[phrase[0].lower()], text)
-    language = _CODES[lang]
-    packed = join_numbers(b"".join(map(_LEXICONS[language].__getitem__, text.split())))
+    dialect = _DIALECTS[lang]
+    packed = join_numbers(b"".join(map(_LEXICONS[dialect].__getitem__, text.split())))
     rows = np.empty((len(packed) // SMALLEST, 5), np.int32)
     count, words, signature = mark_terms(packed, "..." in text[-6:] or "…" in text[-4:], rows)
     placing = (
@@ -101,7 +101,7 @@ def read_sentence(
         -1 if index is None else index,
         doc_length or 0,
     )
-    return Sentence(visible, packed, rows[:count], words, signature, placing, language)
+    return Sentence(visible, packed, rows[:count], words, signature, placing, dialect[0])
 
 
 def term_keys(text: str, lang: str) -> set[int]:

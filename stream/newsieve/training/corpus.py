@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from newsieve.errors import EventError, InputError
-from newsieve.events import Event
+from newsieve.events import ERASING, Event
 from newsieve.scoring.screen import Screen
 from newsieve.sources.files import read_lines
 from newsieve.text.terms import Sentence, read_sentences
@@ -90,7 +90,7 @@ def read_events(path: Path, corpus: str) -> list[Story]:
             novel = _label(line.fields.get("novel"))
             if not event.topic:
                 raise EventError("no `topic`; or, to learn stories, give articles a `story` and no `topic`")
-            if event.op in ("probe", "forget"):
+            if event.op in ("probe", *ERASING):
                 raise EventError(f"labelled files hold no `{event.op}` events")
             if event.is_article and novel is not None:
                 raise EventError("`novel` labels one sentence; give it with `text`, not with an article")
