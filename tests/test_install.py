@@ -57,5 +57,9 @@ def test_an_installed_wheel_scores_and_runs_the_demo(run, wheel, tmp_path):
             scored.stderr
         )
     assert len(list(tmp_path.glob("env/**/newsieve/training/lessons/*.txt"))) >= 2
+    for vectors in (found := list(tmp_path.glob("env/**/newsieve/models/*/vectors.npz"))):
+        assert "all-MiniLM-L6-v2" in vectors.with_name("NOTICE").read_text()
+        assert "Apache License" in vectors.with_name("LICENSE.vectors").read_text()
+    assert found
     assert "22 sentences scored in 3 stories" in run(newsieve, "demo").stdout
     assert "needs the `train` extra" in run(newsieve, "train", "page.html", "--output", "model").stderr

@@ -10,7 +10,7 @@ PACKAGE = ROOT / "stream/newsieve"
 LAYERS = [
     {"errors", "compiled"},
     {"text"},
-    {"events", "features"},
+    {"events", "rows", "features"},
     {"scoring"},
     {"stories"},
     {"stages", "queries", "settings"},

@@ -9,6 +9,7 @@ from newsieve.errors import EventError
 from newsieve.events import Event, check_language, parse_event
 from newsieve.queries.catching_up import catch_up
 from newsieve.queries.replies import CatchUp
+from newsieve.rows import as_fields, rows_of
 from newsieve.runtime.collector import collector_paused
 from newsieve.runtime.local import LocalRuntime
 from newsieve.scoring.model import load_model
@@ -19,7 +20,7 @@ from newsieve.stages.stage import Output
 from newsieve.stages.stories import Stories
 from newsieve.stories.model import load_assigner
 
-Events = Iterable[Mapping[str, Any]]
+Events = Iterable[Any]  # mappings, or a data frame or its rows
 
 
 class Scorer:
@@ -54,7 +55,7 @@ class Scorer:
 
     def score(self, topic: str, text: str, **fields: Any) -> SentenceScore:
         """Score one sentence. `fields` are those of an event, such as `doc_id` or `op="probe"`."""
-        event = parse_event({**fields, "topic": topic, "text": text}, self._lang)
+        event = parse_event(as_fields({**fields, "topic": topic, "text": text}), self._lang)
         if event.is_article or event.op == "seed":
             raise EventError(
                 "`score` answers for one sentence; give articles, seeds and erasures to `score_many`"
@@ -82,16 +83,17 @@ class Scorer:
     def score_many(self, events: Events, *, documents: bool = False, stories: bool = False) -> list[Any]:
         """Score events in order. If one is invalid, raise `EventError` and remember none of them.
 
-        `documents` and `stories` add those kinds of event to the sentences'.
+        `documents` and `stories` add those kinds of event to the sentences'. `events` may be a pandas
+        DataFrame, or its rows.
         """
         if isinstance(events, Mapping):
             raise EventError("`score_many` takes a list of events, even for one")
-        given = list(events)  # a generator is the caller's code, and may want the collector
+        given = rows_of(events)  # a generator is the caller's code, and may want the collector
         parsed: list[Event] = []
         with collector_paused():
             try:
                 for fields in given:
-                    parsed.append(parse_event(fields, self._lang, assigns=True))
+                    parsed.append(parse_event(as_fields(fields), self._lang, assigns=True))
             except EventError as error:
                 raise EventError(f"event {len(parsed)}: {error}", error.reason) from None
             outputs = self._runtime.score(parsed, documents=documents, stories=stories)

@@ -12,6 +12,7 @@ import urllib.request
 import pytest
 
 from newsieve.cli.demo import FEEDS
+from newsieve.cli.main import main
 from tests.rig.basics import NEWSIEVE, corpus, json_lines, newsieve, start, without_ids, write_events
 from tests.rig.streams import mixed_stream
 
@@ -19,7 +20,7 @@ GOOD = '{"topic": "t", "text": "Twelve people died."}\n'
 HOSTILE = "Red \x1b[31m \x9b2J \x07 \u202e [bold]text[/bold]"
 
 
-@pytest.mark.parametrize("command", ["demo", "score", "worker", "publish", "tail", "train", "evaluate"])
+@pytest.mark.parametrize("command", main.list_commands(None))
 def test_help_has_an_example(command):
     assert f"newsieve {command} " in newsieve(command, "--help").stdout.partition("Example")[2]
 

@@ -210,6 +210,22 @@ class StoriesSchedule(Schedule):
         return article_stream(seed, 200, retractions=0.04), world
 
 
+class ShadowSchedule(Schedule):
+    """The faults strike a shadow, from its first copy on. `live` is a calm worker that it follows."""
+
+    def _set_up(self, seed):
+        events, world = super()._set_up(seed)
+        self.live = world.publish(events[:80]).worker().run().checkpoint()
+        return events[80:], world.shadow()
+
+    def _publish(self, count):
+        super()._publish(count)
+        self.live.world.day = self.world.day
+        self.live.run().run()
+        if self.chance(0.3):
+            self.live.checkpoint()
+
+
 def damage(path, rng):
     """Cut the file short, wipe a page, or change the text in it."""
     content, how = bytearray(path.read_bytes()), rng.randrange(3)

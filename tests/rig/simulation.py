@@ -41,6 +41,14 @@ class World:
         world.layout = Layout(NAMES, 1, "articles", "stories", onward=self.layout)
         return world
 
+    def shadow(self, **settings):
+        """The same cluster, as a shadow has it."""
+        world, names = copy(self), WorkerSettings.model_construct(shadow="trial").names
+        world.settings = self.settings | settings
+        world.cluster = self.cluster.view(self.cluster.partitions, world.record_time)
+        world.layout = self.layout._replace(names=names, changelog_id="shadow", live=self.layout)
+        return world
+
     def publish(self, events, days=None, *, by_publisher=False, partition=-1):
         for event, day in zip(events, days or [self.day] * len(events), strict=True):
             self.day = day
@@ -64,11 +72,12 @@ class World:
 
     def outputs(self, *names):
         """Each Kafka topic's in turn, and within it each partition's."""
-        names = names or (NAMES.scores, NAMES.documents, NAMES.probes)
+        own = self.layout.names
+        names = names or (own.scores, own.documents, own.probes)
         return [orjson.loads(record.value) for name in names for record in self.records(name)]
 
     def every_output(self):
-        return self.outputs() + self.outputs(NAMES.stories)
+        return self.outputs() + self.outputs(self.layout.names.stories)
 
     def discard_outputs(self):
         for name in (NAMES.scores, NAMES.documents, NAMES.probes, NAMES.stories):

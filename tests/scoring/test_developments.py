@@ -21,7 +21,9 @@ def told(*tellings, **fields):
 
 
 def developments(events, **settings):
-    return [each for each in Scorer(**settings).score_many(events, stories=True) if each.type != "sentence"]
+    return [
+        each for each in Scorer(**settings).score_many(events, stories=True) if each.type == "development"
+    ]
 
 
 def test_the_second_source_confirms_a_fact_and_the_third_does_not_again():
@@ -178,6 +180,6 @@ def test_without_their_kafka_topic_the_scores_go_on():
 @pytest.mark.slow
 def test_developments_and_catch_ups_tell_real_stories_facts():
     model = model_named("default")
-    measures = facts_measures([serve(model, story) for story in read_corpora([corpus("facts.jsonl")])])
+    measures = facts_measures([serve(model, story, 0.5) for story in read_corpora([corpus("facts.jsonl")])])
     assert measures["developments_f"] > 0.51
     assert measures["facts_in_a_catch_up"] > 0.35

@@ -10,8 +10,14 @@ from tests.rig.streams import article_stream, mixed_stream
 
 ALLEGATION = "Captain Quorzenfeld was drunk on the bridge of the ferry."
 SANK = "A ferry sank near Varn with many passengers aboard."
+FLED = "The captain left the bridge in a lifeboat, which fishermen towed to Ostrel harbour."
 WIRE = {"topic": "ferry", "doc_id": "wire-1", "source": "Wire", "body": f"{SANK} {ALLEGATION}"}
-POST = {"topic": "ferry", "doc_id": "post-1", "source": "Post", "body": f"{SANK} The captain left the bridge."}
+POST = {
+    "topic": "ferry",
+    "doc_id": "post-1",
+    "source": "Post",
+    "body": f"{SANK} {FLED}",
+}
 RETRACT = {"op": "retract", "topic": "ferry", "doc_id": "wire-1"}
 
 
@@ -182,7 +188,10 @@ def test_an_article_leaves_every_story_that_it_has_been_in():
 
 def test_a_story_is_no_longer_about_what_was_retracted():
     ferry = {"doc_id": "a", "title": "Tarnby ferry disaster: twelve dead"}
-    both = {"doc_id": "b", "title": "Tarnby ferry disaster: twelve dead, Quorzenfeld of Brindlemere Shipping held"}
+    both = {
+        "doc_id": "b",
+        "title": "Tarnby ferry disaster: twelve dead, Quorzenfeld of Brindlemere Shipping held",
+    }
     probe = {"op": "probe", "title": "Quorzenfeld of Brindlemere Shipping held"}
     scorer = Scorer(story_breadth=0.7)
     first, second, asked = scorer.score_many([ferry, both, probe])

@@ -27,6 +27,8 @@ def test_training_is_repeatable_and_learns(method, labelled, unseen, tmp_path):
         printed = run("train", labelled, "--method", method, "--output", tmp_path / folder, "--seed", 3)
     assert "best F" in printed
     assert (tmp_path / "mine/model.onnx").read_bytes() == (tmp_path / "again/model.onnx").read_bytes()
+    has = {name: (tmp_path / "mine" / name).exists() for name in ("vectors.npz", "NOTICE", "LICENSE.vectors")}
+    assert set(has.values()) == {method != "gamon"}
     events = json_lines(unseen.read_text())
     scores = Scorer(tmp_path / "mine").score_many(events)
     assert scores[0].model == "mine@1"

@@ -25,6 +25,7 @@ from newsieve.training.network import Shape, fit_network
 from tests.rig.basics import ROOT, json_lines
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import article_stream, mixed_stream
+from tests.runtime.test_moving import export, ran
 
 SETTINGS = {"topic_sentences": 30, "idle_days": 5}
 ABROAD = {
@@ -50,7 +51,7 @@ def load_changelog(stored):
 def record_changelog(path):
     """As a crash leaves it: the last 40 events are journalled and answered, but past the checkpoint."""
     long_article = " ".join(f"Pump {number} of {'the flooded mine ' * 60}failed." for number in range(120))
-    events = [{"topic": "idle", "text": "Nothing follows this."}, *mixed_stream(0, 300, topics=4)]
+    events = [{"topic": "idle", "text": "Nothing follows this."}, *mixed_stream(0, 300, 4, retractions=0.03)]
     events[200:200] = [
         {"topic": "Zürich: 港", "doc_id": "long", "lang": "en-GB", "time": 1.5, "body": long_article},
         {"topic": "gone", "text": "This is forgotten."},
@@ -61,6 +62,10 @@ def record_changelog(path):
         toll | {"source": name, "text": f"The ferry disaster killed {count} people."}
         for count in (12, 31)
         for name in ("Wire", "Post")
+    ]
+    events[-60:-60] = [
+        *(toll | {"doc_id": name, "text": "The captain was drunk."} for name in ("wrong", "quoting")),
+        {"topic": "ferry", "op": "retract", "doc_id": "wrong"},
     ]
     days = [number / 40 for number in range(len(events))]
     world = World(**SETTINGS).publish(events[:-40], days[:-40])
@@ -83,7 +88,7 @@ def record_changelog(path):
 
 def record_stories(path):
     """The stories changelog as a crash leaves it, and what that run and an unbroken one sent on."""
-    events, scoring = article_stream(0, 200), World(2)
+    events, scoring = article_stream(0, 200, retractions=0.03), World(2)
     world = scoring.for_stories().publish(events[:80])
     worker = world.worker().run().checkpoint()
     world.publish(events[80:100])
@@ -92,6 +97,19 @@ def record_stories(path):
     world.publish(events[100:])
     worker.run()
     save(path, {"events": events, "position": 80, "changelog": changelog, "sent": sent_on(scoring)})
+
+
+def record_export(path):
+    """Of both stages, with the outputs that an unbroken run gave afterwards."""
+    events, scoring = article_stream(1, 160, retractions=0.05), World(2)
+    stories = scoring.for_stories()
+    ran(stories, events[:100])
+    export(path.with_suffix(""), ran(scoring, []), stories)
+    scoring.discard_outputs()
+    ran(stories, later := events[100:] + events[:100])
+    text = path.with_suffix("").read_text()
+    path.with_suffix("").unlink()
+    save(path, {"export": text, "events": later, "outputs": ran(scoring, []).outputs(NAMES.scores)})
 
 
 def sent_on(world):
@@ -147,4 +165,5 @@ if __name__ == "__main__":
     release.mkdir()
     record_changelog(release / "changelog.json.gz")
     record_stories(release / "stories.json.gz")
+    record_export(release / "export.json.gz")
     record_model(release / "model")

@@ -12,6 +12,7 @@ from newsieve.queries.sentences import explained
 from newsieve.scoring.model import load_model
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import mixed_stream
+from tests.runtime import test_moving
 from tests.runtime.test_reads import asking
 from tests.upgrades.record import judge_all, load, load_changelog, sent_on
 
@@ -191,3 +192,19 @@ def test_stored_stories_go_on_as_they_would_have(path):
         mark: event for mark, event in sent.items() if mark in later or "merged_into" not in event
     } == later
     assert any(event["op"] == "seed" and event["meta"]["n"] < stored["position"] for event in later.values())
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("*/export.json.gz")), ids=lambda p: p.parent.name
+)
+def test_an_export_goes_on_as_it_would_have(path, tmp_path):
+    stored, scoring = load(path), World(3)
+    (file := tmp_path / "state.jsonl").write_text(stored["export"])
+    test_moving.load(file, scoring, stories := scoring.for_stories())
+    stories.settings = {"model": str(path.parent / "model")}
+    test_moving.ran(stories, stored["events"])
+    got, wanted = (
+        sorted((each["topic"], each["seq"], each["text"]) for each in outputs)
+        for outputs in (test_moving.ran(scoring, []).outputs(NAMES.scores), stored["outputs"])
+    )
+    assert got == wanted != []

@@ -8,18 +8,20 @@ from typing import Any
 import click
 import orjson
 
-from newsieve.cli.console import QuietConsole, progress
+from newsieve.cli.console import QuietConsole, complain, progress
 from newsieve.cli.inputs import NEW_FILE, check_destination
 from newsieve.cli.learning import (
     CORPUS,
     chosen_vectors,
     corpora_argument,
     distrust_option,
+    label_option,
     require_train_extra,
     seed_option,
     vectors_option,
 )
 from newsieve.report.results import show_results, show_story_results
+from newsieve.settings import THRESHOLD
 
 _METHODS = ("default", "lee", "gamon")
 _BASELINES = ("all-novel", "unseen-words", "tfidf", "minhash", "minilm")
@@ -54,6 +56,14 @@ _BASELINES = ("all-novel", "unseen-words", "tfidf", "minhash", "minilm")
 @click.option(
     "--plot", "plot_path", type=NEW_FILE, help="Save precision-recall and calibration as .png, .svg or .pdf."
 )
+@click.option(
+    "--threshold",
+    default=THRESHOLD,
+    envvar="NEWSIEVE_THRESHOLD",
+    type=click.FloatRange(0, 1),
+    help="The one that you serve, as in NEWSIEVE_THRESHOLD.",
+)
+@label_option
 @distrust_option
 @vectors_option
 @seed_option
@@ -68,20 +78,23 @@ def command(
     folds: int,
     json_path: Path | None,
     plot_path: Path | None,
+    threshold: float,
+    label_column: str | None,
     distrusted: tuple[str, ...],
     vectors: Path | None,
     seed: int,
 ) -> None:
     """Measure models beside the baselines.
 
-    Cross-validates by topic. Every row's threshold is tuned on the training folds. A CORPUS is what
-    `train` takes. A --model is not refitted, so give it topics that it was not trained on. Corpora
-    with `label`s or `facts` are also measured as they would be served, at the default threshold.
+    Cross-validates by topic. Models are measured at the served --threshold, and every row at one tuned
+    on the training folds. A CORPUS is what `train` takes. A --model is not refitted, so give it topics
+    that it was not trained on. Corpora with `label`s or `facts` also get a reader's measures.
     Articles with a `story` are measured by how they are grouped, with each corpus left out in turn.
 
     \b
     Examples:
       newsieve evaluate labels.jsonl --plot curves.png
+      newsieve evaluate scores.csv --label-column label --model default
       newsieve evaluate trec2003/ --test trec2004/ --papers
       newsieve evaluate stories.jsonl --model default
     """
@@ -93,6 +106,7 @@ def command(
     from newsieve.training.grouping import read_story_corpora, split_corpora
     from newsieve.training.methods import paper_methods, shipped_method
     from newsieve.training.plot import plot
+    from newsieve.training.sheets import Labelling
     from newsieve.training.story_baselines import STORY_BASELINES
     from newsieve.training.story_trials import evaluate_stories
 
@@ -108,10 +122,16 @@ def command(
     if of_stories or story_tests:
         if of_sentences or sentence_tests:
             raise click.UsageError("some corpora label sentences and some label stories; evaluate them apart")
-        if papers or compare or plot_path or {*methods, *baselines} - {"default", "none", *STORY_BASELINES}:
+        if (
+            papers
+            or compare
+            or plot_path
+            or label_column
+            or {*methods, *baselines} - {"default", "none", *STORY_BASELINES}
+        ):
             raise click.UsageError(
                 f"for stories, the method is default and the baselines are {', '.join(STORY_BASELINES)}; "
-                "there is no --papers, --compare or --plot"
+                "there is no --papers, --compare, --plot or --label-column"
             )
         judges = {
             f"{model} (shipped)" if model in _METHODS else model: load_assigner(model) for model in models
@@ -141,12 +161,13 @@ def command(
         )
 
     with progress("Reading the corpora") as say:
-        stories = read_corpora(corpora, distrusted)
+        stories = read_corpora(corpora, distrusted, labelling := Labelling(label_column, complain))
         taken = {story.corpus for story in stories}
         tested = [
-            replace(s, corpus=f"{s.corpus} (test)") if s.corpus in taken else s for s in read_corpora(test)
+            replace(s, corpus=f"{s.corpus} (test)") if s.corpus in taken else s
+            for s in read_corpora(test, (), labelling)
         ]
-        evaluation = evaluate(contestants, stories, tested, folds, seed, say)
+        evaluation = evaluate(contestants, stories, tested, folds, seed, say, threshold)
     first, *others = contestants
     summary = evaluation.summary(compare or [(first, other) for other in others])
     _save(summary, json_path)

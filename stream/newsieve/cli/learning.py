@@ -21,6 +21,11 @@ distrust_option = click.option(
     multiple=True,
     help="Judge this corpus's repeats, but do not learn from them. NAME is its file's, up to the first dot.",
 )
+label_option = click.option(
+    "--label-column",
+    metavar="NAME",
+    help="Take the labels from this column or field, and ignore `novel`, which may be a model's own.",
+)
 vectors_option = click.option(
     "--vectors",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

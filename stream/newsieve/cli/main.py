@@ -10,7 +10,10 @@ import click
 from newsieve.cli.console import complain
 from newsieve.errors import NewsieveError
 
-_COMMANDS = ("demo", "score", "worker", "publish", "tail", "train", "evaluate")
+_COMMANDS = (
+    *("demo", "score", "worker", "publish", "tail", "dead-letters", "retract", "forget", "state"),
+    *("compare", "train", "evaluate"),
+)
 
 
 class _Commands(click.Group):
@@ -22,7 +25,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"newsieve.cli.{cmd_name}").command
+        command: click.Command = import_module(f"newsieve.cli.{cmd_name.replace('-', '_')}").command
         return command
 
     def invoke(self, ctx: click.Context) -> None:

@@ -19,10 +19,22 @@ from newsieve.sources.reading import Place
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--documents", is_flag=True, help="Write document events too.")
 @click.option("--stories", is_flag=True, help="Write story events too: developments, merges and receipts.")
+@click.option(
+    "--format",
+    "written_as",
+    default="jsonl",
+    type=click.Choice(["jsonl", "csv"]),
+    help="csv is for a spreadsheet, and holds only the sentences.",
+)
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
 @setting_options(ScoringSettings)
 def command(
-    sources: tuple[Place, ...], documents: bool, stories: bool, html: Path | None, **given: Any
+    sources: tuple[Place, ...],
+    documents: bool,
+    stories: bool,
+    written_as: str,
+    html: Path | None,
+    **given: Any,
 ) -> None:
     """Score files and feeds, with no broker.
 
@@ -35,15 +47,19 @@ def command(
     Example:
       echo '{"topic": "ferry", "text": "Twelve people died."}' | newsieve score -
       newsieve score news.jsonl --html news.html > scores.jsonl
-      newsieve score wire.rss post.atom --html today.html > scores.jsonl
+      newsieve score wire.rss post.atom --format csv > scores.csv
     """
+    from newsieve.report import sheet
     from newsieve.report.html import render
     from newsieve.report.reading import Reading
     from newsieve.runtime.local import LocalRuntime
-    from newsieve.scoring.outputs import StoryEvent
+    from newsieve.scoring.outputs import SentenceScore, StoryEvent
 
     if str(html) == "-":
         raise click.BadParameter("standard output carries the scores; name a file", param_hint="--html")
+    is_sheet = written_as == "csv"
+    if is_sheet and (documents or stories):
+        raise click.UsageError("a CSV has a row for each sentence; leave out --documents and --stories")
     settings = load_settings(ScoringSettings, given)
     source = Inputs(sources, settings.lang)
     check_destination(html, *source.files)
@@ -54,9 +70,12 @@ def command(
         novelty = settings.novelty()
         runtime, reading = LocalRuntime(novelty, settings.stories()), Reading()
         done = 0
+        sys.stdout.buffer.write(sheet.HEADER * is_sheet)
         while batch := list(islice(events, batch_size)):
             for output in runtime.score(batch, documents=documents, stories=True):
-                if stories or not isinstance(output, StoryEvent):
+                if is_sheet and isinstance(output, SentenceScore):
+                    sys.stdout.buffer.write(sheet.row_of(output))
+                elif stories or not isinstance(output, StoryEvent):
                     sys.stdout.buffer.write(json_line(output))
                 if html:
                     reading.take(output)

@@ -8,11 +8,13 @@ import click
 
 from newsieve.cli.console import QuietConsole, complain
 from newsieve.cli.options import setting_options
-from newsieve.errors import BrokerError
+from newsieve.errors import BrokerError, InputError
 from newsieve.report.feed import Feed
 from newsieve.report.terminal import json_line
-from newsieve.service.settings import KafkaSettings
+from newsieve.service.settings import OutputSettings
 from newsieve.settings import load_settings
+
+_STREAMS = "scores", "stories", "documents", "probes"
 
 
 @click.command("tail")
@@ -22,52 +24,74 @@ from newsieve.settings import load_settings
 @click.option("--follow/--no-follow", default=True, help="Wait for more, or stop at the present end.")
 @click.option("--topic", "topics", multiple=True, help="Show only this topic (a story, not a Kafka topic).")
 @click.option("--only-new", is_flag=True, help="Leave out repeats and boilerplate.")
-@click.option("--stories", is_flag=True, help="Follow developments and merges, in place of scores.")
+@click.option("--stories", is_flag=True, help="Follow developments, merges and receipts, in place of scores.")
+@click.option("--documents", is_flag=True, help="Follow articles' scores, in place of sentences'.")
+@click.option("--probes", is_flag=True, help="Follow the answers to probes, in place of scores.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines on a terminal too.")
-@setting_options(KafkaSettings)
+@setting_options(OutputSettings)
 def command(
-    from_beginning: bool,
-    follow: bool,
-    topics: tuple[str, ...],
-    only_new: bool,
-    stories: bool,
-    as_json: bool,
-    **given: Any,
+    from_beginning: bool, follow: bool, topics: tuple[str, ...], only_new: bool, as_json: bool, **given: Any
 ) -> None:
-    """Follow the scores, or the story events, on Kafka.
+    """Follow the scores, or other outputs, on Kafka.
 
-    Shows a feed on a terminal, and writes JSON Lines anywhere else.
+    Shows a feed on a terminal, and writes JSON Lines anywhere else. --stories, --documents and
+    --probes can be given together. A --scores-topic that holds other outputs shows those.
 
     \b
     Example:
       newsieve tail --broker localhost:9092 --from-beginning --only-new
-      newsieve tail --stories
+      newsieve tail --stories --documents
     """
     from newsieve.service.clients import connect
-    from newsieve.service.following import Follower
+    from newsieve.service.following import Follower, outputs_in
     from newsieve.service.topics import partition_counts
 
-    settings = load_settings(KafkaSettings, given)
-    source, admin = settings.names.stories if stories else settings.names.scores, connect(settings)
-    if source not in (counts := partition_counts(admin, settings)):
-        absent = f"cannot see the Kafka topic {source}; start a worker, or check --namespace and permissions"
+    chosen = {stream for stream in _STREAMS[1:] if given.pop(stream)}
+    settings = load_settings(OutputSettings, given)
+    sources, admin = {getattr(settings.names, stream) for stream in chosen or ["scores"]}, connect(settings)
+    if absent := sources - (counts := partition_counts(admin, settings)).keys():
+        said = (
+            f"cannot see the Kafka topic {min(absent)}; start a worker, or check --namespace and permissions"
+        )
         if not follow:
-            raise BrokerError(absent)
-        complain(f"{absent}. Waiting for it.")
+            raise BrokerError(said)
+        complain(f"{said}. Waiting for it.")
         from_beginning = True
-        while source not in (counts := partition_counts(admin, settings)):
+        while sources - (counts := partition_counts(admin, settings)).keys():
             time.sleep(0.5)
-    follower = Follower(settings, {source: counts[source]}, None if from_beginning else 10)
+    follower = Follower(settings, {name: counts[name] for name in sources}, None if from_beginning else 10)
     feed = Feed(QuietConsole()) if sys.stdout.isatty() and not as_json else None
-    for output, _ in follower.follow() if follow else follower.catch_up():
-        if stories:  # outputs may share a Kafka topic
-            is_wanted = output["type"] not in ("sentence", "document")
-        else:
-            is_wanted = output["type"] == "sentence" and (output["novel"] or not only_new)
-        if not is_wanted or (topics and output["topic"] not in topics):
+    wanted, found = chosen or _pointed_at(settings), set[str]()
+    for output, _ in outputs_in(follower.follow() if follow else follower.catch_up()):
+        found.add(stream := _stream_of(output) if chosen or output["type"] != "sentence" else "scores")
+        is_new = output.get("novel", output.get("novel_sentences", True))
+        if stream not in wanted or (only_new and not is_new) or (topics and output["topic"] not in topics):
             continue
         if feed:
             feed.show(output)
         else:
             sys.stdout.buffer.write(json_line(output))
             sys.stdout.buffer.flush()
+    if follower.records and not found:
+        raise InputError(
+            f"{min(sources)} has records but no outputs; `newsieve dead-letters` reads refused ones"
+        )
+    if found and found.isdisjoint(wanted):
+        complain(f"{min(sources)} has only other kinds of output: {', '.join(sorted(found))}")
+
+
+def _stream_of(output: dict[str, Any]) -> str:
+    if output["type"] not in ("sentence", "document"):
+        return "stories"
+    return (
+        "probes" if output.get("op") == "probe" else {"sentence": "scores"}.get(output["type"], "documents")
+    )
+
+
+def _pointed_at(settings: OutputSettings) -> set[str]:
+    """Outputs may share a Kafka topic. Where the settings say so, or leave the name as it is, only scores."""
+    named = {stream for stream in _STREAMS if f"{stream}_topic" in settings.model_fields_set}
+    if "scores" not in named or settings.scores_topic == OutputSettings.model_fields["scores_topic"].default:
+        return {"scores"}
+    shared = {stream for stream in named if getattr(settings.names, stream) == settings.names.scores}
+    return {"scores", *(set(_STREAMS) - shared)}

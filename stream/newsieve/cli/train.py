@@ -7,11 +7,12 @@ import click
 from rich import box
 from rich.table import Table
 
-from newsieve.cli.console import QuietConsole, progress
+from newsieve.cli.console import QuietConsole, complain, progress
 from newsieve.cli.learning import (
     chosen_vectors,
     corpora_argument,
     distrust_option,
+    label_option,
     require_train_extra,
     seed_option,
     vectors_option,
@@ -33,6 +34,7 @@ from newsieve.report.terminal import printable
 @click.option("--name", help="Shown in each score's `model`.  [default: the folder's name]")
 @click.option("--model-version", default=1, type=click.IntRange(min=1), help="Shown after the name.")
 @click.option("--search", is_flag=True, help="Search for lee's or gamon's constants over five folds. Slow.")
+@label_option
 @distrust_option
 @vectors_option
 @seed_option
@@ -43,6 +45,7 @@ def command(
     name: str | None,
     model_version: int,
     search: bool,
+    label_column: str | None,
     distrusted: tuple[str, ...],
     vectors: Path | None,
     seed: int,
@@ -65,6 +68,7 @@ def command(
     from newsieve.training.grouping import read_story_corpora, split_corpora
     from newsieve.training.methods import shipped_method
     from newsieve.training.search import search_constants
+    from newsieve.training.sheets import Labelling
     from newsieve.training.train import save_stories, train, train_stories
 
     if search and method == "default":
@@ -72,7 +76,7 @@ def command(
     name, manifest, assigner = name or output.resolve().name, None, None
     with progress("Reading the corpora") as say:
         of_sentences, of_stories = split_corpora(corpora)
-        stories = read_corpora(of_sentences, distrusted)
+        stories = read_corpora(of_sentences, distrusted, Labelling(label_column, complain))
         if of_stories:
             assigner = train_stories(
                 read_story_corpora(of_stories), seed, lambda said: say(f"stories: {said}")

@@ -20,16 +20,21 @@ def command(**given: Any) -> None:
     Creates its Kafka topics if they are missing. Start more workers to share the partitions. Each flag
     is also an environment variable: --metrics-port is NEWSIEVE_METRICS_PORT.
 
+    To try another model, give --shadow. Without it, this worker takes a share of the live events,
+    whatever its Kafka topics for output.
+
     \b
     Example:
       newsieve worker --broker localhost:9092
       newsieve worker --broker localhost:9092 --api-port 8080
+      newsieve worker --shadow trial --model my-model --metrics-port 0
     """
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
     from newsieve.service.clients import connect
     from newsieve.service.logs import configure_logs
+    from newsieve.service.shadow import prepare_shadow
     from newsieve.service.story_topics import prepare_developments, prepare_stories
     from newsieve.service.topics import prepare
     from newsieve.service.worker import Worker, fail
@@ -37,9 +42,12 @@ def command(**given: Any) -> None:
     configure_logs(settings.log_format, settings.log_level)
     try:
         worker = Worker(settings)
-        layout = prepare(admin := connect(settings), settings)
-        layout = prepare_developments(admin, settings, layout)
-        stories = prepare_stories(admin, settings, layout)
+        admin = connect(settings)
+        if settings.shadow:
+            layout, stories = prepare_shadow(admin, settings), None
+        else:
+            layout = prepare_developments(admin, settings, prepare(admin, settings))
+            stories = prepare_stories(admin, settings, layout)
     except NewsieveError as error:
         fail(error)
     worker.run(layout, stories, admin)

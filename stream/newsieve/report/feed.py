@@ -10,6 +10,7 @@ from rich.text import Text
 
 from newsieve.events import is_assigned
 from newsieve.report.names import story_name
+from newsieve.report.receipts import receipt_line
 from newsieve.report.tally import counted
 from newsieve.report.terminal import printable
 from newsieve.report.times import readable_time
@@ -35,8 +36,8 @@ class Feed:
             "document": self._document,
             "merge": self._merge,
             "development": self._development,
-            "retraction": self._retraction,
-            "forgotten": self._forgotten,
+            "retraction": self._receipt,
+            "forgotten": self._receipt,
         }
         if show := shows.get(output["type"]):
             show(output)
@@ -59,15 +60,9 @@ class Feed:
         absorbed, into = (self._names.get(topic, topic) for topic in (merge["topic"], merge["into"]))
         self._announce(f"“{absorbed}” proves to be the same story as “{into}”", "bold blue")
 
-    def _retraction(self, receipt: Mapping[str, Any]) -> None:
-        topic, count = receipt["topic"], len(receipt["score_ids"])
-        self._names.pop(topic, None)  # it may be that article's headline
-        erased = f"{counted(count, 'sentence')} erased" if count else "the topic did not have it"
-        self._announce(f"Retracted {receipt['doc_id']} from {topic}: {erased}", "bold red")
-
-    def _forgotten(self, receipt: Mapping[str, Any]) -> None:
-        self._names.pop(topic := receipt["topic"], None)
-        self._announce(f"Forgot {topic}: {counted(receipt['sentences'], 'sentence')} erased", "bold red")
+    def _receipt(self, receipt: Mapping[str, Any]) -> None:
+        self._names.pop(receipt["topic"], None)  # it may be a headline that is now erased
+        self._announce(receipt_line(receipt), "bold red")
 
     def _announce(self, line: str, style: str) -> None:
         self._heading = ()
@@ -120,7 +115,7 @@ class Feed:
             time = None if score["time"] is None else readable_time(score["time"])
             self._line([score.get("source"), time, score.get("url") or score["doc_id"]], "cyan")
         else:
-            self._line(heading, "cyan")
+            self._line([*heading, "a probe" if score["op"] == "probe" else None], "cyan")
 
     def _introduce(self, score: Mapping[str, Any]) -> str:
         """A story goes by the first of its sentences that was shown."""

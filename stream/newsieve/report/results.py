@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from statistics import median
 from typing import Any
 
 from rich import box
@@ -16,8 +17,8 @@ _HEADINGS = {
     "recall": "recall",
     "auc": "AUC",
     "removed_at_90": "removed at 90%",
-    "f_at_default": "F at 0.5",
 }
+_AT_THE_THRESHOLD = {"served_f": "F", "served_precision": "precision", "served_recall": "recall"}
 _SERVED = {
     "right": "sentences right",
     "auc": "AUC",
@@ -31,11 +32,15 @@ _SERVED = {
 def show_results(summary: Mapping[str, Any], console: Console) -> None:
     results = summary["results"]
     console.print(printable(summary["protocol"]))
-    corpora = list(results[0]["corpora"])
-    for corpus in corpora:
-        console.print(_measures(corpus, {result["name"]: result["corpora"][corpus] for result in results}))
-    if len(corpora) > 1:
-        console.print(_measures("mean of the corpora", {result["name"]: result for result in results}))
+    tables = {name: {r["name"]: r["corpora"][name] for r in results} for name in results[0]["corpora"]}
+    if len(tables) > 1:
+        tables["mean of the corpora"] = {result["name"]: result for result in results}
+    tuned = {result["name"]: f"{median(result['thresholds']):.3g}" for result in results}
+    for title, rows in tables.items():
+        if models := {name: row for name, row in rows.items() if not math.isnan(row["served_f"])}:
+            served = dict.fromkeys(models, f"{summary['served_threshold']:g}")
+            console.print(_measures(f"{title}, at the served threshold", models, served, _AT_THE_THRESHOLD))
+        console.print(_measures(f"{title}, at a tuned threshold", rows, tuned, _HEADINGS))
     for name in ("readers", "facts"):
         if name in results[0]:
             console.print(_served(name, {result["name"]: result[name] for result in results}))
@@ -61,10 +66,15 @@ def show_story_results(summary: Mapping[str, Any], console: Console) -> None:
             console.print(table)
 
 
-def _measures(title: str, rows: Mapping[str, Mapping[str, float]]) -> Table:
-    table = Table(printable(title), *_HEADINGS.values(), box=box.MARKDOWN)
+def _measures(
+    title: str,
+    rows: Mapping[str, Mapping[str, float]],
+    thresholds: Mapping[str, str],
+    headings: Mapping[str, str],
+) -> Table:
+    table = Table(printable(title), "threshold", *headings.values(), box=box.MARKDOWN)
     for name, row in rows.items():
-        table.add_row(printable(name), *(_figure(row[key]) for key in _HEADINGS))
+        table.add_row(printable(name), thresholds[name], *(_figure(row[key]) for key in headings))
     return table
 
 

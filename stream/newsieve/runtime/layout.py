@@ -66,6 +66,7 @@ class Layout(NamedTuple):
     onward: "Layout | None" = None  # the novelty stage's, if this is the stories stage's
     has_story_events: bool = True  # their Kafka topic is there to be written to
     api: str = ""  # where other workers can ask this one
+    live: "Layout | None" = None  # the deployment's, if this is a shadow of it
 
     @property
     def input(self) -> str:
@@ -136,5 +137,5 @@ def recreated(layout: Layout) -> str:
 def repartitioned(before: int, now: int) -> str:
     return (
         f"the journal was written with {before} partitions and there are now {now}, which would part topics "
-        "from their contexts; start over in a new NEWSIEVE_NAMESPACE and `seed` it"
+        "from their contexts; start over in a new NEWSIEVE_NAMESPACE, and `seed` it or `state import` there"
     )

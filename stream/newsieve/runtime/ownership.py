@@ -9,6 +9,7 @@ from newsieve.runtime.broker import Broker
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.partition import Partition
 from newsieve.runtime.recovery import Cause, Recovery
+from newsieve.runtime.snapshots import ShadowRecovery, Snapshots
 from newsieve.runtime.standing import Notice, survey
 from newsieve.runtime.store.folder import StateFolder
 from newsieve.runtime.store.store import Store
@@ -31,6 +32,7 @@ class Ownership:
         self._broker, self._folder, self._layout, self._policy = broker, folder, layout, policy
         self._clock = clock
         self._changelog = broker.reader(layout.changelog)
+        self._live = layout.live and Snapshots(broker, layout.live)
         self._stores: dict[int, Store] = {}  # of every partition that is assigned
         self._parked: dict[int, Store] = {}
         self._recovering: dict[int, Recovery] = {}
@@ -62,8 +64,8 @@ class Ownership:
     def remove(self, number: int, *, may_return: bool = False) -> None:
         """After an outage a partition may return, so a store in memory waits for the next assignment."""
         self.ready.pop(number, None)
-        if self._recovering.pop(number, None):
-            self._changelog.stop(number)
+        if recovery := self._recovering.pop(number, None):
+            recovery.abandon()
         if store := self._stores.pop(number, None):
             if may_return and not store.path:
                 self._parked[number] = store
@@ -113,7 +115,8 @@ class Ownership:
             self._retry_at = self._clock() + _RETRY
             return
         for standing in standings:
-            recovery = Recovery(standing, self._stores[standing.number], self._changelog, self.notices.append)
+            parts = standing, self._stores[standing.number], self._changelog, self.notices.append
+            recovery = ShadowRecovery(*parts, self._live, self._broker) if self._live else Recovery(*parts)
             self._recovering[standing.number] = recovery
 
     def _step(self) -> bool:

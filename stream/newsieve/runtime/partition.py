@@ -213,6 +213,8 @@ class Turn:
 
     def _forward(self, record: Record, headers: Headers | None, home: int) -> None:
         layout = self._layout
+        if layout.live:  # whose own forward reaches the shadow too
+            return
         if len(record.key or b"") + len(record.value or b"") > layout.forward_room:
             self._refuse(
                 record, EventError("the record is too large to forward to its partition", "too-large")

@@ -1,7 +1,7 @@
 """Bringing one partition's store level with its changelog, a little at a time."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from typing import Literal
 
 from newsieve.errors import JournalError, StoreError
@@ -34,16 +34,22 @@ class Recovery:
         self.standing, self._store, self._changelog = standing, store, changelog
         self._number, self._end = standing.number, standing.changelog_end
         self._id, self._on_rebuild = standing.layout.changelog_id, on_rebuild
-        self._steps: Iterator[bool] = self._recover()
+        self._steps = self._run()
 
     def step(self) -> bool:
         """Returns False if it is waiting for records."""
         return next(self._steps, True)
 
-    def _recover(self) -> Iterator[bool]:
+    def abandon(self) -> None:
+        self._steps.close()
+        self._changelog.stop(self._number)
+
+    def _run(self) -> Generator[bool, None, None]:
+        self.journal = yield from self._recover()
+
+    def _recover(self) -> Steps:
         try:
-            self.journal = yield from self._catch_up()
-            return
+            return (yield from self._catch_up())
         except _UnfitError as error:
             cause, detail = error.cause, str(error)
         except (DamageError, JournalError) as error:  # if the changelog is at fault, the rebuild says so
@@ -55,7 +61,7 @@ class Recovery:
         try:
             with self._store.guarded():
                 self._store.wipe()
-                self.journal = yield from self._restore(None)
+                return (yield from self._restore(None))
         except DamageError as error:
             raise StoreError(
                 f"{self._store.path or 'the state'} was damaged as it was written ({error}); check the disk"

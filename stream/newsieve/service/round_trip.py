@@ -8,7 +8,7 @@ from typing import Any
 from newsieve.events import Event
 from newsieve.runtime.layout import Layout
 from newsieve.service import clients
-from newsieve.service.following import Follower, Published
+from newsieve.service.following import Follower, Published, outputs_in
 from newsieve.service.settings import KafkaSettings
 from newsieve.service.worker import Worker
 
@@ -38,7 +38,7 @@ class RoundTrip:
                 written = self._follower.written(name, self._layout.partitions)  # by other publishers too
                 while self._worker.handled(name) < written:
                     time.sleep(0.01)
-            for output, _ in sorted(self._follower.catch_up(), key=_order):
+            for output, _ in sorted(outputs_in(self._follower.catch_up()), key=_order):
                 if output["type"] != "document":
                     yield output
 

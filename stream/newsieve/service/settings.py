@@ -128,14 +128,17 @@ class KafkaSettings(Settings):
         return self.security_protocol.startswith("SASL")
 
     @property
+    def prefix(self) -> str:
+        return self.namespace if self.namespace[-1:] in "._-" else f"{self.namespace}."
+
+    @property
     def names(self) -> Names:
-        prefix = self.namespace if self.namespace[-1:] in "._-" else f"{self.namespace}."
         scoring = self.sentences_topic, self.scores_topic, self.documents_topic, self.probes_topic
         names = (
             *(*scoring, self.dead_letters_topic, "newsieve-journal-changelog", "newsieve"),
             *(self.articles_topic, self.stories_topic, "newsieve-stories-changelog", "newsieve-stories"),
         )
-        return Names(*(prefix + name for name in names))
+        return Names(*(self.prefix + name for name in names))
 
     @model_validator(mode="after")
     def _read_librdkafka(self) -> Self:
@@ -189,7 +192,32 @@ class KafkaSettings(Settings):
         return self
 
 
-class WorkerSettings(ScoringSettings, KafkaSettings):
+class OutputSettings(KafkaSettings):
+    """For whatever writes or reads the outputs, which may be a shadow's."""
+
+    shadow: Name = Field(
+        "",
+        max_length=40,
+        description="The name of a shadow, which scores the live input apart from the rest.",
+    )
+
+    @property
+    def names(self) -> Names:
+        live = super().names
+        if not self.shadow:
+            return live
+        own = (f"{self.prefix}shadow-{self.shadow}.{name.removeprefix(self.prefix)}" for name in live)
+        return Names(*own)._replace(sentences=live.sentences)
+
+
+class ApiClientSettings(KafkaSettings):
+    api: Annotated[str, AfterValidator(_base_url)] = Field(
+        "http://127.0.0.1:8080", min_length=1, description="Any worker's read API."
+    )
+    api_token: Annotated[SecretStr | None, AfterValidator(_token)] = Field(None, description="Its token.")
+
+
+class WorkerSettings(ScoringSettings, OutputSettings):
     state_dir: Annotated[Path | None, BeforeValidator(_folder)] = Field(
         None, description="A folder for the topics' state; unset, it is in memory."
     )

@@ -12,7 +12,7 @@ from newsieve.runtime.layout import Layout, Names
 from newsieve.service.clients import client_config
 from newsieve.service.fitness import check_configs, replicas_of
 from newsieve.service.settings import KafkaSettings
-from newsieve.service.topics import describe, ensure
+from newsieve.service.topics import describe, ensure, partition_counts
 
 log = logging.getLogger(__name__)
 _PATIENCE = 10.0
@@ -23,7 +23,7 @@ def prepare_developments(admin: AdminClient, settings: KafkaSettings, layout: La
     try:
         _prepare_story_events(admin, settings, layout.partitions)
     except ConfigurationError as error:
-        log.warning("publishing no developments: %s", error)
+        log.warning("publishing no developments, and no receipts for erasures: %s", error)
         return layout._replace(has_story_events=False)
     return layout
 
@@ -41,13 +41,25 @@ def prepare_stories(admin: AdminClient, settings: KafkaSettings, onward: Layout)
                 )
         if not onward.has_story_events:
             raise ConfigurationError(f"merges go to {names.stories}, as developments do")
-        _check_permission(admin, AclOperation.READ, names.articles, names.stories_changelog)
-        _check_permission(admin, AclOperation.WRITE, names.stories_changelog, names.sentences)
+        check_permission(admin, AclOperation.READ, names.articles, names.stories_changelog)
+        check_permission(admin, AclOperation.WRITE, names.stories_changelog, names.sentences)
         _check_group(settings)
         check_configs(admin, names, [names.articles, names.stories_changelog])
     except ConfigurationError as error:
         log.warning("assigning no stories, so %s is not read: %s", names.articles, error)
         return None
+    return _layout(admin, onward)
+
+
+def find_stories(admin: AdminClient, settings: KafkaSettings, onward: Layout) -> Layout | None:
+    """None if they have never been assigned here. It creates nothing."""
+    names = settings.names
+    is_there = {names.articles, names.stories_changelog} <= partition_counts(admin, settings).keys()
+    return _layout(admin, onward) if is_there else None
+
+
+def _layout(admin: AdminClient, onward: Layout) -> Layout:
+    names = onward.names
     input_id, changelog_id = (
         str(describe(admin, name).topic_id) for name in (names.articles, names.stories_changelog)
     )
@@ -58,7 +70,7 @@ def _prepare_story_events(admin: AdminClient, settings: KafkaSettings, partition
     names = settings.names
     _check_names(names, *{names.stories} & {*names.inputs, *names.changelogs})
     ensure(admin, settings, [names.stories], partitions, _replicas(admin, settings), _PATIENCE)
-    _check_permission(admin, AclOperation.WRITE, names.stories)
+    check_permission(admin, AclOperation.WRITE, names.stories)
     check_configs(admin, names, [names.stories])
 
 
@@ -75,7 +87,7 @@ def _check_names(names: Names, *unshared: str) -> None:
             )
 
 
-def _check_permission(admin: AdminClient, operation: AclOperation, *topics: str) -> None:
+def check_permission(admin: AdminClient, operation: AclOperation, *topics: str) -> None:
     """A broker may not tell them. A missing one then ends the worker, with the same advice."""
     for name in topics:
         if (allowed := describe(admin, name).authorized_operations) and operation not in allowed:

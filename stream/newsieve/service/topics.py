@@ -36,7 +36,8 @@ def prepare(admin: AdminClient, settings: KafkaSettings) -> Layout:
         raise ConfigurationError(
             f"{names.sentences} has {partitions} partitions and {names.changelog} has "
             f"{counts[names.changelog]}, but they must match: if the changelog is empty, delete it or "
-            f"create it again with {partitions}; if not, move to a new NEWSIEVE_NAMESPACE"
+            f"create it again with {partitions}; if not, move to a new NEWSIEVE_NAMESPACE with "
+            "`newsieve state`"
         )
     limits = check_configs(admin, names, names.topics)
     input_id, changelog_id = str(described.topic_id), str(describe(admin, names.changelog).topic_id)
@@ -44,6 +45,21 @@ def prepare(admin: AdminClient, settings: KafkaSettings) -> Layout:
         limits.get(name, PRODUCER_LIMIT) for name in (names.sentences, names.dead_letters)
     )
     return Layout(names, partitions, input_id, changelog_id, forward - MARGIN, dead_letter - MARGIN)
+
+
+def find_layout(admin: AdminClient, settings: KafkaSettings) -> Layout:
+    """Of a deployment that has run. It creates nothing."""
+    names, counts = settings.names, partition_counts(admin, settings)
+    for name in (names.sentences, names.changelog):
+        if name not in counts:
+            raise ConfigurationError(
+                f"cannot see the Kafka topic {name}, so no worker has run here; check --namespace and "
+                "permissions"
+            )
+    input_id, changelog_id = (
+        str(describe(admin, each).topic_id) for each in (names.sentences, names.changelog)
+    )
+    return Layout(names, counts[names.changelog], input_id, changelog_id)
 
 
 def ensure_input(admin: AdminClient, settings: KafkaSettings, name: str) -> int:

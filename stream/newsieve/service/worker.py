@@ -116,6 +116,8 @@ class Worker:
             self._folders[layout.changelog].path or "memory",
             self.address,
         )
+        if layout.live:
+            log.info("this is a shadow, whose scores go to %s", layout.names.scores)
         if self.api:
             log.info("the read API and the front page are at %s/", self.api.address)
         layout = layout._replace(

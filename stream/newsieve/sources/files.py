@@ -5,7 +5,7 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -54,14 +54,17 @@ def read_download(name: str, content: bytes, limit: int) -> Source:
         return source._replace(lines=list(source.lines))
 
 
-def read_lines(path: Path) -> Iterator[Line]:
-    """The events of JSON Lines or CSV, and of no other format. An error names the file."""
+def read_lines(path: Path, extra: Collection[str] = ()) -> Iterator[Line]:
+    """The events of JSON Lines or CSV, and of no other format. An error names the file.
+
+    Of a CSV, the `extra` columns are read too.
+    """
     try:
         with ExitStack() as stack, _explained():
             file = _open(path, stack)
             if _is_wide(file):
                 raise InputError(_UTF16)
-            yield from read_stream(_pieces(_text(file, stack)))
+            yield from read_stream(_pieces(_text(file, stack)), extra)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -1,6 +1,6 @@
 """JSON Lines and CSV, read as they come and never held whole."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from newsieve.errors import EventError, InputError
@@ -14,9 +14,9 @@ PREAMBLE_LINES = 20
 _IDLE_LINES, _IDLE_CHARACTERS = 1_100_000, 200_000_000
 
 
-def read_stream(pieces: Iterator[str]) -> Iterator[Line]:
+def read_stream(pieces: Iterator[str], extra: Collection[str] = ()) -> Iterator[Line]:
     lines = _Lines(pieces)
-    for line in _events(iter(lines)):
+    for line in _events(iter(lines), extra):
         lines.found_event()
         yield line
 
@@ -59,7 +59,7 @@ class _Lines:
         return piece
 
 
-def _events(lines: Iterator[str]) -> Iterator[Line]:
+def _events(lines: Iterator[str], extra: Collection[str]) -> Iterator[Line]:
     """Look for the first JSON object or a CSV header. Only a CSV may have a title above it.
 
     A header with no `topic` could be such a title ("Title,March"), so it counts only if no better follows.
@@ -77,14 +77,14 @@ def _events(lines: Iterator[str]) -> Iterator[Line]:
             return _json_lines(chain(seen, lines))
         if header := find_header(line):
             if header.has_topic:
-                return read_rows(lines, header, len(seen))
+                return read_rows(lines, header, len(seen), extra)
             candidates.append((len(seen), header))
         filled += 1
         if filled > PREAMBLE_LINES:
             break
     if candidates:
         number, header = max(candidates, key=lambda candidate: candidate[1].known_columns)
-        return read_rows(chain(seen[number:], lines), header, number)
+        return read_rows(chain(seen[number:], lines), header, number, extra)
     for number, line in enumerate(seen, 1):
         if line.lstrip().startswith(("[", "{")):
             raise InputError(f"line {number}: write one whole JSON object on each line (JSON Lines)")

@@ -2,11 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from newsieve.errors import EventError, InputError
 from newsieve.events import MAX_EVENT_BYTES, decode_json
+from newsieve.sources.cells import unguarded
 from newsieve.sources.columns import stand_ins
 from newsieve.sources.source import NOT_UTF8, Line, too_large
 
@@ -61,13 +62,16 @@ def find_header(line: str) -> Header | None:
     return max(of_articles, key=lambda header: header.known_columns, default=None)
 
 
-def read_rows(lines: Iterator[str], header: Header, header_line: int) -> Iterator[Line]:
-    """`lines` are those below the header."""
-    for name in _COLUMNS:
+def read_rows(
+    lines: Iterator[str], header: Header, header_line: int, extra: Collection[str]
+) -> Iterator[Line]:
+    """`lines` are those below the header. The `extra` columns are read beside those of an event."""
+    for name in (*_COLUMNS, *extra):
         if header.names.count(name) > 1:
             raise InputError(f"line {header_line}: two columns are named `{name}`; rename one")
     renamed = {} if header.has_topic else stand_ins(header.names)
     columns, separator = [renamed.get(name, name) for name in header.names], header.separator
+    wanted = _READ_COLUMNS.union(extra)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_EVENT_BYTES))
     taken: list[str] = []  # the lines of the row being read
     again: list[str] = []  # lines to read once more, last first
@@ -85,7 +89,7 @@ def read_rows(lines: Iterator[str], header: Header, header_line: int) -> Iterato
             if cells is None:
                 return
             if any(cell.strip() for cell in cells) and _column_names(cells[: len(columns)]) != header.names:
-                yield Line(number, _fields(columns, cells, separator))
+                yield Line(number, _fields(columns, cells, separator, wanted))
         except csv.Error as error:
             # A stray quote swallows the lines after it. Give them back, so that it costs one row.
             again += reversed(taken[1:])
@@ -99,11 +103,15 @@ def read_rows(lines: Iterator[str], header: Header, header_line: int) -> Iterato
         number += len(taken)
 
 
+def column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip("\ufeff").strip().lower())
+
+
 def _column_names(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", cell.strip("\ufeff").strip().lower()) for cell in cells]
+    return list(map(column_name, cells))
 
 
-def _fields(columns: list[str], cells: list[str], separator: str) -> dict[str, Any]:
+def _fields(columns: list[str], cells: list[str], separator: str, wanted: Collection[str]) -> dict[str, Any]:
     if sum(map(len, cells)) > MAX_EVENT_BYTES:
         raise too_large()
     if any(_UNDECODED.search(cell) for cell in cells):
@@ -116,8 +124,10 @@ def _fields(columns: list[str], cells: list[str], separator: str) -> dict[str, A
     fields: dict[str, Any] = {
         name: cell.strip().replace("\r\n", "\n")
         for name, cell in zip(columns, cells, strict=False)
-        if name in _READ_COLUMNS and cell.strip()
+        if name in wanted and cell.strip()
     }
+    if "score_id" in columns:  # `score` wrote it
+        fields = {name: unguarded(cell) for name, cell in fields.items()}
     if "op" in fields:
         fields["op"] = fields["op"].lower()
     if "meta" in fields:

@@ -9,24 +9,13 @@ from typing import Any, Literal, NamedTuple
 from newsieve.errors import EventError, InputError
 from newsieve.events import ERASING, Event
 from newsieve.scoring.screen import Screen
-from newsieve.sources.files import read_lines
+from newsieve.sources.cells import read_truth
 from newsieve.text.terms import Sentence, read_sentences
+from newsieve.training.sheets import READERS_LABELS, UNJUDGED, Labelling, labelled_lines
 
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")
-_LABELS = {
-    "true": True,
-    "1": True,
-    "1.0": True,
-    "yes": True,
-    "false": False,
-    "0": False,
-    "0.0": False,
-    "no": False,
-}
-_UNJUDGED = ("", "none", "null")
 _PLACE = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
 _FACT = re.compile(r"[^\s,;\[\]\"']+")  # in a cell such as `a b` or `["a", "b"]`
-READERS_LABELS = {"new": True, "update": True, "repeat": False, "junk": False}  # and whether each is novel
 
 
 class Example(NamedTuple):
@@ -81,10 +70,10 @@ def corpus_files(path: Path) -> list[Path]:
     return files
 
 
-def read_events(path: Path, corpus: str) -> list[Story]:
+def read_events(path: Path, corpus: str, labelling: Labelling) -> list[Story]:
     """Any bad line stops the reading: a model fitted on part of the labels would pass for the whole."""
     stories: dict[str, Story] = {}
-    for line in read_lines(path):
+    for line in labelled_lines(path, labelling):
         try:
             event = line.event()
             novel = _label(line.fields.get("novel"))
@@ -123,7 +112,7 @@ def _with_first_reports(story: Story) -> Story:
 
 def _further_labels(fields: dict[str, Any], novel: bool | None, place: int) -> dict[str, Any]:
     """Files may have used these names for other things, so a value that does not fit is ignored."""
-    found: dict[str, Any] = {"figure": _LABELS.get(str(fields.get("figure")).strip().lower(), False)}
+    found: dict[str, Any] = {"figure": bool(read_truth(fields.get("figure")))}
     label = str(fields.get("label")).strip().lower()
     if label in READERS_LABELS and (novel == READERS_LABELS[label] or "novel" not in fields):
         found["label"] = label
@@ -135,7 +124,6 @@ def _further_labels(fields: dict[str, Any], novel: bool | None, place: int) -> d
 
 
 def _label(value: object) -> bool | None:
-    word = str(value).strip().lower()
-    if word not in _LABELS and word not in _UNJUDGED:
+    if (novel := read_truth(value)) is None and str(value).strip().lower() not in UNJUDGED:
         raise EventError("`novel` must be true, false or null")
-    return _LABELS.get(word)
+    return novel

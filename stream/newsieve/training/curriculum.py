@@ -19,9 +19,10 @@ from newsieve.features.recipe import Recipe
 from newsieve.scoring.context import Context, Judgement
 from newsieve.scoring.screen import Screen
 from newsieve.text.terms import UNPLACED, Sentence, read_sentence
-from newsieve.training.corpus import READERS_LABELS, Story
+from newsieve.training.corpus import Story
 from newsieve.training.lessons import read_lessons
 from newsieve.training.pairs import make_pairs
+from newsieve.training.sheets import READERS_LABELS
 
 _SETTINGS = {"as given": 0.6, "unplaced": 0.15, "deep": 0.25}
 # A corpus weighs by its topics. A `label` says what a reader wants, so a topic that has them counts most.

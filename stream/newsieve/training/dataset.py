@@ -12,6 +12,7 @@ from newsieve.errors import InputError
 from newsieve.features.recipe import Recipe
 from newsieve.scoring.context import Context, Judgement
 from newsieve.training.corpus import Story, corpus_files, read_events
+from newsieve.training.sheets import Labelling
 from newsieve.training.trec import is_trec, read_trec
 
 Mask = NDArray[np.bool_]
@@ -48,7 +49,9 @@ class Rows:
         )
 
 
-def read_corpora(paths: Iterable[Path], distrusted: Collection[str] = ()) -> list[Story]:
+def read_corpora(
+    paths: Iterable[Path], distrusted: Collection[str] = (), labelling: Labelling | None = None
+) -> list[Story]:
     """Each file is a corpus, as is a folder of TREC Novelty files. The `distrusted` have unsound repeats."""
     stories: list[Story] = []
     for path in paths:
@@ -56,7 +59,11 @@ def read_corpora(paths: Iterable[Path], distrusted: Collection[str] = ()) -> lis
             name = source.name.split(".")[0] or "input"
             if any(story.corpus == name for story in stories):
                 name = str(source)
-            read = read_trec(source, name) if source.is_dir() else read_events(source, name)
+            read = (
+                read_trec(source, name)
+                if source.is_dir()
+                else read_events(source, name, labelling or Labelling())
+            )
             judged = [story for story in read if any(example.novel is not None for example in story.examples)]
             if not judged:
                 raise InputError(f"{source}: no sentence has `novel` set to true or false")

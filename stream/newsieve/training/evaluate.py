@@ -20,6 +20,7 @@ from newsieve.training.trials import Progress, Split, Trial, cross_validation, r
 # A method is fitted afresh on each training fold. A finished model, or a baseline by its name, only
 # has its threshold tuned there.
 Contestant = Method | Model | str
+_SERVED = "f", "precision", "recall"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Evaluation:
     corpora: list[str]
     trials: list[Trial]
     served: list[dict[str, dict[str, float]]]  # for each trial, its `readers` and `facts` measures
+    threshold: float  # that is served
 
     def compare(self, first: str, second: str) -> dict[str, Any]:
         right = {trial.name: trial.called_novel == trial.rows.novel for trial in self.trials}
@@ -44,6 +46,7 @@ class Evaluation:
         """A measure that no topic defines is NaN here, and null in JSON."""
         return {
             "protocol": self.protocol,
+            "served_threshold": self.threshold,
             "results": [
                 {"name": trial.name, **self._measures(trial), "thresholds": trial.thresholds, **served}
                 for trial, served in zip(self.trials, self.served, strict=True)
@@ -52,13 +55,19 @@ class Evaluation:
         }
 
     def _measures(self, trial: Trial) -> dict[str, Any]:
-        tuned, default = trial.by_corpus, by_corpus(trial.rows, trial.scores, trial.scores > THRESHOLD)
+        tuned = trial.by_corpus
+        default, served = (
+            by_corpus(trial.rows, trial.scores, trial.scores > threshold)
+            for threshold in (THRESHOLD, self.threshold)
+        )
 
-        def with_default(result: dict[str, float], at_default: dict[str, float]) -> dict[str, float]:
-            return {**result, "f_at_default": at_default["f"] if trial.is_probability else np.nan}
+        def together(*results: dict[str, float]) -> dict[str, float]:
+            at_best, at_default, as_served = results
+            fixed = {"f_at_default": at_default["f"], **{f"served_{k}": as_served[k] for k in _SERVED}}
+            return at_best | (fixed if trial.is_probability else dict.fromkeys(fixed, np.nan))
 
-        corpora = {self.corpora[number]: with_default(tuned[number], default[number]) for number in tuned}
-        return {**with_default(overall(tuned), overall(default)), "corpora": corpora}
+        corpora = {self.corpora[n]: together(tuned[n], default[n], served[n]) for n in tuned}
+        return {**together(*map(overall, (tuned, default, served))), "corpora": corpora}
 
 
 def evaluate(
@@ -68,6 +77,7 @@ def evaluate(
     folds: int,
     seed: int,
     progress: Progress,
+    threshold: float = THRESHOLD,
 ) -> Evaluation:
     """Cross-validate on `stories`, or train on them and judge on `test` if there is any."""
     everything = [*stories, *test]
@@ -75,6 +85,9 @@ def evaluate(
     if test:
         splits = [(labels.story < len(stories), labels.story >= len(stories))]
         protocol = f"trained on {', '.join(corpus_names(stories))}; tested on {', '.join(corpus_names(test))}"
+    elif len(stories) == 1 and {type(each) for each in contestants.values()} - {str} == {Model}:
+        splits = [(labels.story == 0, labels.story == 0)]
+        protocol = "one topic, so a tuned threshold has seen the labels; trust only the served one"
     else:
         splits = cross_validation(labels, everything, folds, seed)
         protocol = f"{len(splits)}-fold cross-validation by topic, seed {seed}"
@@ -95,12 +108,12 @@ def evaluate(
 
     trials = [attempt(*item) for item in contestants.items()]
     progress("Serving the held-out topics")
-    served = [_served(trial, labels, everything, splits) for trial in trials]
-    return Evaluation(protocol, corpus_names(everything), trials, served)
+    served = [_served(trial, labels, everything, splits, threshold) for trial in trials]
+    return Evaluation(protocol, corpus_names(everything), trials, served, threshold)
 
 
 def _served(
-    trial: Trial, rows: Rows, stories: Sequence[Story], splits: Sequence[Split]
+    trial: Trial, rows: Rows, stories: Sequence[Story], splits: Sequence[Split], served_threshold: float
 ) -> dict[str, dict[str, float]]:
     """A baseline has no default threshold. It gets the most accurate one on the training labels."""
     wanted = [number for number, story in enumerate(stories) if story.has_labels or story.has_facts]
@@ -109,7 +122,9 @@ def _served(
     for split, (train, test) in enumerate(splits):
         tested = np.intersect1d(wanted, rows.story[test]).astype(int).tolist()
         if trial.models:
-            topics |= {number: serve(trial.models[split], stories[number]) for number in tested}
+            topics |= {
+                number: serve(trial.models[split], stories[number], served_threshold) for number in tested
+            }
             continue
         threshold = trial.thresholds[split]
         if labelled := [

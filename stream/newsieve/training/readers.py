@@ -15,10 +15,11 @@ from newsieve.runtime.local import LocalStage
 from newsieve.scoring.entry import DEVELOPMENT, TEXT
 from newsieve.scoring.model import Model
 from newsieve.scoring.outputs import sentence_scores
-from newsieve.settings import CONTEXT_MEMORY_MB, THRESHOLD, TOPIC_SENTENCES
+from newsieve.settings import CONTEXT_MEMORY_MB, TOPIC_SENTENCES
 from newsieve.stages.novelty import Novelty
-from newsieve.training.corpus import READERS_LABELS, Example, Story
+from newsieve.training.corpus import Example, Story
 from newsieve.training.measures import area_under_curve, mean_of_defined
+from newsieve.training.sheets import READERS_LABELS
 
 CATCH_UP_WORDS = 250
 _STORY_MEASURES = "developments_f", "developments_a_topic", "facts_in_a_catch_up"
@@ -36,9 +37,9 @@ class Verdict(NamedTuple):
 Topic = list[tuple[Example, Verdict]]
 
 
-def serve(model: Model, story: Story) -> Topic:
-    """Through the code that serves, at the default threshold."""
-    stage = LocalStage(Novelty(model, THRESHOLD, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
+def serve(model: Model, story: Story, threshold: float) -> Topic:
+    """Through the code that serves."""
+    stage = LocalStage(Novelty(model, threshold, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
     results = stage.run([replace(event, op="score") for event in story.events])
     answers = [answer for result in results for answer in result.answers]
     outputs = (output for answer in answers for output in sentence_scores(answer.topic, answer.entry))

@@ -15,6 +15,7 @@ from newsieve.scoring.model import (
     MANIFEST,
     VECTORS,
     describe,
+    load_vectors,
     reading,
     save_vectors,
     shipped_folder,
@@ -30,6 +31,7 @@ from newsieve.training.methods import Method
 from newsieve.training.trials import Progress, cross_validation, try_method
 
 FOLDS = 5
+_VECTORS_TERMS = "NOTICE", "LICENSE.vectors"  # which go wherever the shipped vectors do
 
 
 def train(
@@ -65,6 +67,10 @@ def train(
         (folder / BOILERPLATE_GRAPH).write_bytes(graphs.boilerplate)
     if method.recipe.vectors.words:
         save_vectors(folder / VECTORS, method.recipe.vectors)
+        if np.array_equal(
+            method.recipe.vectors.table, load_vectors(shipped_folder("default") / VECTORS).table
+        ):
+            _copy_shipped("default", _VECTORS_TERMS, folder)
     _write_manifest(folder, manifest)
     return manifest
 
@@ -93,11 +99,15 @@ def save_stories(
     if not has_model:
         folder.mkdir(parents=True, exist_ok=True)
         manifest |= {"name": name, "version": version}
-        for file in (GRAPH, BOILERPLATE_GRAPH, VECTORS):
-            if (shipped := shipped_folder(base) / file).exists():
-                (folder / file).write_bytes(shipped.read_bytes())
+        _copy_shipped(base, (GRAPH, BOILERPLATE_GRAPH, VECTORS, *_VECTORS_TERMS), folder)
     (folder / STORIES_GRAPH).write_bytes(graph)
     _write_manifest(folder, manifest)
+
+
+def _copy_shipped(model: str, files: Sequence[str], folder: Path) -> None:
+    for file in files:
+        if (shipped := shipped_folder(model) / file).exists():
+            (folder / file).write_bytes(shipped.read_bytes())
 
 
 def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from newsieve.runtime.layout import Layout, noted_api
 from newsieve.service.api.desk import PATIENCE
 
 # A request names the deployment and the partitions to answer from, and is not passed on again.
-# Its reply names the deployment too, since an old address may have become anyone's.
+# Every reply names the deployment too, since an old or mistyped address may be anyone's.
 DEPLOYMENT, PARTITIONS = "Newsieve-Deployment", "Newsieve-Partitions"
 _FRESH_SECONDS, _RETRY_SECONDS = 1.0, 0.1
 

@@ -78,7 +78,9 @@ class Api:
             response = _problem(error)
         name = found[0].name if found else "page" if path in self._files else "other"
         if request.headers.get(DEPLOYMENT) == self._deployment:
-            response.headers[DEPLOYMENT], name = self._deployment, "peer"
+            name = "peer"
+        if found and response.status not in (401, 403):
+            response.headers[DEPLOYMENT] = self._deployment
         self._metrics.count_request(name, response.status, monotonic() - started)
         return response
 

@@ -1,0 +1,45 @@
+"""What `retract` and `forget` share."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import click
+
+from newsieve.errors import EventError
+from newsieve.events import Event, parse_event
+from newsieve.report.receipts import receipt_line
+from newsieve.report.tally import counted
+from newsieve.report.terminal import json_line, printable
+from newsieve.service.settings import KafkaSettings
+
+wait_option = click.option(
+    "--wait",
+    default=30.0,
+    type=click.FloatRange(0, 86_400),
+    metavar="SECONDS",
+    help="Give up after this long with no receipt. 0 only sends.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Write the receipts as JSON Lines.")
+
+
+def orders(events: Iterable[Mapping[str, Any]]) -> list[Event]:
+    try:
+        return [parse_event(fields, assigns=True) for fields in events]
+    except EventError as error:
+        raise click.UsageError(str(error)) from None
+
+
+def carry_out(
+    settings: KafkaSettings, events: list[Event], wait: float, as_json: bool
+) -> Iterator[dict[str, Any]]:
+    """Shows each receipt, and yields it."""
+    from newsieve.service.receipts import erase
+
+    for receipt in erase(settings, events, wait):
+        line = json_line(receipt) if as_json else f"{printable(receipt_line(receipt))}\n".encode()
+        sys.stdout.buffer.write(line)
+        sys.stdout.buffer.flush()
+        yield receipt
+    if not wait:
+        click.echo(f"Published {counted(len(events), 'event')}, and waited for no receipt.", err=True)

@@ -1,0 +1,44 @@
+"""`newsieve retract`."""
+
+from typing import Any
+
+import click
+
+from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
+from newsieve.cli.options import setting_options
+from newsieve.errors import InputError
+from newsieve.service.settings import KafkaSettings
+from newsieve.settings import load_settings
+
+
+@click.command("retract")
+@click.argument("doc_ids", metavar="DOC_ID...", nargs=-1, required=True)
+@click.option("--topic", "topics", multiple=True, help="Where it was scored, unless its story was assigned.")
+@wait_option
+@json_option
+@setting_options(KafkaSettings)
+def command(
+    doc_ids: tuple[str, ...], topics: tuple[str, ...], wait: float, as_json: bool, **given: Any
+) -> None:
+    """Erase articles, and keep them from coming back.
+
+    Waits for the workers' receipts. The exit status is 1 if one does not come, or if no topic had
+    the article. This cannot be undone.
+
+    \b
+    Example:
+      newsieve retract wire-2 --topic ferry
+      newsieve retract 'https://example.org/feed.rss 1041'
+    """
+    settings = load_settings(KafkaSettings, given)
+    if "" in topics:
+        raise click.BadParameter("it is empty", param_hint="--topic")
+    events = orders(
+        {"op": "retract", "topic": topic, "doc_id": name} for name in doc_ids for topic in topics or [""]
+    )
+    found = {each["doc_id"] for each in carry_out(settings, events, wait, as_json) if each["score_ids"]}
+    if wait and (missed := [name for name in doc_ids if name not in found]):
+        cure = (
+            "its scores have its `doc_id` and `topic`" if topics else "if you named its topic, give --topic"
+        )
+        raise InputError(f"nothing of {', '.join(missed)} was there to erase; {cure}")

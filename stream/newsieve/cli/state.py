@@ -1,0 +1,80 @@
+"""`newsieve state`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from newsieve.cli.console import progress
+from newsieve.cli.inputs import NEW_FILE, check_destination
+from newsieve.cli.options import setting_options
+from newsieve.errors import InputError
+from newsieve.report.tally import counted
+from newsieve.report.terminal import printable
+from newsieve.service.settings import KafkaSettings
+from newsieve.settings import load_settings
+
+
+@click.group("state")
+def command() -> None:
+    """Move topics and stories to another namespace.
+
+    That is how to change the partition count. Stop the publishers, let the workers finish, and stop them.
+
+    \b
+    Example:
+      newsieve state export state.jsonl
+      newsieve state import state.jsonl --namespace wide --partitions 48
+    """
+
+
+@command.command("export")
+@click.argument("file", type=NEW_FILE)
+@setting_options(KafkaSettings)
+def export(file: Path, **given: Any) -> None:
+    """Write a drained, stopped deployment's state to FILE.
+
+    It changes nothing on Kafka. FILE holds the remembered text, and no later retraction reaches it.
+    """
+    from newsieve.service.transfer import export_to
+
+    settings = load_settings(KafkaSettings, given)
+    check_destination(file)
+    if str(file) == "-" or (file.exists() and not file.is_file()):
+        raise InputError(f"cannot write {file}: name an ordinary file")
+    with progress(f"Connecting to {settings.broker}") as say:
+        counts = export_to(file, settings, say)
+    click.echo(f"Exported {_described(counts)} to {printable(str(file))}.", err=True)
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@setting_options(KafkaSettings)
+def import_(file: Path, **given: Any) -> None:
+    """Load FILE into a namespace where no worker has run.
+
+    It creates the Kafka topics, with --partitions, and publishes no output. Importing an older export
+    undoes every retraction and `forget` since.
+    """
+    from newsieve.service.exports import Export
+    from newsieve.service.logs import configure_logs
+    from newsieve.service.transfer import import_from
+
+    settings = load_settings(KafkaSettings, given)
+    if not file.is_file():
+        raise InputError(f"{file} has to be read more than once; name an ordinary file")
+    configure_logs("text", "WARNING")
+    with progress(f"Checking {file}") as say:
+        exported = Export(file)
+        say(f"Importing to {settings.broker}")
+        layout = import_from(exported, settings)
+    click.echo(
+        f"Imported {_described(exported.counts)}: {layout.input} has "
+        f"{counted(layout.partitions, 'partition')}.\nWhatever was retracted or forgotten after "
+        f"{printable(str(exported.about.get('exported')))} is back; erase it again.",
+        err=True,
+    )
+
+
+def _described(counts: dict[str, int]) -> str:
+    return counted(counts["novelty"], "topic") + " and the assigned stories" * bool(counts["stories"])

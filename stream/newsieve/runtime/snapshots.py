@@ -1,0 +1,105 @@
+"""Reading a partition's state from outside its consumer group, and starting a shadow from it."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from newsieve.errors import BrokerAwayError
+from newsieve.runtime.broker import Broker, Reader
+from newsieve.runtime.changelog import ENTRY, Stored, marker, split_key
+from newsieve.runtime.journal import Journal
+from newsieve.runtime.layout import Layout
+from newsieve.runtime.recovery import Cause, Recovery, Steps
+from newsieve.runtime.standing import Standing
+from newsieve.runtime.store.store import Store
+from newsieve.scoring.topic import END
+
+log = logging.getLogger(__name__)
+_WAIT = 0.01
+
+
+class Snapshots:
+    """Of one changelog, to which it writes nothing. Its partitions take turns with one reader."""
+
+    def __init__(self, broker: Broker, layout: Layout) -> None:
+        self._broker, self.layout = broker, layout
+        self._reader = broker.reader(layout.changelog)
+        self._is_busy = False
+
+    def read(self, standing: Standing, store: Store) -> Steps:
+        """The journal as of its latest checkpoint, in a store that this wipes."""
+        number, ends = standing.number, None
+        while not ends:
+            yield False
+            with suppress(BrokerAwayError):
+                ends = None if self._is_busy else self._broker.ends(self.layout.changelog, [number])
+        standing = standing._replace(layout=self.layout, changelog_end=ends[number], may_start_afresh=False)
+        self._is_busy = True
+        try:
+            with store.guarded():
+                store.wipe()
+            recovery = Recovery(standing, store, self._reader, lambda _: None)
+            while not recovery.journal:
+                if not (has_stepped := recovery.step()):
+                    recovery.fetched += self._reader.fetch(_WAIT)
+                yield has_stepped or bool(recovery.fetched)
+            return recovery.journal
+        finally:
+            self._reader.stop(number)
+            self._is_busy = False
+
+
+class ShadowRecovery(Recovery):
+    """Where its own changelog has no checkpoint, it copies the live one. Its first checkpoint ends that."""
+
+    def __init__(
+        self,
+        standing: Standing,
+        store: Store,
+        changelog: Reader,
+        on_rebuild: Callable[[Cause], None],
+        live: Snapshots,
+        broker: Broker,
+    ) -> None:
+        super().__init__(standing, store, changelog, on_rebuild)
+        self._live, self._broker = live, broker
+
+    def _recover(self) -> Steps:
+        standing, store = self.standing, self._store
+        if not standing.commit:  # what is there may be half a copy
+            self.standing = standing._replace(may_start_afresh=True)
+        journal = yield from super()._recover()
+        self.standing = standing
+        if journal.checkpoint is not standing.blank:
+            return journal
+        with store.guarded():
+            strays, sent = {item.key for item in store.retired}, 0
+            journal = yield from self._live.read(standing, store)
+            for stored in _state_of(journal):
+                for key, value in stored.pieces():
+                    self._broker.send(standing.layout.changelog, key, value, standing.number)
+                    strays.discard(key)
+                    sent += 1
+                yield True
+            self._broker.flush()
+            for shelf in (store.loose, store.retired, store.checkpoints):
+                shelf.clear()
+            journal.retire(strays)
+            store.commit(None)
+        self.standing = standing._replace(changelog_end=standing.changelog_end + sent, commit=None)
+        log.info(
+            "copied %d topics of partition %d from %s, as of offset %d",
+            *(store.topics, standing.number, self._live.layout.changelog, journal.checkpoint.position),
+        )
+        return journal
+
+
+def _state_of(journal: Journal) -> Iterator[Stored]:
+    """With its markers, which keep an earlier attempt's copy of an erased topic from counting."""
+    store = journal.store
+    for _, marked_at, key in store.markers:
+        _, offset, topic = split_key(key)
+        yield marker(offset, topic, "forget", marked_at)
+    for topic in list(store.histories):
+        for offset, value in store.histories[topic].between(0, END):
+            yield Stored(offset, ENTRY, topic, value)

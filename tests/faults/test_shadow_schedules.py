@@ -1,0 +1,56 @@
+"""Simulated faults in a shadow. With the live model, it must go on just as the live worker does."""
+
+import pytest
+
+from newsieve.runtime import changelog
+from newsieve.runtime.memory import MemoryBroker
+from tests.faults.conftest import SEED
+from tests.faults.schedule import ShadowSchedule
+from tests.faults.test_schedules import COUNT, entries
+from tests.rig.simulation import NAMES, World
+from tests.rig.streams import distinct, mixed_stream
+
+
+@pytest.mark.parametrize("seed", range(SEED * COUNT // 4, (SEED + 1) * COUNT // 4))
+def test_no_schedule_parts_a_shadow_from_the_live_state(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(changelog, "PART_BYTES", 900)
+    schedule = ShadowSchedule(seed, tmp_path)
+    schedule.run().stop()
+    live, shadow = schedule.live.checkpoint().world, schedule.world
+    assert entries(shadow) == entries(live)
+    assert {each["score_id"] for each in shadow.every_output()} < {
+        each["score_id"] for each in live.every_output()
+    }
+    last = [each for each in live.outputs() if each["meta"]["n"] >= 200]
+    assert {each["score_id"] for each in last} <= {each["score_id"] for each in shadow.outputs()}
+    assert distinct(live.every_output() + shadow.every_output()) == distinct(live.every_output())
+
+
+def test_a_shadow_scores_from_the_checkpoint_with_its_own_model_and_writes_nothing_live():
+    class Watched(MemoryBroker):
+        def send(self, topic, *rest, **more):
+            assert topic.startswith("shadow-trial."), topic
+            super().send(topic, *rest, **more)
+
+    events = mixed_stream(3, 300, retractions=0.03)
+    live = World(3).publish(events[:150])
+    worker = live.worker().run().checkpoint()
+    live.discard_outputs()
+    live.publish([*events[150:], {"topic": "broken"}], partition=0)
+    worker.run().run()
+    shadow = live.shadow(model="lee")
+    shadow.worker(Watched(shadow.cluster)).run().checkpoint()
+
+    lee = World(3, model="lee").publish(events[:150])
+    other = lee.worker().run()
+    lee.discard_outputs()
+    lee.publish(events[150:], partition=0)
+    other.run().run()
+
+    def scores(world):
+        fresh = (each for each in world.outputs() if each["meta"]["n"] >= 150 and "text" in each)
+        return {each["score_id"]: (each["model"], each["score"]) for each in fresh}
+
+    assert scores(shadow) == scores(lee) != scores(live)
+    assert scores(shadow).keys() == scores(live).keys()
+    assert len(shadow.records(shadow.layout.names.dead_letters)) == len(live.records(NAMES.dead_letters)) == 1
