@@ -1,4 +1,4 @@
-# Every target sets up what it needs. PYTHON chooses the interpreter (3.11 to 3.13).
+# Every target sets up what it needs. PYTHON chooses the interpreter (3.11 to 3.14).
 PYTHON ?= python3
 BIN := .venv/bin
 CORPORA ?= ../shared/corpora

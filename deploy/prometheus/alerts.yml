@@ -205,8 +205,7 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of events are refused as {{ $labels.reason }}."
           action: >-
-            Read the newsieve-error header of the latest dead letters, fix their publisher, and publish
-            the corrected events.
+            Run newsieve dead-letters, fix their publisher, and publish the mended events.
 
       - alert: NewsieveReadsFailing
         expr: |

@@ -137,5 +137,5 @@ def recreated(layout: Layout) -> str:
 def repartitioned(before: int, now: int) -> str:
     return (
         f"the journal was written with {before} partitions and there are now {now}, which would part topics "
-        "from their contexts; start over in a new NEWSIEVE_NAMESPACE, and `seed` it or `state import` there"
+        "from their contexts; start over in a new NEWSIEVE_NAMESPACE and `seed` it"
     )
