@@ -139,7 +139,7 @@ class Stories:
         topics = list(dict.fromkeys(filter(None, [*placed.earlier, placed.topic, event.topic])))
         writes = [_placing(name, placed._replace(digest=RETRACTED), given)]
         faded: list[str] = []
-        for topic in topics:
+        for topic in sorted(topics):  # as `_load` orders those that one event changed
             if topic in live and (write := _without(state, live, topic, name, given)):
                 writes.append(write)
                 faded += live.fade() if write.action == "append" else ()
