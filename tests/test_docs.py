@@ -16,7 +16,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/events.md", "docs/api.md", "docs/erasing.md", "docs/trying-a-model.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/events.md", "docs/api.md", "docs/erasing.md", "docs/trying-a-model.md"]
+)
 def test_the_python_examples_run(page):
     failed, attempted = doctest.testfile(str(ROOT / page), module_relative=False)
     assert attempted

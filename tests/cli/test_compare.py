@@ -17,10 +17,16 @@ def score(name, novel, text="Rain fell.", **fields):
 
 def test_it_joins_on_the_id_and_shows_each_flip_once(tmp_path):
     a = [score("1", True), score("2", True, "Boats \x1b[2J sank."), score("3", False), score("4", True)]
-    b = [score("3", True), score("2", False), score("2", False), score("1", True), {"type": "merge"}]
+    b = [
+        score("3", True, score="9.0E-01"),
+        score("2", False),
+        score("2", False),
+        score("1", True),
+        {"type": "merge"},
+    ]
     shown = run("compare", write_events(tmp_path / "a", a + a[:1]), write_events(tmp_path / "b", b))
     assert "3 sentences in both: 2 flipped (66.7%)" in shown
-    assert "66.7% novel; 1 more are only here" in shown
+    assert "66.7% novel; 1 more only here" in shown
     assert shown.index("only in B: 1") < shown.index("Rain") < shown.index("only in A: 1")
     assert "Boats \\x1b[2J sank." in shown
 

@@ -118,7 +118,7 @@ def test_the_served_figures_are_those_of_the_served_verdicts(rows, threshold, tm
 @pytest.mark.parametrize(
     ("change", "flags", "status", "said"),
     [
-        (lambda rows: rows[12:], ["--label-column", "label"], 0, "12 earlier sentences were filtered out"),
+        (lambda rows: rows[12:], ["--label-column", "label"], 0, "`seq` skips 12 that were filtered out"),
         (lambda rows: [row | {"seq": 1} for row in rows], [], 0, "keep the file's order"),
         (lambda rows: [row | {"seq": ""} for row in rows], [], 0, "there is no `seq`"),
         (lambda rows: rows, ["--label-column", "kind"], 0, "a model's own verdicts"),

@@ -40,7 +40,7 @@ class Comparison:
         for side, name in enumerate(names):
             models = ", ".join(model for model, _ in self._models[side].most_common(3) if model)
             share = self._novel[side] / self.joined
-            alone = f"; {self._alone[side]:,} more are only here" * bool(self._alone[side])
+            alone = f"; {self._alone[side]:,} more only here" * bool(self._alone[side])
             yield f"{'AB'[side]}: {name}{f' ({models})' * bool(models)}, {share:.1%} novel{alone}"
         yield (
             f"{counted(self.joined, 'sentence')} in both: {len(self.flips):,} flipped "

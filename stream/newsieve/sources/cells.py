@@ -33,4 +33,4 @@ def read_truth(value: object) -> bool | None:
 def read_number(value: object) -> float | None:
     """One that is not negative, with either decimal mark."""
     text = str(value).strip().replace(",", ".")
-    return float(text) if re.fullmatch(r"[0-9]{1,15}(?:\.[0-9]*)?(?:[eE]-[0-9]{1,2})?", text) else None
+    return float(text) if re.fullmatch(r"[0-9]{1,15}(?:\.[0-9]*)?(?:[eE][-+]?[0-9]{1,2})?", text) else None

@@ -27,8 +27,9 @@ def read_scores(path: Path) -> Iterator[Scored]:
         try:
             if isinstance(line.fields, EventError):
                 raise line.fields
-            if not isinstance(line.fields, dict) or line.fields.get("type", "sentence") == "sentence":
-                yield _scored(line.fields)
+            fields = line.fields if isinstance(line.fields, dict) else {}
+            if "novel" in fields or fields.get("type", "sentence") == "sentence":
+                yield _scored(fields)
                 is_empty = False
         except EventError as error:
             raise InputError(f"{path}: line {line.number}: {error}") from None
@@ -36,8 +37,8 @@ def read_scores(path: Path) -> Iterator[Scored]:
         raise InputError(f"{path}: holds no sentence's score")
 
 
-def _scored(fields: Any) -> Scored:
-    if not isinstance(fields, dict) or not isinstance(name := fields.get("score_id"), str):
+def _scored(fields: dict[str, Any]) -> Scored:
+    if not isinstance(name := fields.get("score_id"), str):
         raise EventError("no `score_id`; give what `score` or `tail` wrote")
     score, novel = read_number(fields.get("score")), read_truth(fields.get("novel"))
     if score is None or novel is None:

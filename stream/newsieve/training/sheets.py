@@ -119,7 +119,7 @@ def _in_order(lines: list[Line], warn: Callable[[str], None]) -> list[Line]:
         )
     if missing:
         warn(
-            f"{missing:,} earlier sentences were filtered out, seeded or retracted, so the rest may score "
+            f"`seq` skips {missing:,} that were filtered out, seeded or retracted, so the rest may score "
             "otherwise than they were served; keep every row, and leave its label empty"
         )
     return ordered
