@@ -48,6 +48,7 @@ def test_two_runs_of_score_can_be_compared_in_either_format(tmp_path):
         for name in ("b", "sheet")
     )
     assert as_json == as_csv
+    assert "thresholds differ" in run("compare", tmp_path / "a", tmp_path / "b")
     assert {each["score_id"] for each in json_lines("\n".join(as_json))} == wanted != set()
 
 

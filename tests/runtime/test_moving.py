@@ -25,7 +25,9 @@ def export(path, *worlds):
         for held in export_stage(MemoryBroker(world.cluster), world.layout, StateFolder(None, ""), time)
     )
     with path.open("wb") as file:
-        write_export(file, {}, histories, times)
+        write_export(
+            file, {"partitions": worlds[0].layout.partitions, "exported": "2027-01-15"}, histories, times
+        )
     return path
 
 

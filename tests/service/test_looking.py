@@ -1,5 +1,6 @@
 """`dead-letters`, and `tail` on every kind of output, on Apache Kafka."""
 
+from newsieve.service.dead_letters import DeadLetter
 from tests.rig.basics import json_lines, newsieve
 from tests.scoring.test_retraction import POST, RETRACT, WIRE
 
@@ -46,6 +47,11 @@ def test_dead_letters_are_listed_mended_and_published(deployment, tmp_path):
     ]
     pointed = newsieve("tail", "--no-follow", "--scores-topic", "novelty-dead-letters", **deployment.settings)
     assert (pointed.returncode, "newsieve dead-letters" in pointed.stderr) == (1, True)
+
+
+def test_an_empty_value_is_a_line_that_still_has_to_be_mended():
+    letter = DeadLetter("invalid-json", "", "sentences", 0, 0, "", False, b"storm", b" ")
+    assert (letter.as_line(True), letter.as_line(False)) == (b'{"topic": "storm"}\n', b"{}\n")
 
 
 def test_tail_shows_what_it_is_pointed_at(deployment):

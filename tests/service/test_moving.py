@@ -53,6 +53,9 @@ def test_a_deployment_moves_to_more_partitions(deployment, kafka, tmp_path):
     assert path.stat().st_mode & 0o077 == 0
     refuses("new --namespace", "import", path)
 
+    same = newsieve("state", "import", path, broker=kafka.address, namespace=deployment.names.group)
+    assert "has 4 partitions" in same.stderr
+
     with closing(Deployment(kafka, tmp_path, partitions=7)) as wide:
         assert "has 7 partitions" in state("import", path, of=wide)[1]
         refuses("is not empty", "import", path, of=wide)

@@ -75,6 +75,12 @@ def test_text_stays_text_and_comes_back_as_it_was(tmp_path):
     )
 
 
+def test_a_row_keeps_its_language(tmp_path):
+    rows = sheet(tmp_path, [{"topic": "t", "text": "3,200", "lang": lang} for lang in ("de", None, "es-MX")])
+    (story,) = read_corpora([save(tmp_path / "back.csv", rows)])
+    assert [each.sentence.terms[0].stem for each in story.examples] == ["3.2", "3200", "3200"]
+
+
 @given(st.text("'=-@ 01e.aTRUEmay\t", max_size=6))
 def test_the_guard_can_be_taken_off(text):
     assert unguarded(guarded(text)) == text

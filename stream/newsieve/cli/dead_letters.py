@@ -9,7 +9,7 @@ from typing import Any, get_args
 import click
 
 from newsieve.cli.inputs import NEW_FILE, check_destination
-from newsieve.cli.options import setting_options
+from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import BrokerError, InputError, Reason
 from newsieve.report.tally import counted
 from newsieve.report.terminal import json_line, printable
@@ -24,7 +24,7 @@ _SHOWN = 100  # characters of a value
 @click.option("--reason", type=click.Choice(get_args(Reason)), help="Only those refused for this.")
 @click.option("--since", metavar="TIME", help="Only those refused from then on, such as 2026-03-01T09:00Z.")
 @click.option("--json", "as_json", is_flag=True, help="List them as JSON Lines, each with its whole value.")
-@setting_options(OutputSettings)
+@setting_options(OutputSettings, without=FOR_CREATING)
 def command(output: Path | None, reason: str | None, since: str | None, as_json: bool, **given: Any) -> None:
     """List the events that workers refused, and why.
 

@@ -6,7 +6,7 @@ import click
 
 from newsieve.cli.console import complain
 from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
-from newsieve.cli.options import setting_options
+from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
 from newsieve.report.tally import counted
 from newsieve.report.terminal import printable
@@ -22,7 +22,7 @@ _PASSES = 3  # a listing may miss a topic that is active meanwhile
 @click.option("--dry-run", is_flag=True, help="Only list the topics.")
 @wait_option
 @json_option
-@setting_options(ApiClientSettings)
+@setting_options(ApiClientSettings, without=FOR_CREATING)
 def command(
     topics: tuple[str, ...], prefix: str | None, dry_run: bool, wait: float, as_json: bool, **given: Any
 ) -> None:

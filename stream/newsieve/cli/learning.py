@@ -36,7 +36,7 @@ vectors_option = click.option(
 def require_train_extra() -> None:
     if not all(map(find_spec, ("sklearn", "scipy", "onnx", "datasketch", "matplotlib", "tokenizers"))):
         raise ConfigurationError(
-            "this command needs the `train` extra: in a checkout, pip install '.[train]'"
+            "this command needs the `train` extra: in a checkout, pip install -e '.[train]'"
         )
 
 

@@ -1,6 +1,6 @@
 """Flags made from settings, so that each is declared once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar, get_args
 
 import click
@@ -9,15 +9,16 @@ from pydantic import SecretStr
 from newsieve.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
+FOR_CREATING = "partitions", "replication_factor"
 
 
-def setting_options(kind: type[Settings], *only: str) -> Callable[[F], F]:
+def setting_options(kind: type[Settings], *only: str, without: Collection[str] = ()) -> Callable[[F], F]:
     """Secrets get no flag: a command line shows in the process list."""
 
     def decorate(function: F) -> F:
         for name, field in reversed(kind.model_fields.items()):
             types = (field.annotation, *get_args(field.annotation))
-            if SecretStr in types or (only and name not in only):
+            if SecretStr in types or (only and name not in only) or name in without:
                 continue
             flag = name.replace("_", "-")
             choices = [choice for part in types for choice in get_args(part) if isinstance(choice, str)]

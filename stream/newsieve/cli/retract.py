@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
-from newsieve.cli.options import setting_options
+from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
 from newsieve.service.settings import KafkaSettings
 from newsieve.settings import load_settings
@@ -16,7 +16,7 @@ from newsieve.settings import load_settings
 @click.option("--topic", "topics", multiple=True, help="Where it was scored, unless its story was assigned.")
 @wait_option
 @json_option
-@setting_options(KafkaSettings)
+@setting_options(KafkaSettings, without=FOR_CREATING)
 def command(
     doc_ids: tuple[str, ...], topics: tuple[str, ...], wait: float, as_json: bool, **given: Any
 ) -> None:

@@ -1,7 +1,7 @@
 """`newsieve score`."""
 
 import sys
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -72,13 +72,14 @@ def command(
         done = 0
         sys.stdout.buffer.write(sheet.HEADER * is_sheet)
         while batch := list(islice(events, batch_size)):
-            for output in runtime.score(batch, documents=documents, stories=True):
-                if is_sheet and isinstance(output, SentenceScore):
-                    sys.stdout.buffer.write(sheet.row_of(output))
-                elif stories or not isinstance(output, StoryEvent):
-                    sys.stdout.buffer.write(json_line(output))
-                if html:
-                    reading.take(output)
+            for lang, run in groupby(batch, lambda event: event.lang if is_sheet else ""):
+                for output in runtime.score(run, documents=documents, stories=True):
+                    if is_sheet and isinstance(output, SentenceScore):
+                        sys.stdout.buffer.write(sheet.row_of(output, lang))
+                    elif stories or not isinstance(output, StoryEvent):
+                        sys.stdout.buffer.write(json_line(output))
+                    if html:
+                        reading.take(output)
             sys.stdout.buffer.flush()
             done += len(batch)
             say(f"{done:,} events scored")

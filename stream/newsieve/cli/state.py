@@ -7,7 +7,7 @@ import click
 
 from newsieve.cli.console import progress
 from newsieve.cli.inputs import NEW_FILE, check_destination
-from newsieve.cli.options import setting_options
+from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
 from newsieve.report.tally import counted
 from newsieve.report.terminal import printable
@@ -30,7 +30,7 @@ def command() -> None:
 
 @command.command("export")
 @click.argument("file", type=NEW_FILE)
-@setting_options(KafkaSettings)
+@setting_options(KafkaSettings, without=FOR_CREATING)
 def export(file: Path, **given: Any) -> None:
     """Write a drained, stopped deployment's state to FILE.
 
@@ -53,8 +53,8 @@ def export(file: Path, **given: Any) -> None:
 def import_(file: Path, **given: Any) -> None:
     """Load FILE into a namespace where no worker has run.
 
-    It creates the Kafka topics, with --partitions, and publishes no output. Importing an older export
-    undoes every retraction and `forget` since.
+    It creates the Kafka topics, with --partitions or else as many as were exported, and publishes no
+    output. Importing an older export undoes every retraction and `forget` since.
     """
     from newsieve.service.exports import Export
     from newsieve.service.logs import configure_logs
@@ -70,8 +70,9 @@ def import_(file: Path, **given: Any) -> None:
         layout = import_from(exported, settings)
     click.echo(
         f"Imported {_described(exported.counts)}: {layout.input} has "
-        f"{counted(layout.partitions, 'partition')}.\nWhatever was retracted or forgotten after "
-        f"{printable(str(exported.about.get('exported')))} is back; erase it again.",
+        f"{counted(layout.partitions, 'partition')}.\nThe state is as of "
+        f"{printable(str(exported.about['exported']))}. If anything was retracted or forgotten since, "
+        "send that again.",
         err=True,
     )
 

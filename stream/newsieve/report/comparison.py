@@ -46,6 +46,8 @@ class Comparison:
             f"{counted(self.joined, 'sentence')} in both: {len(self.flips):,} flipped "
             f"({len(self.flips) / self.joined:.1%}), and {self._other_kinds:,} more changed only their kind."
         )
+        if same := sum(flip.a.score == flip.b.score for flip in self.flips):
+            yield f"The thresholds differ: {same:,} of the flips have the same score in both."
 
     def listing(self, limit: int | None) -> Iterator[str]:
         for is_novel, title in ((True, "Novel only in B"), (False, "Novel only in A")):

@@ -9,6 +9,7 @@ from newsieve.report.tally import counted
 def receipt_line(receipt: Mapping[str, Any]) -> str:
     if receipt["type"] == "forgotten":
         return f"Forgot {receipt['topic']}: {counted(receipt['sentences'], 'sentence')} erased"
-    count = len(receipt["score_ids"])
-    erased = f"{counted(count, 'sentence')} erased" if count else "it was not there, and is barred"
-    return f"Retracted {receipt['doc_id']} from {receipt['topic']}: {erased}"
+    doc_id, topic, count = receipt["doc_id"], receipt["topic"], len(receipt["score_ids"])
+    if not count:
+        return f"Found nothing of {doc_id} in {topic}, which will drop it if it comes"
+    return f"Retracted {doc_id} from {topic}: {counted(count, 'sentence')} erased"

@@ -14,14 +14,17 @@ from newsieve.sources.cells import guarded
 COLUMNS = (
     *("topic", "seq", "text", "score", "novel", "kind", "changes", "new_terms"),
     *("closest_text", "closest_similarity", "closest_doc_id", "source", "url", "time", "doc_id", "index"),
-    *("doc_length", "doc_score", "id", "op", "score_id", "fact_id", "closest_score_id", "model", "meta"),
+    *("doc_length", "doc_score", "lang", "id", "op", "score_id", "fact_id", "closest_score_id", "model"),
+    "meta",
 )
 HEADER = f"\ufeff{','.join(COLUMNS)}\r\n".encode()  # without that mark, Excel does not take it for UTF-8
 
 
-def row_of(score: SentenceScore) -> bytes:
+def row_of(score: SentenceScore, lang: str) -> bytes:
+    """`lang` is its event's, without which the row would be read back as English."""
     fields: dict[str, Any] = {
         **score,
+        "lang": lang,
         **{f"closest_{name}": value for name, value in (score.closest or {}).items()},
         "changes": "; ".join(f"{change['from']} → {change['to']}" for change in score.changes),
         "new_terms": "; ".join(score.new_terms),

@@ -28,7 +28,7 @@ class DeadLetter(NamedTuple):
 
     def as_line(self, key_is_topic: bool) -> bytes:
         """Its own bytes, on one line. A file has no keys, so a `topic` that the key stood for is added."""
-        value = self.value.strip().replace(b"\r", b" ").replace(b"\n", b" ")
+        value = self.value.strip().replace(b"\r", b" ").replace(b"\n", b" ") or b"{}"
         try:
             fields = orjson.loads(value)
         except orjson.JSONDecodeError:

@@ -49,7 +49,8 @@ def export_to(path: Path, settings: KafkaSettings, say: Callable[[str], None]) -
                 yield held
 
     before = ends()
-    about = {"input": novelty.input, "exported": datetime.now(UTC).isoformat(timespec="seconds")}
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    about = {"input": novelty.input, "partitions": novelty.partitions, "exported": now}
     with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
         (draft := Path(scratch, "export")).touch(0o600)
         with draft.open("wb") as file:
@@ -63,9 +64,12 @@ def export_to(path: Path, settings: KafkaSettings, say: Callable[[str], None]) -
 
 
 def import_from(export: Export, settings: KafkaSettings) -> Layout:
+    """Unless the settings give a partition count, it is the input's if that exists, or else the export's."""
     admin = connect(settings)
-    count = partition_counts(admin, settings).get(settings.names.sentences, settings.partitions)
-    if count != settings.partitions and "partitions" in settings.model_fields_set:
+    count = partition_counts(admin, settings).get(settings.names.sentences)
+    if "partitions" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"partitions": export.about["partitions"]})
+    elif count not in (None, settings.partitions):
         raise ConfigurationError(
             f"{settings.names.sentences} exists with {count} partitions, not {settings.partitions}; "
             "import into a new --namespace"

@@ -53,7 +53,8 @@ class Worker:
         """Load the model and open the endpoints, touching no broker yet."""
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._settings = settings
-        self._folders = {name: StateFolder(settings.state_dir, name) for name in settings.names.changelogs}
+        changelogs = [settings.names.changelog] if settings.shadow else settings.names.changelogs
+        self._folders = {name: StateFolder(settings.state_dir, name) for name in changelogs}
         self._novelty, self._stories = settings.novelty(), settings.stories()
         self.health = Health(settings.stall_seconds)
         self._metrics = Metrics(

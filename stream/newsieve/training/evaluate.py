@@ -91,6 +91,8 @@ def evaluate(
     else:
         splits = cross_validation(labels, everything, folds, seed)
         protocol = f"{len(splits)}-fold cross-validation by topic, seed {seed}"
+        if not any(isinstance(each, Method) for each in contestants.values()):
+            protocol += "; nothing is refitted, and the folds only tune thresholds"
 
     def attempt(name: str, contestant: Contestant) -> Trial:
         progress(f"{name}: features")

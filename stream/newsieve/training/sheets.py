@@ -55,7 +55,7 @@ def _relabelled(line: Line, column: str, path: Path) -> Line:
     if (novel := read_truth(word)) is None and word not in UNJUDGED:
         raise InputError(
             f"{path}: line {line.number}: `{column}` is {word[:40]!r}; it must be true or false, "
-            f"{', '.join(READERS_LABELS)}, or empty"
+            f"{', '.join(READERS_LABELS)}, a `kind`, or empty"
         )
     return line._replace(fields=fields | {"novel": novel})
 
