@@ -15,15 +15,33 @@ from tests.rig.streams import distinct, mixed_stream
 def test_no_schedule_parts_a_shadow_from_the_live_state(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(changelog, "PART_BYTES", 900)
     schedule = ShadowSchedule(seed, tmp_path)
-    schedule.run().stop()
-    live, shadow = schedule.live.checkpoint().world, schedule.world
+    worker, live, shadow = schedule.run(), schedule.live.world, schedule.world
+    live.publish([event | {"meta": {"n": -1}} for event in mixed_stream(-seed, 30) if "doc_id" not in event])
+    for each in (schedule.live, worker):
+        each.run().checkpoint()
+    worker.stop()
     assert entries(shadow) == entries(live)
     assert {each["score_id"] for each in shadow.every_output()} < {
         each["score_id"] for each in live.every_output()
     }
-    last = [each for each in live.outputs() if each["meta"]["n"] >= 200]
-    assert {each["score_id"] for each in last} <= {each["score_id"] for each in shadow.outputs()}
+    last = [each for each in live.outputs() if each["meta"]["n"] < 0]
+    assert {each["score_id"] for each in last} <= {each["score_id"] for each in shadow.outputs()} != set()
     assert distinct(live.every_output() + shadow.every_output()) == distinct(live.every_output())
+
+
+def test_half_a_copy_that_was_discarded_is_not_deleted_once_another_worker_completes_it(tmp_path):
+    live = World().publish(mixed_stream(0, 40))
+    live.worker().run().checkpoint()
+    shadow = live.shadow()
+    shadow.write_changelog(dict(list(entries(live)[0].items())[:10]))
+    first = shadow.worker(state_dir=tmp_path)
+    first.runtime.owned._live._is_busy = True  # it stops between discarding and copying
+    for _ in range(5):
+        first.poll()
+    first.kill()
+    shadow.worker().run().stop()
+    shadow.worker(state_dir=tmp_path).run().checkpoint().stop()
+    assert entries(shadow) == entries(live)
 
 
 def test_a_shadow_scores_from_the_checkpoint_with_its_own_model_and_writes_nothing_live():

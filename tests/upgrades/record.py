@@ -88,7 +88,7 @@ def record_changelog(path):
 
 def record_stories(path):
     """The stories changelog as a crash leaves it, and what that run and an unbroken one sent on."""
-    events, scoring = article_stream(0, 200, retractions=0.03), World(2)
+    events, scoring = article_stream(6, 200, retractions=0.03), World(2)
     world = scoring.for_stories().publish(events[:80])
     worker = world.worker().run().checkpoint()
     world.publish(events[80:100])

@@ -34,14 +34,13 @@ class Restorer:
     def fold(self, records: Sequence[Record]) -> None:
         """The last write to a key wins, as in compaction."""
         store = self._store
-        entries, deleted = [], []
-        for key, value in {record.key or b"": record.value for record in records}.items():
+        entries, latest = [], {record.key or b"": record.value for record in records}
+        for key, value in latest.items():
             kind, offset, topic = split_key(key)
             shelf = store.checkpoints if kind == CHECKPOINT else store.loose
             if kind == ENTRY and (value is None or is_part(key)):
                 self._loosen(topic, offset, key)
             if value is None:
-                deleted.append(key)
                 shelf.remove([key])
                 if kind == MARKER and (kept := store.markers.get(topic.encode())) and kept.value == key:
                     store.markers.remove([kept.key])
@@ -51,7 +50,8 @@ class Restorer:
             else:
                 shelf.put([(key, offset, value)])
         store.histories.put(entries)
-        store.retired.remove(deleted)
+        if store.retired.first():  # one that was written again may be needed again, which `settle` decides
+            store.retired.remove(latest)
 
     def settle(self, blank: Checkpoint, *, may_discard: bool) -> Generator[None, None, Journal]:
         """Pauses often. What lies past the checkpoint is left loose, until its events come again."""

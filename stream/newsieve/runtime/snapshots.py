@@ -1,7 +1,7 @@
 """Reading a partition's state from outside its consumer group, and starting a shadow from it."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 
 from newsieve.errors import BrokerAwayError
@@ -28,14 +28,13 @@ class Snapshots:
 
     def read(self, standing: Standing, store: Store) -> Steps:
         """The journal as of its latest checkpoint, in a store that this wipes."""
-        number, ends = standing.number, None
-        while not ends:
+        number = standing.number
+        while self._is_busy:
             yield False
-            with suppress(BrokerAwayError):
-                ends = None if self._is_busy else self._broker.ends(self.layout.changelog, [number])
-        standing = standing._replace(layout=self.layout, changelog_end=ends[number], may_start_afresh=False)
         self._is_busy = True
         try:
+            end = yield from _end_of(self._broker, self.layout.changelog, number)
+            standing = standing._replace(layout=self.layout, changelog_end=end, may_start_afresh=False)
             with store.guarded():
                 store.wipe()
             recovery = Recovery(standing, store, self._reader, lambda _: None)
@@ -86,12 +85,22 @@ class ShadowRecovery(Recovery):
                 shelf.clear()
             journal.retire(strays)
             store.commit(None)
-        self.standing = standing._replace(changelog_end=standing.changelog_end + sent, commit=None)
+        end = yield from _end_of(self._broker, standing.layout.input, standing.number)  # it has grown since
+        self.standing = standing._replace(
+            changelog_end=standing.changelog_end + sent, input_end=end, commit=None
+        )
         log.info(
             "copied %d topics of partition %d from %s, as of offset %d",
             *(store.topics, standing.number, self._live.layout.changelog, journal.checkpoint.position),
         )
         return journal
+
+
+def _end_of(broker: Broker, topic: str, number: int) -> Generator[bool, None, int]:
+    while True:
+        with suppress(BrokerAwayError):
+            return broker.ends(topic, [number])[number]
+        yield False
 
 
 def _state_of(journal: Journal) -> Iterator[Stored]:
