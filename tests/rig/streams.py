@@ -154,7 +154,7 @@ def distinct(outputs):
 
     Duplicates must be identical, but for what they no longer quote of a retracted article.
     """
-    first, streams = {}, defaultdict(list)
+    outputs, first, streams = list(outputs), {}, defaultdict(list)
     retracted = {(each["topic"], each["doc_id"]) for each in outputs if each["type"] == "retraction"}
     topics = {topic for topic, _ in retracted}
     for output in outputs:
