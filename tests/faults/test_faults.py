@@ -61,7 +61,8 @@ def test_workers_join_and_leave_under_load(trial):
     deployment = trial.deployment
     running = [deployment.start_worker().ready()]
     producer = deployment.producer()
-    chunks = iter(trial.slices(400 * trial.scale))
+    *trickled, last = trial.slices(400 * trial.scale)  # a slow machine gets through the others early
+    chunks = iter(trickled)
 
     def trickle_until(condition):
         def step():
@@ -77,7 +78,7 @@ def test_workers_join_and_leave_under_load(trial):
         for end in (signal.SIGTERM, signal.SIGKILL):
             running.pop(trial.random.randrange(len(running))).process.send_signal(end)
             trickle_until(lambda: sum(map(owned, running)) == 4)
-    deployment.publish([event for chunk in chunks for event in chunk], producer)
+    deployment.publish([event for chunk in (*chunks, last) for event in chunk], producer)
     trial.verify()
     assert sum(worker.metric("newsieve_sentences_total") > 0 for worker in running) == 1
 
