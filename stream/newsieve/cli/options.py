@@ -12,13 +12,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 FOR_CREATING = "partitions", "replication_factor"
 
 
-def setting_options(kind: type[Settings], *only: str, without: Collection[str] = ()) -> Callable[[F], F]:
+def setting_options(kind: type[Settings], *, without: Collection[str] = ()) -> Callable[[F], F]:
     """Secrets get no flag: a command line shows in the process list."""
 
     def decorate(function: F) -> F:
         for name, field in reversed(kind.model_fields.items()):
             types = (field.annotation, *get_args(field.annotation))
-            if SecretStr in types or (only and name not in only) or name in without:
+            if SecretStr in types or name in without:
                 continue
             flag = name.replace("_", "-")
             choices = [choice for part in types for choice in get_args(part) if isinstance(choice, str)]

@@ -30,7 +30,7 @@ def first_offset(entries: Entries) -> int:
     return offset
 
 
-def finish(steps: Steps[T]) -> T:
+def finish(steps: Generator[object, None, T]) -> T:
     """With nothing to do in the pauses."""
     while True:
         try:

@@ -46,19 +46,16 @@ class Journal:
                 self._log(stored := Stored(offset, PROBE, topic, value))
                 self.retire(stored.all_keys())
                 continue
-            if action == "rewrite":
-                self.store.histories.put(appended)
-                appended.clear()
-                self._rewrite(Stored(offset, ENTRY, topic, value))
-                continue
             if action == "append":
                 self._log(Stored(offset, ENTRY, topic, value))
                 appended.append((topic, offset, value))
-            if keep or action == "erase":
+            if keep or action != "append":
                 self.store.histories.put(appended)
                 appended.clear()
                 if keep:
                     self.trim(topic, keep)
+                elif action == "rewrite":
+                    self._rewrite(Stored(offset, ENTRY, topic, value))
                 else:
                     self.erase(topic, offset, "forget", now)
         self.store.histories.put(appended)

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 from newsieve.errors import JournalError
 from newsieve.queries.outline import active_at
+from newsieve.queries.steps import finish
 from newsieve.runtime.broker import Broker
 from newsieve.runtime.changelog import ENTRY, Checkpoint, Stored
 from newsieve.runtime.forwarding import home_partition
-from newsieve.runtime.journal import Journal
 from newsieve.runtime.layout import Layout, Policy
-from newsieve.runtime.recovery import Steps
 from newsieve.runtime.snapshots import Snapshots
 from newsieve.runtime.standing import survey
 from newsieve.runtime.store.folder import StateFolder
@@ -58,7 +57,7 @@ def export_stage(broker: Broker, layout: Layout, folder: StateFolder, times: Tim
     snapshots, seen = Snapshots(broker, layout), set[str]()
     for standing in survey(broker, layout, _AS_IT_IS, range(layout.partitions), 0):
         with closing(folder.store(standing.number)) as store:
-            journal = _finished(snapshots.read(standing, store))
+            journal = finish(snapshots.read(standing, store))
             standing.reconcile(journal, lambda _: None)
             if waiting := standing.input_end - journal.checkpoint.position:
                 raise JournalError(
@@ -75,15 +74,6 @@ def export_stage(broker: Broker, layout: Layout, folder: StateFolder, times: Tim
                         )
                     seen.add(name)
                     yield Held(stage_of(layout), name, list(store.histories[name].items()))
-
-
-def _finished(steps: Steps) -> Journal:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            journal: Journal = stop.value
-            return journal
 
 
 def check_unused(broker: Broker, layout: Layout) -> None:

@@ -87,10 +87,12 @@ class Novelty:
             steps, erasing = self._start(state, source, inputs, opened, answers, counts)
             writes += self._finish(steps)
             if erasing:
-                answers.append(self._erase(state, source, erasing, writes))
-                counts["redelivery"] += answers[-1].is_redelivery
-                opened.pop(key := (source, erasing.event.topic), None)
-                self.cache.drop(key)
+                answers.append(answer := self._erase(state, source, erasing, writes))
+                if answer.is_redelivery:  # it changed no entry, so the context stands
+                    counts["redelivery"] += 1
+                else:
+                    opened.pop(key := (source, answer.topic), None)
+                    self.cache.drop(key)
         except BaseException:
             for key in opened:
                 self.cache.drop(key)
