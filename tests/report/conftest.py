@@ -1,7 +1,11 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.rig.basics import require
+
+# Each try that misses can snapshot the whole page, which for a long one on a busy machine takes more
+# than Playwright's 5 seconds. An expectation returns as soon as it holds, so patience costs nothing.
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

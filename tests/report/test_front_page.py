@@ -15,7 +15,6 @@ from tests.rig.streams import article_stream
 from tests.scoring.test_developments import CAPTAIN, MORE, TWELVE, told
 
 CURSORS = "localStorage.getItem('newsieve-cursors')"
-SOON = {"timeout": 30_000}  # the page refreshes every 5 s
 
 
 @pytest.fixture
@@ -84,13 +83,13 @@ def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):
     expect(section(page, "The story so far").locator(".sentence p")).to_have_text([TWELVE])
     expect(section(page, "Since you last looked")).to_have_count(0)
     publish(served, told(("Wire", CAPTAIN)), "reader-1/ferry & co?")
-    expect(section(page, "Just in").locator(".sentence p")).to_have_text([CAPTAIN], **SOON)
+    expect(section(page, "Just in").locator(".sentence p")).to_have_text([CAPTAIN])
 
     page.get_by_role("link", name="All stories").click()
     expect(item).to_contain_text("Nothing new since you last looked")
     expect(item.get_by_role("link")).to_be_focused()
     publish(served, told(("Post", MORE)), "reader-1/ferry & co?")
-    expect(item).to_contain_text("1 new since you last looked", **SOON)
+    expect(item).to_contain_text("1 new since you last looked")
     expect(item.get_by_role("link")).to_be_focused()
     page.reload()
     item.get_by_role("link").click()
@@ -102,7 +101,7 @@ def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):
     expect(section(open_page(page.url), "The story so far")).to_be_visible()
 
     publish(served, [{"op": "forget"}], "reader-1/ferry & co?")
-    expect(page.locator("h1:visible")).to_have_text("No such story", **SOON)
+    expect(page.locator("h1:visible")).to_have_text("No such story")
     expect(page.locator(".sentence")).to_have_count(0)
 
 
@@ -125,7 +124,7 @@ def test_a_long_story_opens_out_and_an_absorbed_one_leads_on(open_page, served):
     page.mouse.wheel(0, 100_000)
     cursors = page.evaluate(CURSORS)
     served.publish([{"topic": longest["topic"], "text": CAPTAIN}])
-    page.get_by_role("button", name="Just in").wait_for(**SOON)
+    page.get_by_role("button", name="Just in").wait_for()
     assert page.evaluate(CURSORS) == cursors
     page.get_by_role("button", name="Just in").click()
     expect(page.get_by_role("button", name="Just in")).to_be_hidden()
@@ -187,10 +186,10 @@ def test_it_asks_for_the_token_and_says_when_the_worker_is_away(open_page, deplo
     page.reload()
     expect(page.locator("h2")).to_have_text(TWELVE)
     worker.kill()
-    expect(status).to_contain_text("The worker is away", **SOON)
+    expect(status).to_contain_text("The worker is away")
     expect(page.locator("h2")).to_have_text(TWELVE)
     deployment.start_worker(**settings).ready()
-    expect(status).to_have_text("", **SOON)
+    expect(status).to_have_text("")
 
 
 def test_it_works_where_storage_is_forbidden_or_holds_nonsense(open_page, served):
