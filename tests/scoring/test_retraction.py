@@ -4,6 +4,7 @@ import orjson
 import pytest
 
 from newsieve import EventError, Scorer
+from newsieve.report.reading import Reading
 from newsieve.scoring import outputs
 from tests.rig.basics import json_lines, newsieve, write_events
 from tests.rig.streams import article_stream, mixed_stream
@@ -108,6 +109,31 @@ def test_a_figure_goes_unless_another_article_gave_it(others, left):
     first = {"topic": "ferry", "doc_id": "wire-1", "text": "The death toll rose to 8,675."}
     assert scorer.score_many([first, *wrong, right])[-1].changes == [{"from": "8,675", "to": "31"}]
     assert scorer.score_many([RETRACT, right])[0].changes == left
+
+
+@pytest.mark.parametrize("op", ["score", "seed"])
+@pytest.mark.parametrize(
+    ("between", "is_quoted"),
+    [
+        ([], False),
+        (["The death toll rose to 8,675."], True),
+        (["The death toll rose to 8,675, said rescuers in Varn harbour."], True),
+        (["The death toll rose in Varn, the mayor said on television."], False),
+    ],
+)
+def test_the_reading_view_keeps_the_figures_that_the_topic_keeps(op, between, is_quoted):
+    wrong = {"topic": "ferry", "doc_id": "wire-1", "text": "The death toll rose to 8,675.", "op": op}
+    others = [{"topic": "ferry", "doc_id": "radio-1", "text": text} for text in between]
+    right = {"topic": "ferry", "doc_id": "post-1", "text": "The death toll rose to 31, the mayor said."}
+    scorer, reading = Scorer(), Reading()
+    for output in run(scorer, wrong, *others, right):
+        reading.take(output)
+    shown = reading.stories["ferry"].passages[-1].sentences[-1]
+    assert shown.changes == [{"from": "8,675", "to": "31"}]
+    for output in run(scorer, RETRACT):
+        reading.take(output)
+    assert shown.changes == scorer.score_many([right])[0].changes
+    assert bool(shown.changes) == is_quoted
 
 
 def telling(name, **fields):

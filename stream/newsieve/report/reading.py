@@ -7,6 +7,7 @@ from typing import Literal
 from newsieve.events import is_assigned
 from newsieve.report.names import story_name
 from newsieve.scoring.outputs import Forgotten, Merge, Retraction, SentenceScore, StoryEvent
+from newsieve.scoring.retraction import gives
 from newsieve.stages.stage import Output
 
 Note = Literal["revised", "continued", "probe"] | None
@@ -66,12 +67,20 @@ class Story:
         self._indexes = other._indexes | self._indexes
 
     def retract(self, doc_id: str, facts: dict[str | None, SentenceScore]) -> None:
-        for passage in self.passages:
-            for sentence in passage.sentences:
-                if sentence.doc_id == doc_id:
-                    facts.pop(sentence.score_id, None)
-                elif sentence.closest and sentence.closest.doc_id == doc_id:
-                    sentence |= {"closest": None, "changes": []}
+        """An update keeps its earlier figures only if what is left gives them: a seed's text is not here."""
+        left: list[str] = []
+        for sentence in (each for passage in self.passages for each in passage.sentences):
+            if sentence.doc_id == doc_id:
+                facts.pop(sentence.score_id, None)
+                continue
+            if sentence.closest and sentence.closest.doc_id == doc_id:
+                sentence["closest"] = None
+            elif sentence.closest:
+                left.append(sentence.closest.text)
+            if not all(gives(left, change["from"]) for change in sentence.changes):
+                sentence["changes"] = []
+            if sentence.op != "probe":
+                left.append(sentence.text)
         self.passages = [passage for passage in self.passages if passage.sentences[0].doc_id != doc_id]
         if self.passages:
             self.name = story_name(self.passages[0].sentences[0])

@@ -55,7 +55,7 @@ def erasure_of(doc_id: str, entries: Sequence[Entry]) -> dict[str, Any]:
                     found["closed"].append(fact)
                 continue
             if own_texts and not is_seeded(row):
-                if any(_gives(own_texts, was) and not _gives(other_texts, was) for was, _ in row[CHANGES]):
+                if any(gives(own_texts, was) and not gives(other_texts, was) for was, _ in row[CHANGES]):
                     found["figures"].append(own)
                     tainted.add(fact)
                 if row[DEVELOPMENT] and fact in tainted:
@@ -64,7 +64,8 @@ def erasure_of(doc_id: str, entries: Sequence[Entry]) -> dict[str, Any]:
     return found
 
 
-def _gives(texts: Iterable[str], figure: str) -> bool:
+def gives(texts: Iterable[str], figure: str) -> bool:
+    """Whether any has this figure as written, and not as a part of a longer one."""
     alone = re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(figure)}(?![.,]?\d)")
     return any(figure in text and alone.search(text) for text in texts)
 
