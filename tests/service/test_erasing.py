@@ -83,8 +83,8 @@ def test_forget_erases_a_prefix_through_the_listing(deployment):
         return sorted(each["topic"] for each in listing["topics"])
 
     refusals = {
-        "Use --prefix reader-17/": forget("reader-17/*"),
-        "* is a character": forget("--prefix", "reader-17/*"),
+        "reader-17/* matched nothing": forget("reader-17/*"),
+        "Use --prefix reader-17/\n": forget("--prefix", "reader-17/*"),
         "would erase every topic": forget("--prefix", ""),
         "set NEWSIEVE_API_TOKEN": forget("--prefix", "reader-17/", api_token=""),
         "check --api and --namespace": forget("--prefix", "reader-17/", namespace="other"),

@@ -64,5 +64,5 @@ def command(
 def _explain_a_star(name: str) -> None:
     if name.endswith("*"):
         raise InputError(
-            f"nothing was erased: * is a character like any other. Use --prefix {name.rstrip('*')}"
+            f"{name} matched nothing: * is a character like any other. Use --prefix {name.rstrip('*')}"
         )
