@@ -154,3 +154,10 @@ def test_both_papers_tables_from_trec_files(labelled, unseen, tmp_path):
     assert [name.partition(":")[0] for name in results] == ["gamon"] * 7 + ["lee"] * 10
     assert all(list(result["corpora"]) == ["2004"] for result in results.values())
     assert results["lee: RelPos"]["auc"] < 0.75 < 0.95 < results["lee: TransCount"]["auc"]
+
+
+def test_an_empty_trec_judgement_file_is_not_read_as_all_repeats(unseen, tmp_path):
+    folder = trec_folder(tmp_path / "2004", json_lines(unseen.read_text()), "{}.doc_text", archived=False)
+    (folder / "qrels.new.txt").write_text("\n")
+    with pytest.raises(InputError, match=r"qrels\.new\.txt: holds no judgement"):
+        read_corpora([folder])

@@ -79,4 +79,6 @@ def _judgements(folder: Path, hint: str, kind: str) -> set[_Key]:
             keys.add((int(judged[1]), judged[2], int(judged[3])))
         elif line.strip():
             raise InputError(f"{files[0]}: line {number}: expected a line like `N51 APW19981017.0151:5`")
+    if not keys:
+        raise InputError(f"{files[0]}: holds no judgement")
     return keys
