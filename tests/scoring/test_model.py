@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from newsieve import ModelError, Scorer
-from newsieve.scoring.model import shipped_folder
+from newsieve.scoring.model import SHIPPED, load_model, shipped_folder
 
 
 @pytest.fixture
@@ -30,6 +30,17 @@ def test_a_model_that_does_not_fit_the_code_is_refused(folder, change, said):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(ModelError, match=said):
         Scorer(folder)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_manifest_means_the_same_with_its_keys_in_another_order(tmp_path, name):
+    path = shutil.copytree(shipped_folder(name), tmp_path / "model") / "manifest.json"
+    backwards = json.loads(path.read_text(), object_pairs_hook=lambda pairs: dict(reversed(pairs)))
+    path.write_text(json.dumps(backwards))
+    texts = ["Twelve died.", "Twelve people died in Varn.", "Divers found the wreck near Varn."]
+    events = [{"topic": "ferry", "text": text} for text in texts]
+    assert Scorer(path.parent).score_many(events) == Scorer(name).score_many(events)
+    assert load_model(path.parent).digest == load_model(name).digest
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "model.onnx", "vectors.npz"])

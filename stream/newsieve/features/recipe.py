@@ -29,6 +29,7 @@ from newsieve.features.news.swaps import Swaps
 from newsieve.features.news.unseen import Unseen
 from newsieve.features.vectors import NO_VECTORS, Vectors
 
+# In the order of their columns in every released model. Add to it, but never reorder it.
 FAMILIES: dict[str, type[Family]] = {
     "news-unseen@1": Unseen,
     "news-links@1": Links,
@@ -69,6 +70,10 @@ class Recipe:
     constants: Mapping[str, float] = field(default_factory=dict)
     averaging: float = 0.0
     vectors: Vectors = NO_VECTORS
+
+    def __post_init__(self) -> None:
+        """A manifest lists the families as the keys of an object, which tools for JSON may reorder."""
+        object.__setattr__(self, "families", tuple(sorted(self.families, key=list(FAMILIES).index)))
 
     @cached_property
     def columns(self) -> list[str]:
