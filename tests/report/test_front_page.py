@@ -137,6 +137,16 @@ def test_a_long_story_opens_out_and_an_absorbed_one_leads_on(open_page, served):
     expect(page.locator(f"h2 a[href$='{absorbed['topic']}']")).to_have_count(0)
 
 
+def test_a_retracted_article_leaves_a_story_that_is_open(open_page, served):
+    events = told(("wire", TWELVE), ("post", CAPTAIN))
+    publish(served, [each | {"doc_id": each["source"]} for each in events], "taken back")
+    page = open_page(f"{served.workers[0].api}/#topic=taken back")
+    expect(section(page, "The story so far")).to_contain_text(CAPTAIN)
+    publish(served, [{"op": "retract", "doc_id": "post"}], "taken back")
+    expect(page.locator("main")).not_to_contain_text(CAPTAIN)
+    expect(section(page, "The story so far")).to_contain_text(TWELVE)
+
+
 def test_other_peoples_text_stays_text_and_fits_a_phone(open_page, served):
     markup = "<img src=x onerror=\"document.title = 'ran'\"> \u202e" + "Llanfair" * 20
     urls = [

@@ -31,6 +31,7 @@ function storyView(topic) {
   const [brief, justIn, sections] = [1, 2, 3].map(() => make("div", {}));
   let title = "What is new";
   let shownTo = null; // the cursor after all that is on the page
+  let size = 0; // the story's sentences, which only erasing and eviction make fewer
 
   // What arrives out of sight is announced, and counts as read only once it has been on the screen.
   const cue = make("button", { className: "cue", hidden: true }, "Just in");
@@ -86,7 +87,9 @@ function storyView(topic) {
   async function update() {
     try {
       const story = await readTopic(topic);
-      if (story.cursor !== shownTo) await (shownTo ? follow() : open());
+      if (!shownTo || story.sentences < size) await open();
+      else if (story.cursor !== shownTo) await follow();
+      size = story.sentences;
       describe(story);
       markSeen();
     } catch (error) {
