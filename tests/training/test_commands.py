@@ -37,6 +37,13 @@ def test_training_is_repeatable_and_learns(method, labelled, unseen, tmp_path):
     ) > 0.9 * len(events)
 
 
+def test_a_model_that_is_judged_on_its_own_corpus_gets_a_warning(labelled, unseen, tmp_path):
+    run("train", labelled, "--method", "gamon", "--output", model := tmp_path / "model")
+    judge = "--model", model, "--baseline", "none"
+    assert f"trained on a corpus named {labelled.stem};" in run("evaluate", labelled, *judge)
+    assert "trained on a corpus" not in run("evaluate", labelled, "--test", unseen, *judge)
+
+
 def test_the_search_writes_constants_from_its_grid(labelled, tmp_path, monkeypatch):
     monkeypatch.setattr("newsieve.training.search.GRID", {"window": (6.0, 3.0)})
     tried = []

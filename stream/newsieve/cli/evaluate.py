@@ -167,6 +167,8 @@ def command(
             replace(s, corpus=f"{s.corpus} (test)") if s.corpus in taken else s
             for s in read_corpora(test, (), labelling)
         ]
+        for model in models:
+            _warn_of_seen(model, {story.corpus for story in tested or stories})
         evaluation = evaluate(contestants, stories, tested, folds, seed, say, threshold)
     first, *others = contestants
     summary = evaluation.summary(compare or [(first, other) for other in others])
@@ -174,6 +176,15 @@ def command(
     if plot_path:
         plot(evaluation.trials, plot_path)
     show_results(summary, console)
+
+
+def _warn_of_seen(model: str, judged: set[str]) -> None:
+    from newsieve.scoring.model import find_folder, reading
+
+    with reading(find_folder(model)) as manifest:
+        seen = judged.intersection(manifest.get("training", {}).get("corpora", ()))
+    for name in sorted(seen):
+        complain(f"{model} was trained on a corpus named {name}; if this is it, its figures are too good")
 
 
 def _save(summary: dict[str, Any], path: Path | None) -> None:
