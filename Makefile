@@ -16,7 +16,7 @@ demo: .venv/.runtime
 # Once, rather than in every test process at the same time.
 compiled: .venv/.dev
 	@$(BIN)/python -m compileall -q stream
-	@$(BIN)/python -c 'from newsieve.settings import ScoringSettings as S; S().novelty().warm_up(); S().stories().warm_up()'
+	@$(BIN)/python -c 'from newsieve import Scorer; Scorer().score_many([{"title": "Ready"}])'
 
 # Idle BLAS threads spin, and would starve the other test processes.
 quick test faults: export OMP_NUM_THREADS = 1
@@ -31,6 +31,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 faults: compiled
 	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_*schedules.py

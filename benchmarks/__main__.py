@@ -14,7 +14,7 @@ import click
 from benchmarks import library, reads, service, stories, text
 from benchmarks.turns import Contestant, side_by_side
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
-from newsieve.events import parse_event
+from newsieve.contract.events import parse_event
 from newsieve.sources.files import read_lines
 from tests.rig.kafka import Kafka
 

@@ -7,7 +7,7 @@ import faust
 import uvloop
 from faust.transport.drivers.aiokafka import aiokafka as client
 
-from newsieve.service.settings import KafkaSettings
+from newsieve.kafka.settings import KafkaSettings
 
 
 class PromptConsumer(client.AIOKafkaConsumer):

@@ -72,7 +72,7 @@ def _query_then_insert(
 
 def minilm(events: list[Event]) -> Iterator[int]:
     """In order of length, which spares it padding."""
-    from newsieve.training.minilm import MiniLM
+    from newsieve.training.evaluation.minilm import MiniLM
 
     events = sorted(events, key=lambda event: len(event["text"]))
     model = MiniLM()

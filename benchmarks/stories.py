@@ -8,13 +8,13 @@ from benchmarks.memory import peak_memory
 from benchmarks.turns import in_turns
 from benchmarks.workload import Event
 from newsieve.compiled import Floats
-from newsieve.events import parse_event
-from newsieve.runtime.collector import collector_paused
+from newsieve.contract.events import parse_event
+from newsieve.inference.folder import shipped_folder
+from newsieve.runtime.gc_pause import collector_paused
 from newsieve.runtime.local import LocalStage
-from newsieve.scoring.model import shipped_folder
 from newsieve.settings import STORY_BREADTH
-from newsieve.stages.stories import Stories
-from newsieve.stories.model import STORIES_GRAPH, Assigner, load_assigner
+from newsieve.stories.assigner import STORIES_GRAPH, Assigner, load_assigner
+from newsieve.stories.stage import StoriesStage
 
 _BATCH = 100
 
@@ -28,8 +28,8 @@ class _Switched(Assigner):
         return super().__call__(features) * self.is_on
 
 
-def _stage(assigner: Assigner) -> tuple[Stories, LocalStage]:
-    stories = Stories(assigner, STORY_BREADTH)
+def _stage(assigner: Assigner) -> tuple[StoriesStage, LocalStage]:
+    stories = StoriesStage(assigner, STORY_BREADTH)
     stories.warm_up()
     return stories, LocalStage(stories)
 

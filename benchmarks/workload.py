@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from newsieve.sources.files import read_lines
-from newsieve.training.corpus import corpus_files
+from newsieve.training.corpora.corpus import corpus_files
 
 Event = dict[str, Any]
 

@@ -7,17 +7,17 @@ from typing import Any, get_args
 
 import yaml
 
-from newsieve import events
+from newsieve.api.openapi import openapi
+from newsieve.contract import events
+from newsieve.contract.outputs import Development, DocumentScore, Forgotten, Merge, Retraction, SentenceScore
+from newsieve.contract.schemas import Schema, has, schema_of
 from newsieve.errors import EventError, Reason
+from newsieve.kafka.settings import KafkaSettings
 from newsieve.runtime.broker import Record
 from newsieve.runtime.dead_letters import dead_letter
 from newsieve.runtime.forwarding import ORIGIN
 from newsieve.runtime.headers import MAX_HEADER_BYTES, OWN_HEADERS
 from newsieve.runtime.layout import Layout
-from newsieve.scoring.outputs import Development, DocumentScore, Forgotten, Merge, Retraction, SentenceScore
-from newsieve.service.api.openapi import openapi
-from newsieve.service.schemas import Schema, has, schema_of
-from newsieve.service.settings import KafkaSettings
 
 FOLDER = Path(__file__).parents[1] / "contracts"
 _DRAFT = {

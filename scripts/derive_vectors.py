@@ -8,9 +8,9 @@ import re
 
 import numpy as np
 
-from newsieve.features.vectors import Vectors
-from newsieve.scoring.model import VECTORS, save_vectors, shipped_folder
-from newsieve.training.minilm import MiniLM
+from newsieve.inference.folder import VECTORS, shipped_folder
+from newsieve.inference.vectors import Vectors, save_vectors
+from newsieve.training.evaluation.minilm import MiniLM
 
 DIMENSIONS = 100
 

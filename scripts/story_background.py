@@ -8,12 +8,19 @@ from pathlib import Path
 import click
 import numpy as np
 
-from newsieve.events import parse_event
+from newsieve.contract.events import parse_event
 from newsieve.sources.files import read_lines
+from newsieve.stories.assigner import load_assigner
 from newsieve.stories.index import FIRST, LAST
-from newsieve.stories.live import Live, Story
-from newsieve.stories.model import load_assigner
-from newsieve.training.grouping import Labelled, b_cubed, group, labelled, polluted, read_story_corpora
+from newsieve.stories.live import LiveStories, Story
+from newsieve.training.stories.grouping import (
+    Labelled,
+    b_cubed,
+    group,
+    labelled,
+    polluted,
+    read_story_corpora,
+)
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -36,7 +43,7 @@ def main(background: Path, corpora: tuple[Path, ...]) -> None:
     for line in read_lines(background):
         event = line.event()
         texts[event.doc_id] += event.sentences
-    judge, live, labelled_sets = load_assigner("default"), Live(), read_story_corpora(corpora).values()
+    judge, live, labelled_sets = load_assigner("default"), LiveStories(), read_story_corpora(corpora).values()
     forms = {
         "articles": ["\n\n".join(each) for each in texts.values()],
         "sentences": [text for each in texts.values() for text in each],

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from newsieve.service.settings import WorkerSettings
+from newsieve.worker.settings import WorkerSettings
 from tests.rig.basics import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*/README.md"))]

@@ -9,9 +9,9 @@ import sys
 import orjson
 import pytest
 
+from tests.contract.test_schemas import INPUT
 from tests.rig.basics import ROOT, json_lines, wait_for
 from tests.rig.sources import articles, entry, rss
-from tests.test_contracts import INPUT
 
 EXAMPLES = ROOT / "examples"
 FEED = EXAMPLES / "coastal-wire.rss"

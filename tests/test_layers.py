@@ -1,41 +1,10 @@
-"""Imports point one way, and the core knows nothing of Kafka, asyncio or the clock."""
+"""What the source may use, beyond the layers that `make lint` holds (pyproject.toml lists those)."""
 
 import ast
-
-import pytest
 
 from tests.rig.basics import ROOT
 
 PACKAGE = ROOT / "stream/newsieve"
-LAYERS = [
-    {"errors", "compiled"},
-    {"text"},
-    {"events", "rows", "features"},
-    {"scoring"},
-    {"stories"},
-    {"stages", "queries", "settings"},
-    {"runtime", "scorer"},
-    {"report", "sources"},
-    {"service", "training"},
-    {"cli"},
-]
-OUTSIDE = {"faust", "aiokafka", "confluent_kafka", "asyncio", "time"}
-
-
-@pytest.mark.parametrize(
-    ("depth", "part"), [(depth, part) for depth, parts in enumerate(LAYERS) for part in sorted(parts)]
-)
-def test_imports(depth, part):
-    files = [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]
-    nodes = [node for path in files for node in ast.walk(ast.parse(path.read_text()))]
-    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    modules |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
-    assert files
-    assert {module.split(".")[1] for module in modules if module.startswith("newsieve.")} <= set().union(
-        *LAYERS[: depth + 1]
-    )
-    assert depth > 5 or OUTSIDE.isdisjoint(module.split(".")[0] for module in modules)
-    assert depth > 5 or {"now", "today", "utcnow"}.isdisjoint(getattr(node, "attr", "") for node in nodes)
 
 
 def trees(*folders):
@@ -48,12 +17,17 @@ def imported(tree):
     return names | {name.name for n in nodes if isinstance(n, ast.Import) for name in n.names}
 
 
-def test_aiokafka_is_never_imported_and_faust_only_by_the_app():
-    users = {"aiokafka": set(), "faust": set()}
-    for path, tree in trees(PACKAGE).items():
-        for name in imported(tree):
-            users.get(name.split(".")[0], set()).add(path.name)
-    assert users == {"aiokafka": set(), "faust": {"app.py", "embedding.py"}}
+def test_the_core_never_asks_for_the_date():
+    core = trees(*(PACKAGE / part for part in ("contract", "novelty", "queries", "state", "stories", "text")))
+    for path, tree in core.items():
+        asked = {getattr(node.func, "attr", "") for node in ast.walk(tree) if isinstance(node, ast.Call)}
+        assert asked.isdisjoint({"now", "today", "utcnow"}), path
+
+
+def test_aiokafka_is_never_imported():
+    assert not [
+        name for tree in trees(PACKAGE).values() for name in imported(tree) if name.startswith("aiokafka")
+    ]
 
 
 def test_no_private_name_of_faust_is_used_or_overridden():

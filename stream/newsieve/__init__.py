@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from newsieve.errors import EventError, ModelError, NewsieveError, QueryError, UnknownTopicError
 
 if TYPE_CHECKING:
-    from newsieve.queries.replies import CatchUp
+    from newsieve.contract.outputs import DocumentScore, SentenceScore, StoryEvent
+    from newsieve.contract.replies import CatchUp
     from newsieve.scorer import Scorer
-    from newsieve.scoring.outputs import DocumentScore, SentenceScore, StoryEvent
 
 __all__ = [
     "CatchUp",
@@ -22,11 +22,11 @@ __all__ = [
     "StoryEvent",
     "UnknownTopicError",
 ]
-_MODULES = {"Scorer": "scorer", "CatchUp": "queries.replies"}
+_MODULES = {"Scorer": "scorer", "CatchUp": "contract.replies"}
 
 
 def __getattr__(name: str) -> Any:
     """Scoring loads Numba and onnxruntime, which `newsieve --help` and `publish` need not wait for."""
     if name in __all__:
-        return getattr(import_module(f"newsieve.{_MODULES.get(name, 'scoring.outputs')}"), name)
+        return getattr(import_module(f"newsieve.{_MODULES.get(name, 'contract.outputs')}"), name)
     raise AttributeError(f"module 'newsieve' has no attribute {name!r}")

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Literal, overload
 
+from newsieve.contract.events import Event, check_language, parse_event
+from newsieve.contract.outputs import SentenceScore, StoryEvent
+from newsieve.contract.replies import CatchUp
+from newsieve.contract.rows import as_fields, rows_of
 from newsieve.errors import EventError
-from newsieve.events import Event, check_language, parse_event
-from newsieve.queries.catching_up import catch_up
-from newsieve.queries.replies import CatchUp
-from newsieve.rows import as_fields, rows_of
-from newsieve.runtime.collector import collector_paused
+from newsieve.novelty.judges.model import load_model
+from newsieve.novelty.stage import NoveltyStage
+from newsieve.queries.catch_up import catch_up
+from newsieve.runtime.gc_pause import collector_paused
 from newsieve.runtime.local import LocalRuntime
-from newsieve.scoring.model import load_model
-from newsieve.scoring.outputs import SentenceScore, StoryEvent
 from newsieve.settings import ALERT_SOURCES, CONTEXT_MEMORY_MB, STORY_BREADTH, THRESHOLD, TOPIC_SENTENCES
-from newsieve.stages.novelty import Novelty
-from newsieve.stages.stage import Output
-from newsieve.stages.stories import Stories
-from newsieve.stories.model import load_assigner
+from newsieve.stage import Output
+from newsieve.stories.assigner import load_assigner
+from newsieve.stories.stage import StoriesStage
 
 Events = Iterable[Any]  # mappings, or a data frame or its rows
 
@@ -50,8 +50,10 @@ class Scorer:
         alert_sources: int = ALERT_SOURCES,
     ) -> None:
         self._lang = check_language(lang)
-        self._stage = Novelty(load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources)
-        self._runtime = LocalRuntime(self._stage, Stories(load_assigner(model), story_breadth))
+        self._stage = NoveltyStage(
+            load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources
+        )
+        self._runtime = LocalRuntime(self._stage, StoriesStage(load_assigner(model), story_breadth))
 
     def score(self, topic: str, text: str, **fields: Any) -> SentenceScore:
         """Score one sentence. `fields` are those of an event, such as `doc_id` or `op="probe"`."""

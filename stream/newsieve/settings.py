@@ -1,17 +1,13 @@
 """Settings that decide a score. Each is a flag, and a `NEWSIEVE_<NAME>` environment variable."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from newsieve.contract.events import check_language
 from newsieve.errors import ConfigurationError
-from newsieve.events import check_language
-
-if TYPE_CHECKING:
-    from newsieve.stages.novelty import Novelty
-    from newsieve.stages.stories import Stories
 
 THRESHOLD = 0.5
 STORY_BREADTH = 0.5
@@ -51,19 +47,6 @@ class ScoringSettings(Settings):
         ge=0,
         description="Memory for contexts. Past it, the least used are rebuilt on demand.",
     )
-
-    def novelty(self) -> "Novelty":
-        from newsieve.scoring.model import load_model
-        from newsieve.stages.novelty import Novelty
-
-        limits = self.topic_sentences, self.context_memory_mb
-        return Novelty(load_model(self.model), self.threshold, *limits, self.alert_sources)
-
-    def stories(self) -> "Stories":
-        from newsieve.stages.stories import Stories
-        from newsieve.stories.model import load_assigner
-
-        return Stories(load_assigner(self.model), self.story_breadth)
 
 
 S = TypeVar("S", bound=Settings)

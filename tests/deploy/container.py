@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from newsieve.service.settings import WorkerSettings
+from newsieve.worker.settings import WorkerSettings
 from tests.deploy.shipped import IMAGE_ENVIRONMENT, instructions
 from tests.rig.basics import ROOT, environment
 from tests.rig.deployment import WorkerProcess

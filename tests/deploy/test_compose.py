@@ -13,7 +13,7 @@ from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource
 
 from newsieve.cli.demo import FEEDS
-from newsieve.service.settings import KafkaSettings
+from newsieve.kafka.settings import KafkaSettings
 from tests.deploy.container import Container
 from tests.deploy.shipped import (
     DEPLOY,

@@ -6,8 +6,8 @@ import tomllib
 
 from prometheus_client import CollectorRegistry
 
-from newsieve.service.endpoints import serve_endpoints
-from newsieve.service.health import Health
+from newsieve.worker.endpoints import serve_endpoints
+from newsieve.worker.health import Health
 from tests.deploy.shipped import IMAGE_ENVIRONMENT, IMAGE_HEALTH_CHECK, IMAGE_PORT, instructions
 from tests.rig.basics import ROOT, environment, free_port
 

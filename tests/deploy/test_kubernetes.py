@@ -2,8 +2,8 @@
 
 import shutil
 
-from newsieve.service.settings import KafkaSettings
-from newsieve.service.story_topics import prepare_developments, prepare_stories
+from newsieve.kafka.admin.story_topics import prepare_developments, prepare_stories
+from newsieve.kafka.settings import KafkaSettings
 from tests.deploy.container import Container
 from tests.deploy.shipped import IMAGE_PORT, KUBERNETES, image_command, instructions
 from tests.rig.basics import json_lines

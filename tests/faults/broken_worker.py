@@ -1,8 +1,8 @@
 """A worker whose recovery loses one topic of each partition. The fault suite must notice."""
 
 from newsieve.cli.main import main
-from newsieve.runtime.restoring import Restorer
-from newsieve.runtime.store.histories import END
+from newsieve.runtime.recovery.restoring import Restorer
+from newsieve.state.store.histories import END
 
 settle = Restorer.settle
 

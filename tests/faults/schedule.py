@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 
 from newsieve.errors import BrokerAwayError
 from newsieve.runtime.broker import Commit
-from newsieve.runtime.memory import MemoryBroker
+from newsieve.runtime.memory_broker import MemoryBroker
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import article_stream, mixed_stream
 

@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 
 from newsieve.errors import JournalError
-from newsieve.runtime import changelog
 from newsieve.runtime.forwarding import Origin
-from newsieve.runtime.journal import Journal
 from newsieve.runtime.publishing import Publisher
-from newsieve.runtime.restoring import Restorer
+from newsieve.runtime.recovery.restoring import Restorer
+from newsieve.state import changelog
+from newsieve.state.journal import Journal
 from tests.faults.conftest import SEED
 from tests.faults.schedule import Schedule, answers_by_origin, undisturbed
 from tests.rig.streams import distinct

@@ -2,8 +2,8 @@
 
 import pytest
 
-from newsieve.runtime import changelog
-from newsieve.runtime.memory import MemoryBroker
+from newsieve.runtime.memory_broker import MemoryBroker
+from newsieve.state import changelog
 from tests.faults.conftest import SEED
 from tests.faults.schedule import ShadowSchedule
 from tests.faults.test_schedules import COUNT, entries

@@ -4,10 +4,10 @@ import pytest
 
 from newsieve import Scorer
 from newsieve.errors import JournalError
-from newsieve.runtime import changelog
 from newsieve.runtime.forwarding import Origin
-from newsieve.stages.stories import Stories
+from newsieve.state import changelog
 from newsieve.stories import live
+from newsieve.stories.stage import StoriesStage
 from tests.faults.conftest import SEED
 from tests.faults.schedule import StoriesSchedule
 from tests.faults.test_schedules import COUNT, entries
@@ -58,7 +58,7 @@ def test_no_schedule_changes_a_topic_or_a_score(seed, tmp_path):
     ("owner", "name", "broken"),
     [
         (Origin, "is_next_after", lambda *_: True),
-        (Stories, "_load", lambda stage, _, source: stage._live.setdefault(source, live.Live())),
+        (StoriesStage, "_load", lambda stage, _, source: stage._live.setdefault(source, live.LiveStories())),
     ],
     ids=["every forward counts", "no story is recovered"],
 )

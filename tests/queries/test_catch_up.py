@@ -6,8 +6,8 @@ import random
 import pytest
 
 from newsieve import CatchUp, QueryError, Scorer, UnknownTopicError
-from newsieve.queries import catching_up
-from newsieve.queries.catching_up import PAGE
+from newsieve.queries import catch_up as catching_up
+from newsieve.queries.catch_up import PAGE
 from tests.rig.streams import invented_name, mixed_stream
 
 WEATHER = "Heavy fog has slowed the search along the coast."

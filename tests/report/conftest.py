@@ -1,18 +1,4 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from tests.rig.basics import require
-
-# Each try that misses can snapshot the whole page, which for a long one on a busy machine takes more
-# than Playwright's 5 seconds. An expectation returns as soon as it holds, so patience costs nothing.
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium", "Debian: apt-get install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
 
 @pytest.fixture

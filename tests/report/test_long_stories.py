@@ -5,8 +5,8 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from tests.report.layout import OVERFLOWING, PHONE, TOO_SMALL_FOR_A_FINGER
 from tests.report.test_reading_view import FIRST, OTHER, expect_arrival_at, settle, write_page
+from tests.rig.page_layout import OVERFLOWING, PHONE, TOO_SMALL_FOR_A_FINGER
 from tests.rig.streams import invented_name
 
 NEWS = [1, 153, 300]  # of the first topic's 360 sentences; all the others are copies of its first

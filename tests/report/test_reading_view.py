@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from newsieve.cli.demo import FEEDS
 from newsieve.text.spans import term_spans
-from tests.report.layout import OVERFLOWING
 from tests.rig.basics import NEWSIEVE, ROOT, json_lines, newsieve, require, write_events
+from tests.rig.page_layout import OVERFLOWING
 from tests.rig.streams import article_stream, mixed_stream, sentence
 
 STORY = ROOT / "tests/report/story.jsonl"

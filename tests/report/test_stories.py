@@ -4,7 +4,7 @@ import pytest
 
 from newsieve import Scorer
 from newsieve.cli.demo import FEEDS
-from newsieve.report.reading import Reading
+from newsieve.report.reading_view.reading import Reading
 from newsieve.report.tally import Tally
 from newsieve.report.times import readable_time
 from tests.rig.basics import json_lines, newsieve

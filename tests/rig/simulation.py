@@ -5,16 +5,16 @@ from functools import cache
 
 import orjson
 
+from newsieve.novelty.judges.model import load_model
+from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.broker import Outgoing
 from newsieve.runtime.layout import DAY, Layout
 from newsieve.runtime.loop import Runtime
-from newsieve.runtime.memory import MemoryBroker, MemoryCluster
-from newsieve.runtime.store.folder import StateFolder
-from newsieve.scoring.model import load_model
-from newsieve.service.settings import WorkerSettings
-from newsieve.stages.novelty import Novelty
-from newsieve.stages.stories import Stories
-from newsieve.stories.model import load_assigner
+from newsieve.runtime.memory_broker import MemoryBroker, MemoryCluster
+from newsieve.state.store.folder import StateFolder
+from newsieve.stories.assigner import load_assigner
+from newsieve.stories.stage import StoriesStage
+from newsieve.worker.settings import WorkerSettings
 
 START = 1_800_000_000_000
 NAMES = WorkerSettings.model_construct().names
@@ -104,10 +104,10 @@ class SimulatedWorker:
         settings = WorkerSettings.model_construct(**settings)
         self.world, self.broker, self.batch = world, broker, {}
         if world.layout.onward:
-            self.stage = Stories(assigner_named(settings.model), settings.story_breadth)
+            self.stage = StoriesStage(assigner_named(settings.model), settings.story_breadth)
         else:
             limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
-            self.stage = Novelty(model_named(settings.model), *limits, settings.alert_sources)
+            self.stage = NoveltyStage(model_named(settings.model), *limits, settings.alert_sources)
         folder = StateFolder(settings.state_dir, world.layout.changelog)
         self.runtime = Runtime(broker, self.stage, folder, world.layout, settings.policy, clock)
 

@@ -12,7 +12,7 @@ _WHO = [
     "Tessick Rail",
     "The union",
     "Rescuers",
-    "Judge Hale",
+    "PairScorer Hale",
     "Farmers",
     "Bremmer Bank",
 ]

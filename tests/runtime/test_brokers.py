@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 from confluent_kafka import TopicPartition
 
+from newsieve.kafka.broker import KafkaBroker
 from newsieve.runtime.broker import Commit, Gap, Record
 from newsieve.runtime.forwarding import home_partition
-from newsieve.runtime.kafka.broker import KafkaBroker
-from newsieve.runtime.memory import MemoryBroker, MemoryCluster
+from newsieve.runtime.memory_broker import MemoryBroker, MemoryCluster
 from tests.rig.basics import wait_for
 
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from newsieve import Scorer
 from newsieve.runtime.forwarding import home_partition
-from newsieve.runtime.memory import MemoryBroker
+from newsieve.runtime.memory_broker import MemoryBroker
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import distinct, mixed_stream
 

@@ -1,4 +1,4 @@
-"""Stories, as the library gives them."""
+"""StoriesStage, as the library gives them."""
 
 import random
 import shutil
@@ -8,10 +8,10 @@ import orjson
 import pytest
 
 from newsieve import EventError, ModelError, NewsieveError, Scorer
-from newsieve.events import MAX_EVENT_BYTES
-from newsieve.scoring.model import shipped_folder
+from newsieve.contract.events import MAX_EVENT_BYTES
+from newsieve.inference.folder import shipped_folder
+from newsieve.state.story_entries import Placement
 from newsieve.stories import live
-from newsieve.stories.records import Placement
 from tests.rig.basics import ROOT, json_lines, newsieve, write_events
 from tests.rig.streams import article_stream, report
 

@@ -4,13 +4,13 @@ import random
 
 import numpy as np
 
-from newsieve.events import parse_event
+from newsieve.contract.events import parse_event
+from newsieve.state.story_entries import Step
+from newsieve.stories.assigner import load_assigner
 from newsieve.stories.index import CHANGED, LANGUAGE
 from newsieve.stories.likeness import candidates
-from newsieve.stories.live import Live
-from newsieve.stories.model import load_assigner
-from newsieve.stories.records import Step
-from newsieve.training.grouping import labelled
+from newsieve.stories.live import LiveStories
+from newsieve.training.stories.grouping import labelled
 from tests.rig.streams import article_stream
 
 
@@ -23,7 +23,7 @@ def seen_from(live, article):
 def test_an_index_built_from_its_stored_stories_gives_the_same_features():
     events = [event for event in article_stream(0, 700) if "topic" not in event]
     articles = [labelled(None, parse_event(event, assigns=True)).article for event in events]
-    live, judge, rng, stored = Live(1000), load_assigner("default"), random.Random(0), {}
+    live, judge, rng, stored = LiveStories(1000), load_assigner("default"), random.Random(0), {}
     for number, article in enumerate(articles[:-50]):
         topic, absorbed = live.choose(article := live.prepared(article), judge, 0.5)
         story = live.grow(article, topic := topic or str(number), absorbed)
@@ -32,7 +32,7 @@ def test_an_index_built_from_its_stored_stories_gives_the_same_features():
         if rng.random() < 0.05:
             live.remove(gone := rng.choice(sorted(stored)))
             del stored[gone]
-    copy = Live(1000)
+    copy = LiveStories(1000)
     stories = {topic: Step.decode(value).story for topic, value in stored.items()}
     for topic in sorted(stories, key=lambda topic: stories[topic].row[CHANGED]):
         copy.put(topic, stories[topic])

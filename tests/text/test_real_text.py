@@ -3,7 +3,7 @@
 import pytest
 
 from newsieve import Scorer
-from newsieve.events import parse_event
+from newsieve.contract.events import parse_event
 from newsieve.text.terms import read_sentence
 from tests.rig.basics import ROOT, json_lines
 

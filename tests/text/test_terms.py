@@ -3,7 +3,7 @@ import Stemmer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsieve.text.languages import _LANGUAGES, load_language
+from newsieve.text.lang.languages import _LANGUAGES, load_language
 from newsieve.text.marking import MARKS
 from newsieve.text.terms import read_sentence
 from newsieve.text.tokens import NEGATED

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from newsieve.training import network
+from newsieve.training.novelty import network
 from tests.rig.basics import write_events
 from tests.rig.streams import sentence
 
@@ -49,4 +49,4 @@ def short_training(monkeypatch):
         "_descend",
         lambda x, y, shape, rng: descend(x, y, replace(shape, steps=shape.steps // 6), rng),
     )
-    monkeypatch.setattr("newsieve.training.curriculum._EPISODES", 30)
+    monkeypatch.setattr("newsieve.training.novelty.curriculum._EPISODES", 30)

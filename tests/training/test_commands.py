@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from newsieve import Scorer
 from newsieve.cli.main import main
 from newsieve.errors import InputError
-from newsieve.training.dataset import read_corpora
-from newsieve.training.word2vec import read_word2vec
+from newsieve.training.corpora.dataset import read_corpora
+from newsieve.training.corpora.word2vec import read_word2vec
 from tests.rig.basics import json_lines, write_events
 
 

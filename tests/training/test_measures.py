@@ -5,14 +5,14 @@ import pytest
 from scipy.special import expit
 from sklearn.svm import SVC
 
-from newsieve.features.recipe import Recipe
-from newsieve.scoring.model import Graphs, Model
-from newsieve.training.corpus import Story
-from newsieve.training.dataset import Rows
-from newsieve.training.measures import best_threshold, by_corpus, mcnemar, overall
-from newsieve.training.network import Shape, fit_network
-from newsieve.training.svm import export_svm
-from newsieve.training.trials import cross_validation, run_trial
+from newsieve.novelty.features.recipe import Recipe
+from newsieve.novelty.judges.model import Graphs, Model
+from newsieve.training.corpora.corpus import Story
+from newsieve.training.corpora.dataset import Rows
+from newsieve.training.evaluation.measures import best_threshold, by_corpus, mcnemar, overall
+from newsieve.training.evaluation.trials import cross_validation, run_trial
+from newsieve.training.novelty.network import Shape, fit_network
+from newsieve.training.novelty.svm import export_svm
 
 
 def rows_of(novel, story, corpus, features=None):

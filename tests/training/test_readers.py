@@ -6,10 +6,10 @@ import re
 import pytest
 
 from newsieve import Scorer
-from newsieve.training.corpus import Example
-from newsieve.training.dataset import read_corpora
-from newsieve.training.lessons import read_lessons, read_lone_lines
-from newsieve.training.readers import Verdict, facts_measures, readers_measures
+from newsieve.training.corpora.corpus import Example
+from newsieve.training.corpora.dataset import read_corpora
+from newsieve.training.evaluation.readers import Verdict, facts_measures, readers_measures
+from newsieve.training.novelty.lessons import read_lessons, read_lone_lines
 from tests.rig.basics import ROOT, json_lines, write_events
 from tests.training.test_commands import run
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsieve.sources.cells import guarded, unguarded
-from newsieve.training.dataset import read_corpora
+from newsieve.training.corpora.dataset import read_corpora
 from tests.rig.basics import json_lines, write_events
 from tests.rig.streams import sentence
 from tests.training.test_commands import run

@@ -11,11 +11,18 @@ from click.testing import CliRunner
 from newsieve import Scorer
 from newsieve.cli import evaluate, train
 from newsieve.errors import InputError
+from newsieve.stories.assigner import Assigner, load_assigner
 from newsieve.stories.likeness import COLUMNS
-from newsieve.stories.live import Live
-from newsieve.stories.model import Assigner, load_assigner
-from newsieve.training import assigner
-from newsieve.training.grouping import Labelled, b_cubed, group, polluted, read_story_corpora, split_corpora
+from newsieve.stories.live import LiveStories
+from newsieve.training.stories import assigner
+from newsieve.training.stories.grouping import (
+    Labelled,
+    b_cubed,
+    group,
+    polluted,
+    read_story_corpora,
+    split_corpora,
+)
 from tests.rig.basics import corpus, write_events
 from tests.rig.streams import article_stream, invented_name, report
 
@@ -53,7 +60,7 @@ def test_fitting_groups_as_the_library_does(tmp_path):
     events = [e | {"op": "score", "doc_id": n, "story": n % 7} for n, e in enumerate(article_stream(0, 200))]
     events = [event | {"time": None} for event in events if "topic" not in event]
     (articles,) = read_story_corpora([write_events(tmp_path / "a.jsonl", events)]).values()
-    assigned, merged = group(articles, load_assigner("default"), Live())
+    assigned, merged = group(articles, load_assigner("default"), LiveStories())
     topics = [o.topic for o in Scorer().score_many(events, documents=True) if o.type == "document"]
     assert [assigned.index(each) for each in assigned] == [topics.index(each) for each in topics]
     assert len(set(merged)) < len(set(assigned))
@@ -65,7 +72,7 @@ def test_the_search_improves_on_its_start():
     )
     found = assigner.fit(corpora, 0, lambda _: None)
     after, before = (
-        sum(b_cubed(each, group(each, judge, Live()).merged) for each in corpora) / 2
+        sum(b_cubed(each, group(each, judge, LiveStories()).merged) for each in corpora) / 2
         for judge in (found, replace(found, change=0 * found.change))
     )
     assert after > before + 0.005
@@ -139,6 +146,6 @@ def test_labels_that_cannot_be_used_are_refused(tmp_path, labelled):
 def test_the_shipped_part_groups_real_news():
     names = "allsides", "ecb", "giveme", "gva", "uci", "wikinews", "cstnews"
     corpora = read_story_corpora([corpus(f"stories/{name}.jsonl") for name in names]).values()
-    found = [b_cubed(each, group(each, load_assigner("default"), Live()).merged) for each in corpora]
+    found = [b_cubed(each, group(each, load_assigner("default"), LiveStories()).merged) for each in corpora]
     assert min(found) > 0.79
     assert sum(found[:-1]) / 6 > 0.86

@@ -12,20 +12,20 @@ import numpy as np
 import orjson
 
 from newsieve import Scorer
-from newsieve.features.recipe import FAMILIES, Recipe
-from newsieve.features.vectors import Vectors
+from newsieve.inference.vectors import Vectors
+from newsieve.novelty.context import Context
+from newsieve.novelty.features.recipe import FAMILIES, Recipe
+from newsieve.novelty.judges import model
 from newsieve.runtime.forwarding import ORIGIN
-from newsieve.scoring import model
-from newsieve.scoring.context import Context
+from newsieve.stories.assigner import STORIES_GRAPH
 from newsieve.stories.likeness import COLUMNS
-from newsieve.stories.model import STORIES_GRAPH
 from newsieve.text.terms import read_sentence
-from newsieve.training.dataset import Rows
-from newsieve.training.network import Shape, fit_network
+from newsieve.training.corpora.dataset import Rows
+from newsieve.training.novelty.network import Shape, fit_network
+from tests.operations.test_moving import export, ran
 from tests.rig.basics import ROOT, json_lines
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import article_stream, mixed_stream
-from tests.runtime.test_moving import export, ran
 
 SETTINGS = {"topic_sentences": 30, "idle_days": 5}
 ABROAD = {

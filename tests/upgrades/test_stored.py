@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from newsieve import Scorer
-from newsieve.queries.catching_up import catch_up
+from newsieve.novelty.judges.model import load_model
+from newsieve.queries.catch_up import catch_up
 from newsieve.queries.sentences import explained
-from newsieve.scoring.model import load_model
+from tests.api.test_reads import asking
+from tests.operations import test_moving
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import mixed_stream
-from tests.runtime import test_moving
-from tests.runtime.test_reads import asking
 from tests.upgrades.record import judge_all, load, load_changelog, sent_on
 
 

@@ -7,7 +7,7 @@ import click
 
 from newsieve.errors import InputError
 from newsieve.report.comparison import Comparison
-from newsieve.report.terminal import json_line, printable
+from newsieve.report.escaping import json_line, printable
 from newsieve.sources.scores import read_scores
 
 _SCORES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)

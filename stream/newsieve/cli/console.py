@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from newsieve.report.terminal import printable
+from newsieve.report.escaping import printable
 
 
 class QuietConsole(Console):

@@ -11,9 +11,9 @@ import click
 from newsieve.cli.inputs import NEW_FILE, check_destination
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import BrokerError, InputError, Reason
+from newsieve.kafka.settings import OutputSettings
+from newsieve.report.escaping import json_line, printable
 from newsieve.report.tally import counted
-from newsieve.report.terminal import json_line, printable
-from newsieve.service.settings import OutputSettings
 from newsieve.settings import load_settings
 
 _SHOWN = 100  # characters of a value
@@ -36,10 +36,10 @@ def command(output: Path | None, reason: str | None, since: str | None, as_json:
       newsieve dead-letters --output refused.jsonl
       newsieve publish refused.jsonl
     """
-    from newsieve.service.clients import connect
-    from newsieve.service.dead_letters import dead_letters_in
-    from newsieve.service.following import Follower
-    from newsieve.service.topics import partition_counts
+    from newsieve.kafka.admin.topics import partition_counts
+    from newsieve.kafka.clients import connect
+    from newsieve.kafka.follower import Follower
+    from newsieve.operations.dead_letters import dead_letters_in
     from newsieve.sources.dates import read_time
 
     settings = load_settings(OutputSettings, given)

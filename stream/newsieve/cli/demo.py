@@ -12,12 +12,12 @@ import orjson
 from newsieve.cli.console import QuietConsole, complain, progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination, every_option
 from newsieve.cli.options import setting_options
+from newsieve.report.escaping import json_line
 from newsieve.report.feed import Feed
 from newsieve.report.tally import Tally
-from newsieve.report.terminal import json_line
-from newsieve.service.settings import WorkerSettings
 from newsieve.settings import ScoringSettings, load_settings
 from newsieve.sources.reading import Place
+from newsieve.worker.settings import WorkerSettings
 
 FEEDS = [
     Path(__file__).parent.parent / "demo_feeds" / name
@@ -65,13 +65,13 @@ def command(
     source = Inputs(sources or FEEDS, scoring.lang, every)
     check_destination(output, *source.files)
     with progress("Starting a broker and a worker (the first start also compiles the scorer)"):
-        from newsieve.service.embedded import EmbeddedBroker
-        from newsieve.service.logs import configure_logs
-        from newsieve.service.round_trip import RoundTrip
-        from newsieve.service.worker import Worker, fail
+        from newsieve.demo.mock_broker import MockBroker
+        from newsieve.demo.round_trip import RoundTrip
+        from newsieve.worker.logs import configure_logs
+        from newsieve.worker.process import Worker, fail
 
         configure_logs("text", "WARNING")
-        broker = EmbeddedBroker()
+        broker = MockBroker()
         # Built without the environment, which may hold the address and secrets of a real cluster.
         settings = WorkerSettings.model_construct(
             **dict(scoring),

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+from newsieve.contract.events import Event, parse_event
 from newsieve.errors import EventError
-from newsieve.events import Event, parse_event
+from newsieve.kafka.settings import KafkaSettings
+from newsieve.report.escaping import json_line, printable
 from newsieve.report.receipts import receipt_line
 from newsieve.report.tally import counted
-from newsieve.report.terminal import json_line, printable
-from newsieve.service.settings import KafkaSettings
 
 wait_option = click.option(
     "--wait",
@@ -34,7 +34,7 @@ def carry_out(
     settings: KafkaSettings, events: list[Event], wait: float, as_json: bool
 ) -> Iterator[dict[str, Any]]:
     """Shows each receipt, and yields it."""
-    from newsieve.service.receipts import erase
+    from newsieve.operations.receipts import erase
 
     for receipt in erase(settings, events, wait):
         line = json_line(receipt) if as_json else f"{printable(receipt_line(receipt))}\n".encode()

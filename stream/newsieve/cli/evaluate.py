@@ -20,8 +20,8 @@ from newsieve.cli.learning import (
     seed_option,
     vectors_option,
 )
-from newsieve.report.results import show_results, show_story_results
 from newsieve.settings import THRESHOLD
+from newsieve.training.evaluation.tables import show_results, show_story_results
 
 _METHODS = ("default", "lee", "gamon")
 _BASELINES = ("all-novel", "unseen-words", "tfidf", "minhash", "minilm")
@@ -99,16 +99,16 @@ def command(
       newsieve evaluate stories.jsonl --model default
     """
     require_train_extra()
-    from newsieve.scoring.model import load_model
-    from newsieve.stories.model import load_assigner
-    from newsieve.training.dataset import read_corpora
-    from newsieve.training.evaluate import Contestant, evaluate
-    from newsieve.training.grouping import read_story_corpora, split_corpora
-    from newsieve.training.methods import paper_methods, shipped_method
-    from newsieve.training.plot import plot
-    from newsieve.training.sheets import Labelling
-    from newsieve.training.story_baselines import STORY_BASELINES
-    from newsieve.training.story_trials import evaluate_stories
+    from newsieve.novelty.judges.model import load_model
+    from newsieve.stories.assigner import load_assigner
+    from newsieve.training.corpora.dataset import read_corpora
+    from newsieve.training.corpora.sheets import Labelling
+    from newsieve.training.evaluation.evaluate import Contestant, evaluate
+    from newsieve.training.evaluation.plot import plot
+    from newsieve.training.evaluation.story_baselines import STORY_BASELINES
+    from newsieve.training.evaluation.story_trials import evaluate_stories
+    from newsieve.training.novelty.methods import paper_methods, shipped_method
+    from newsieve.training.stories.grouping import read_story_corpora, split_corpora
 
     for source in (*corpora, *test):
         check_destination(json_path, source)
@@ -179,7 +179,7 @@ def command(
 
 
 def _warn_of_seen(model: str, judged: set[str]) -> None:
-    from newsieve.scoring.model import find_folder, reading
+    from newsieve.inference.folder import find_folder, reading
 
     with reading(find_folder(model)) as manifest:
         seen = judged.intersection(manifest.get("training", {}).get("corpora", ()))

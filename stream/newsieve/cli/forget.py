@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
+from newsieve.api.settings import ApiClientSettings
 from newsieve.cli.console import complain
 from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
+from newsieve.report.escaping import printable
 from newsieve.report.tally import counted
-from newsieve.report.terminal import printable
-from newsieve.service.settings import ApiClientSettings
 from newsieve.settings import load_settings
 
 _PASSES = 3  # a listing may miss a topic that is active meanwhile
@@ -36,7 +36,7 @@ def command(
       newsieve forget ferry
       newsieve forget --prefix reader-17/ --api http://localhost:8080
     """
-    from newsieve.service.api_client import list_topics
+    from newsieve.operations.api_client import list_topics
 
     if bool(topics) == (prefix is not None):
         raise click.UsageError("name the topics, or give --prefix, but not both")

@@ -11,14 +11,14 @@ import click
 from click.shell_completion import CompletionItem
 
 from newsieve.cli.console import complain
+from newsieve.contract.events import Event
+from newsieve.contract.times import unusable
 from newsieve.errors import EventError, InputError
-from newsieve.events import Event
 from newsieve.sources.addresses import Address
 from newsieve.sources.files import name_of
 from newsieve.sources.ordering import in_order
 from newsieve.sources.reading import Place, read_places
 from newsieve.sources.source import Line, Source
-from newsieve.stories.times import unusable
 
 _STDIN = Path("-")
 

@@ -9,7 +9,7 @@ import click
 from newsieve.errors import ConfigurationError
 
 if TYPE_CHECKING:
-    from newsieve.features.vectors import Vectors
+    from newsieve.inference.vectors import Vectors
 
 CORPUS = click.Path(exists=True, path_type=Path)
 corpora_argument = click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=CORPUS)
@@ -41,7 +41,8 @@ def require_train_extra() -> None:
 
 
 def chosen_vectors(path: Path | None) -> "Vectors":
-    from newsieve.scoring.model import VECTORS, load_vectors, shipped_folder
-    from newsieve.training.word2vec import read_word2vec
+    from newsieve.inference.folder import VECTORS, shipped_folder
+    from newsieve.inference.vectors import load_vectors
+    from newsieve.training.corpora.word2vec import read_word2vec
 
     return read_word2vec(path) if path else load_vectors(shipped_folder("default") / VECTORS)

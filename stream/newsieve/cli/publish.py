@@ -10,10 +10,10 @@ import orjson
 from newsieve.cli.console import progress
 from newsieve.cli.inputs import SOURCE, Inputs, every_option
 from newsieve.cli.options import setting_options
+from newsieve.contract.events import check_language
 from newsieve.errors import EventError
-from newsieve.events import check_language
+from newsieve.kafka.settings import KafkaSettings
 from newsieve.report.tally import counted
-from newsieve.service.settings import KafkaSettings
 from newsieve.settings import load_settings
 from newsieve.sources.reading import Place
 
@@ -47,9 +47,9 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
       newsieve publish news.jsonl --broker localhost:9092
       newsieve publish https://example.org/feed.rss --every 300
     """
+    from newsieve.kafka import clients
+    from newsieve.kafka.admin.topics import ensure_input, partition_counts
     from newsieve.runtime.forwarding import home_partition
-    from newsieve.service import clients
-    from newsieve.service.topics import ensure_input, partition_counts
 
     settings = load_settings(KafkaSettings, given)
     source = Inputs(sources, lang or "en", every)

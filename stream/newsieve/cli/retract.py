@@ -7,7 +7,7 @@ import click
 from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
-from newsieve.service.settings import KafkaSettings
+from newsieve.kafka.settings import KafkaSettings
 from newsieve.settings import load_settings
 
 

@@ -10,7 +10,7 @@ import click
 from newsieve.cli.console import progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination
 from newsieve.cli.options import setting_options
-from newsieve.report.terminal import json_line
+from newsieve.report.escaping import json_line
 from newsieve.settings import ScoringSettings, load_settings
 from newsieve.sources.reading import Place
 
@@ -49,11 +49,13 @@ def command(
       newsieve score news.jsonl --html news.html > scores.jsonl
       newsieve score wire.rss post.atom --format csv > scores.csv
     """
+    from newsieve.contract.outputs import SentenceScore, StoryEvent
+    from newsieve.novelty.stage import NoveltyStage
     from newsieve.report import sheet
-    from newsieve.report.html import render
-    from newsieve.report.reading import Reading
+    from newsieve.report.reading_view.html import render
+    from newsieve.report.reading_view.reading import Reading
     from newsieve.runtime.local import LocalRuntime
-    from newsieve.scoring.outputs import SentenceScore, StoryEvent
+    from newsieve.stories.stage import StoriesStage
 
     if str(html) == "-":
         raise click.BadParameter("standard output carries the scores; name a file", param_hint="--html")
@@ -67,8 +69,8 @@ def command(
     # A pipe may pause at any line, and no answer should wait for the next one.
     batch_size = 1 if source.may_pause else 512
     with progress("Loading the model", wanted=not sys.stdout.isatty()) as say:
-        novelty = settings.novelty()
-        runtime, reading = LocalRuntime(novelty, settings.stories()), Reading()
+        novelty = NoveltyStage.from_settings(settings)
+        runtime, reading = LocalRuntime(novelty, StoriesStage.from_settings(settings)), Reading()
         done = 0
         sys.stdout.buffer.write(sheet.HEADER * is_sheet)
         while batch := list(islice(events, batch_size)):

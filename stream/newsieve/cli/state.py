@@ -9,9 +9,9 @@ from newsieve.cli.console import progress
 from newsieve.cli.inputs import NEW_FILE, check_destination
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
+from newsieve.kafka.settings import KafkaSettings
+from newsieve.report.escaping import printable
 from newsieve.report.tally import counted
-from newsieve.report.terminal import printable
-from newsieve.service.settings import KafkaSettings
 from newsieve.settings import load_settings
 
 
@@ -36,7 +36,7 @@ def export(file: Path, **given: Any) -> None:
 
     It changes nothing on Kafka. FILE holds the remembered text, and no later retraction reaches it.
     """
-    from newsieve.service.transfer import export_to
+    from newsieve.operations.transfer import export_to
 
     settings = load_settings(KafkaSettings, given)
     check_destination(file)
@@ -56,9 +56,9 @@ def import_(file: Path, **given: Any) -> None:
     It creates the Kafka topics, with --partitions or else as many as were exported, and publishes no
     output. Importing an older export undoes every retraction and `forget` since.
     """
-    from newsieve.service.exports import Export
-    from newsieve.service.logs import configure_logs
-    from newsieve.service.transfer import import_from
+    from newsieve.operations.transfer import import_from
+    from newsieve.state.exports import Export
+    from newsieve.worker.logs import configure_logs
 
     settings = load_settings(KafkaSettings, given)
     if not file.is_file():

@@ -9,9 +9,9 @@ import click
 from newsieve.cli.console import QuietConsole, complain
 from newsieve.cli.options import setting_options
 from newsieve.errors import BrokerError, InputError
+from newsieve.kafka.settings import OutputSettings
+from newsieve.report.escaping import json_line
 from newsieve.report.feed import Feed
-from newsieve.report.terminal import json_line
-from newsieve.service.settings import OutputSettings
 from newsieve.settings import load_settings
 
 _STREAMS = "scores", "stories", "documents", "probes"
@@ -42,9 +42,9 @@ def command(
       newsieve tail --broker localhost:9092 --from-beginning --only-new
       newsieve tail --stories --documents
     """
-    from newsieve.service.clients import connect
-    from newsieve.service.following import Follower, outputs_in
-    from newsieve.service.topics import partition_counts
+    from newsieve.kafka.admin.topics import partition_counts
+    from newsieve.kafka.clients import connect
+    from newsieve.kafka.follower import Follower, outputs_in
 
     chosen = {stream for stream in _STREAMS[1:] if given.pop(stream)}
     settings = load_settings(OutputSettings, given)

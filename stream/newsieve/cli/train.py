@@ -17,8 +17,8 @@ from newsieve.cli.learning import (
     seed_option,
     vectors_option,
 )
+from newsieve.report.escaping import printable
 from newsieve.report.tally import counted
-from newsieve.report.terminal import printable
 
 
 @click.command("train")
@@ -64,11 +64,11 @@ def command(
       newsieve score news.jsonl --model my-model
     """
     require_train_extra()
-    from newsieve.training.dataset import read_corpora
-    from newsieve.training.grouping import read_story_corpora, split_corpora
-    from newsieve.training.methods import shipped_method
+    from newsieve.training.corpora.dataset import read_corpora
+    from newsieve.training.corpora.sheets import Labelling
+    from newsieve.training.novelty.methods import shipped_method
     from newsieve.training.search import search_constants
-    from newsieve.training.sheets import Labelling
+    from newsieve.training.stories.grouping import read_story_corpora, split_corpora
     from newsieve.training.train import save_stories, train, train_stories
 
     if search and method == "default":

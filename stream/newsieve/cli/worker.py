@@ -8,8 +8,8 @@ import click
 
 from newsieve.cli.options import setting_options
 from newsieve.errors import NewsieveError
-from newsieve.service.settings import WorkerSettings
 from newsieve.settings import load_settings
+from newsieve.worker.settings import WorkerSettings
 
 
 @click.command("worker")
@@ -32,12 +32,12 @@ def command(**given: Any) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
-    from newsieve.service.clients import connect
-    from newsieve.service.logs import configure_logs
-    from newsieve.service.shadow import prepare_shadow
-    from newsieve.service.story_topics import prepare_developments, prepare_stories
-    from newsieve.service.topics import prepare
-    from newsieve.service.worker import Worker, fail
+    from newsieve.kafka.admin.shadow import prepare_shadow
+    from newsieve.kafka.admin.story_topics import prepare_developments, prepare_stories
+    from newsieve.kafka.admin.topics import prepare
+    from newsieve.kafka.clients import connect
+    from newsieve.worker.logs import configure_logs
+    from newsieve.worker.process import Worker, fail
 
     configure_logs(settings.log_format, settings.log_level)
     try:

@@ -10,8 +10,8 @@ from zlib import crc32
 
 from newsieve.errors import QueryError
 from newsieve.queries.steps import Entries, first_offset
-from newsieve.scoring.entry import Entry, count_rows, decode_head
-from newsieve.scoring.topic import END
+from newsieve.state.entries import Entry, count_rows, decode_head
+from newsieve.state.history import END
 
 _TOKEN = 10  # characters of the entry's
 _CURSOR = re.compile(r"([0-9a-f]{1,15})-([0-9a-f]{1,15})-([0-9a-f]{10})-[0-9a-f]{8}")

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from newsieve.compiled import Ints
-from newsieve.scoring.entry import CHANGES, TEXT, Entry, fact_of, score_id, supersedes
+from newsieve.state.entries import CHANGES, TEXT, Entry, fact_of, score_id, supersedes
 from newsieve.text.marking import FLAGS, KEY
 from newsieve.text.terms import read_sentence, term_keys
 from newsieve.text.tokens import NUMBER
@@ -61,7 +61,7 @@ def gist_of(entry: Entry, position: int) -> Gist:
     )
 
 
-def standing(gists: Sequence[Gist]) -> list[int]:
+def not_superseded(gists: Sequence[Gist]) -> list[int]:
     """The places of those that no later one supersedes."""
     places, void = [], set[int]()
     for place in reversed(range(len(gists))):
@@ -82,7 +82,7 @@ def select(gists: Sequence[Gist], words: int) -> list[int]:
     owners, weights = np.repeat(np.arange(len(gists)), sizes), np.sqrt(uses)
     costs = np.maximum(lengths, _SHORT) ** _BREVITY * np.sqrt(1 + depths / _LEAD)
     is_open, chosen = np.zeros(len(gists), bool), list[int]()
-    is_open[standing(gists)] = True
+    is_open[not_superseded(gists)] = True
     while (is_open := is_open & (lengths <= words)).any():
         if lengths[is_open].sum() <= words:
             return sorted(chosen + np.flatnonzero(is_open).tolist())

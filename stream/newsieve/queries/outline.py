@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newsieve.contract.replies import Summary
+from newsieve.contract.times import days_of
 from newsieve.queries.cursors import Place
 from newsieve.queries.gists import Gist, gist_of
-from newsieve.queries.replies import Summary
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
-from newsieve.scoring.entry import (
+from newsieve.state.entries import (
     CLOSEST,
     DEVELOPMENT,
     KIND,
@@ -31,8 +32,7 @@ from newsieve.scoring.entry import (
     score_id,
     supersedes,
 )
-from newsieve.scoring.topic import END
-from newsieve.stories.times import days_of
+from newsieve.state.history import END
 
 OUTLINE_BYTES = 128 * 2**20  # for all that are kept
 _ANSWERS = 16

@@ -1,11 +1,12 @@
 """One sentence: why it scored so, and who else told its fact."""
 
+from newsieve.contract.outputs import SentenceScore
+from newsieve.contract.replies import Explained, Telling
 from newsieve.errors import UnknownSentenceError
 from newsieve.queries.outline import Outline
-from newsieve.queries.replies import Explained, Telling
 from newsieve.queries.steps import Steps
-from newsieve.scoring.entry import TEXT, Entry, score_id, supersedes
-from newsieve.scoring.outputs import SentenceScore, sentence_scores
+from newsieve.state.entries import TEXT, Entry, score_id, supersedes
+from newsieve.state.outputs import sentence_scores
 
 TELLINGS = 100
 _TERMS = 12

@@ -3,7 +3,8 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from newsieve.queries.gists import standing
+from newsieve.contract.replies import Detail, Figure, Summary, Time
+from newsieve.queries.gists import not_superseded
 from newsieve.queries.outline import (
     FIRED,
     FIRED_IN_TIME,
@@ -14,11 +15,10 @@ from newsieve.queries.outline import (
     Census,
     Outline,
 )
-from newsieve.queries.replies import Detail, Figure, Summary, Time
 from newsieve.queries.sentences import successor, telling
 from newsieve.queries.steps import Steps
-from newsieve.scoring.entry import CHANGES, TEXT, decode_head
-from newsieve.scoring.outputs import developments
+from newsieve.state.entries import CHANGES, TEXT, decode_head
+from newsieve.state.outputs import developments
 
 FEW_SOURCES, MANY_SOURCES = 3, 100
 FIGURES = 10
@@ -67,7 +67,7 @@ def _detail(outline: Outline, topic: str) -> Detail:
         return None if offset is None else decode_head(outline.entries[offset]).time
 
     census, seqs = outline.census(), outline.having(REVISES)[-_REVISIONS:]
-    latest = [seqs[at] for at in reversed(standing(outline.gists(seqs, _REVISIONS) or []))]
+    latest = [seqs[at] for at in reversed(not_superseded(outline.gists(seqs, _REVISIONS) or []))]
     figures: list[Figure] = [
         {"from": was, "to": now, "sentence": telling(entry, position)}
         for entry, position in outline.sentences(latest)

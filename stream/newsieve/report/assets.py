@@ -5,9 +5,17 @@ from hashlib import sha256
 from importlib.resources import files
 
 
-def asset(*names: str) -> str:
-    """Joined in this order. Scripts share one scope."""
-    return "\n".join(files("newsieve.report").joinpath("page", name).read_text("utf-8") for name in names)
+def asset(package: str, *names: str) -> str:
+    """A page's files, joined in this order. Scripts share one scope."""
+    return "\n".join(files(package).joinpath(name).read_text("utf-8") for name in names)
+
+
+def style_of(package: str, *names: str) -> str:
+    return f"{asset(__package__, 'base.css')}\n{asset(package, *names)}"
+
+
+def script_of(package: str, *names: str) -> str:
+    return f"{asset(__package__, 'common.js')}\n{asset(package, *names)}"
 
 
 def policy(style: str, script: str) -> str:

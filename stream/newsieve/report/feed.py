@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from newsieve.events import is_assigned
+from newsieve.contract.events import is_assigned
+from newsieve.report.escaping import printable
 from newsieve.report.names import story_name
 from newsieve.report.receipts import receipt_line
 from newsieve.report.tally import counted
-from newsieve.report.terminal import printable
 from newsieve.report.times import readable_time
 from newsieve.report.verdicts import verdict
 

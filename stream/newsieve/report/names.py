@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from newsieve.events import is_assigned
+from newsieve.contract.events import is_assigned
 
 _HEADLINE_CHARACTERS = 160
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import orjson
 
-from newsieve.report.terminal import printable
-from newsieve.scoring.outputs import SentenceScore
+from newsieve.contract.outputs import SentenceScore
+from newsieve.report.escaping import printable
 from newsieve.sources.cells import guarded
 
 COLUMNS = (

@@ -3,7 +3,7 @@
 import math
 from datetime import UTC, datetime
 
-from newsieve.stories.times import days_of
+from newsieve.contract.times import days_of
 
 
 def readable_time(time: str | float) -> str:

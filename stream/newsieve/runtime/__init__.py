@@ -1,1 +1,1 @@
-"""What runs a stage: the loop, the journal and its store, and the broker. Only this package writes state."""
+"""What runs a stage, on a broker protocol or with none. Start at `loop.py`."""

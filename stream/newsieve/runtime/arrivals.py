@@ -3,13 +3,13 @@
 from collections import deque
 from typing import NamedTuple
 
+from newsieve.contract.events import Event, decode_json, parse_event
 from newsieve.errors import EventError
-from newsieve.events import Event, decode_json, parse_event
 from newsieve.runtime.broker import Gap, Headers, Record
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.headers import carried_headers
 from newsieve.runtime.layout import Layout, Policy
-from newsieve.stages.stage import Stage
+from newsieve.stage import Stage
 from newsieve.text.terms import Sentence
 
 _BATCH_BYTES = 1_000_000
@@ -24,7 +24,7 @@ class Arrival(NamedTuple):
     home: int
 
 
-class Intake:
+class ArrivalQueue:
     """Holds fetched records, and hands them on a bounded batch at a time."""
 
     def __init__(self, stage: Stage, layout: Layout, policy: Policy) -> None:

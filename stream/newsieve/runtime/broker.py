@@ -1,4 +1,4 @@
-"""All that the runtime asks of a broker. `kafka/` and `memory.py` implement it."""
+"""All that the runtime asks of a broker. `kafka/` and `memory_broker.py` implement it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from newsieve.events import Event
+from newsieve.contract.events import Event
 from newsieve.runtime.broker import Outgoing
 
 PRODUCER_LIMIT = 1_000_000  # bytes in a record

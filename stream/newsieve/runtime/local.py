@@ -6,15 +6,17 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from operator import length_hint
 
-from newsieve.events import ERASING, Event
+from newsieve.contract.events import ERASING, Event
+from newsieve.contract.outputs import StoryEvent
+from newsieve.novelty.stage import NoveltyStage
 from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query
 from newsieve.queries.steps import T, finish
-from newsieve.runtime.collector import collector_paused
-from newsieve.scoring.outputs import StoryEvent, sentence_scores
-from newsieve.scoring.topic_cache import TopicCache
-from newsieve.stages.novelty import Novelty
-from newsieve.stages.stage import Input, Onward, Output, Result, Stage, Write
-from newsieve.stages.stories import Stories
+from newsieve.runtime.gc_pause import collector_paused
+from newsieve.stage import Input, Onward, Output, Result, Stage
+from newsieve.state.history import Write
+from newsieve.state.outputs import sentence_scores
+from newsieve.state.topic_cache import TopicCache
+from newsieve.stories.stage import StoriesStage
 
 _BATCH = 512
 
@@ -86,7 +88,7 @@ class LocalStage:
 
 
 class LocalRuntime:
-    def __init__(self, novelty: Novelty, stories: Stories) -> None:
+    def __init__(self, novelty: NoveltyStage, stories: StoriesStage) -> None:
         novelty.warm_up()
         self._purge = novelty.purge
         self._novelty, self._stories = LocalStage(novelty), LocalStage(stories)

@@ -6,21 +6,21 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 
+from newsieve.contract.events import ERASING
 from newsieve.errors import BrokerAwayError, StoreError, UnavailableError
-from newsieve.events import ERASING
-from newsieve.runtime.arrivals import Arrival, Intake
+from newsieve.runtime.arrivals import Arrival, ArrivalQueue
 from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.ownership import Ownership
 from newsieve.runtime.partition import Outcome, Partition, Turn
 from newsieve.runtime.publishing import Publisher, outputs
 from newsieve.runtime.routing import RoutingTurn
-from newsieve.runtime.store.database import DamageError
-from newsieve.runtime.store.folder import StateFolder
-from newsieve.runtime.store.histories import Histories
-from newsieve.runtime.store.store import Anchor
-from newsieve.scoring.topic import END
-from newsieve.stages.stage import Stage, State
+from newsieve.stage import Stage, State
+from newsieve.state.history import END
+from newsieve.state.store.database import DamageError
+from newsieve.state.store.folder import StateFolder
+from newsieve.state.store.histories import Histories
+from newsieve.state.store.store import Anchor
 
 log = logging.getLogger(__name__)
 Batch = dict[int, deque[Arrival]]  # by partition
@@ -49,7 +49,7 @@ class Runtime:
         self._broker, self._stage, self._folder, self._layout = broker, stage, folder, layout
         self._policy, self._clock = policy, clock
         self._input = broker.reader(layout.input)
-        self._intake = Intake(stage, layout, policy)
+        self._arrivals = ArrivalQueue(stage, layout, policy)
         self._turn = RoutingTurn if layout.onward else Turn
         self._publisher = Publisher(broker, clock)
         self._reading_seconds = 0.0
@@ -67,10 +67,10 @@ class Runtime:
             self._commit([partition])
         ready = self.owned.ready
         if not any(partition.backlog for partition in ready.values()):
-            if not self._intake.fetched:
-                self._intake.fetched += self._input.fetch(self.owned.patience(wait))
+            if not self._arrivals.fetched:
+                self._arrivals.fetched += self._input.fetch(self.owned.patience(wait))
             started = self._clock()
-            for arrival in self._intake.take():
+            for arrival in self._arrivals.take():
                 ready[arrival.record.partition].backlog.append(arrival)
             self._reading_seconds = self._clock() - started
         return {number: partition.backlog for number, partition in ready.items() if partition.backlog}
@@ -269,6 +269,6 @@ class Runtime:
 
     def _stop_reading(self, partition: Partition) -> None:
         self._input.stop(partition.number)
-        self._intake.discard(partition.number)
+        self._arrivals.discard(partition.number)
         partition.backlog.clear()
         self._stage.drop(self._layout.source(partition.number))

@@ -8,11 +8,11 @@ from newsieve.errors import BrokerAwayError
 from newsieve.runtime.broker import Broker
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.partition import Partition
-from newsieve.runtime.recovery import Cause, Recovery
-from newsieve.runtime.snapshots import ShadowRecovery, Snapshots
-from newsieve.runtime.standing import Notice, survey
-from newsieve.runtime.store.folder import StateFolder
-from newsieve.runtime.store.store import Store
+from newsieve.runtime.recovery.offsets import Notice, fetch_offsets
+from newsieve.runtime.recovery.replay import Cause, Recovery
+from newsieve.runtime.recovery.snapshots import ShadowRecovery, Snapshots
+from newsieve.state.store.folder import StateFolder
+from newsieve.state.store.store import Store
 
 log = logging.getLogger(__name__)
 _SLICE = 0.1  # seconds of recovery between two batches
@@ -92,9 +92,9 @@ class Ownership:
                 for number, recovery in list(self._recovering.items()):
                     if journal := recovery.journal:
                         del self._recovering[number]
-                        first = recovery.standing.reconcile(journal, self.notices.append)
+                        first = recovery.offsets.reconcile(journal, self.notices.append)
                         self.ready[number] = Partition(
-                            number, journal, recovery.standing.changelog_end, first, self._clock()
+                            number, journal, recovery.offsets.changelog_end, first, self._clock()
                         )
                         yield self.ready[number]
         self._announce()
@@ -109,15 +109,17 @@ class Ownership:
         if not waiting or self._clock() < self._retry_at:
             return
         try:
-            standings = survey(self._broker, self._layout, self._policy, waiting, int(self._clock() * 1000))
+            found = fetch_offsets(
+                self._broker, self._layout, self._policy, waiting, int(self._clock() * 1000)
+            )
         except BrokerAwayError as error:
             log.warning("%s; still trying", error)
             self._retry_at = self._clock() + _RETRY
             return
-        for standing in standings:
-            parts = standing, self._stores[standing.number], self._changelog, self.notices.append
+        for offsets in found:
+            parts = offsets, self._stores[offsets.number], self._changelog, self.notices.append
             recovery = ShadowRecovery(*parts, self._live, self._broker) if self._live else Recovery(*parts)
-            self._recovering[standing.number] = recovery
+            self._recovering[offsets.number] = recovery
 
     def _step(self) -> bool:
         """Says whether any recovery got anywhere."""

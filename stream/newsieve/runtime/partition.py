@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import NamedTuple
 
+from newsieve.contract.events import Event
 from newsieve.errors import EventError
-from newsieve.events import Event
 from newsieve.runtime.arrivals import Arrival
 from newsieve.runtime.broker import Gap, Headers, Outgoing, Record
-from newsieve.runtime.changelog import ENTRY, MARKER, PROBE, cause_of
 from newsieve.runtime.dead_letters import dead_letter
 from newsieve.runtime.forwarding import Origin, origin_of
-from newsieve.runtime.journal import Journal
 from newsieve.runtime.layout import Layout, Policy
-from newsieve.scoring.entry import decode
-from newsieve.stages.stage import Answer, Input, Result, Stage, State
+from newsieve.stage import Answer, Input, Result, Stage, State
+from newsieve.state.changelog import ENTRY, MARKER, PROBE, cause_of
+from newsieve.state.entries import decode
+from newsieve.state.journal import Journal
 from newsieve.text.terms import Sentence
 
 

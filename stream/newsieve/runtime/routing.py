@@ -5,14 +5,14 @@ from zlib import crc32
 
 import orjson
 
+from newsieve.contract.events import ROOM_FOR_TOPIC, Event
 from newsieve.errors import EventError
-from newsieve.events import ROOM_FOR_TOPIC, Event
 from newsieve.runtime.arrivals import Arrival
 from newsieve.runtime.broker import Headers, Outgoing, Record
-from newsieve.runtime.changelog import ENTRY
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.partition import Turn
-from newsieve.stages.stage import Input, Result
+from newsieve.stage import Input, Result
+from newsieve.state.changelog import ENTRY
 from newsieve.text.terms import Sentence
 
 # Both are part of the stored format, since the next stage's checkpoints hold what is made of them.

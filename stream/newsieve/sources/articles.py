@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urljoin
 
+from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, check_language
 from newsieve.errors import EventError
-from newsieve.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, check_language
 from newsieve.sources.dates import iso
 from newsieve.sources.source import Line, entry_line, too_large
 from newsieve.sources.tidying import tidy_body, visible, without_site

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from newsieve.contract.events import MAX_EVENT_BYTES, Event, parse_event
 from newsieve.errors import EventError
-from newsieve.events import MAX_EVENT_BYTES, Event, parse_event
 from newsieve.sources.dates import read_time
 
 NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from itertools import chain
 
+from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
 from newsieve.errors import EventError, InputError
-from newsieve.events import MAX_EVENT_BYTES, decode_json
 from newsieve.sources.source import NOT_UTF8, Line
 from newsieve.sources.tables import Header, find_header, read_rows
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
 from newsieve.errors import EventError, InputError
-from newsieve.events import MAX_EVENT_BYTES, decode_json
 from newsieve.sources.cells import unguarded
 from newsieve.sources.columns import stand_ins
 from newsieve.sources.source import NOT_UTF8, Line, too_large

@@ -1,1 +1,1 @@
-"""An article against the live stories."""
+"""An article against the live stories. Start at `stage.py`."""

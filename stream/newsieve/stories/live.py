@@ -8,16 +8,16 @@ from zlib import crc32
 import numpy as np
 
 from newsieve.compiled import Floats, Ints
-from newsieve.events import Event
+from newsieve.contract.events import Event
+from newsieve.contract.times import days_of
 from newsieve.stories import index
 from newsieve.stories.index import ARTICLES, CHANGED, CHARACTERS, FIRST, LANGUAGE, LAST, LIFE, SIZE
 from newsieve.stories.likeness import CROWD, candidates, pair
 from newsieve.stories.profile import profile_of
-from newsieve.stories.times import days_of
-from newsieve.text.languages import language_of
+from newsieve.text.lang.languages import language_of
 from newsieve.text.terms import Sentence
 
-Judge = Callable[[Floats], Floats]  # from rows of features, the chance that each pair is one story
+PairScorer = Callable[[Floats], Floats]  # from rows of features, the chance that each pair is one story
 
 # A story can be absorbed up to this size, since its articles have to be kept and sent again.
 SMALL_ARTICLES, SMALL_CHARACTERS = 64, 1_000_000
@@ -50,7 +50,7 @@ class Choice(NamedTuple):
     absorbed: str | None = None  # a story that proves to be the same one
 
 
-class Live:
+class LiveStories:
     """A pure function of the stories that it holds: `put` them into another, by CHANGED, to copy it."""
 
     def __init__(self, capacity: int = QUIET_ARTICLES + _SWEEP) -> None:
@@ -73,7 +73,9 @@ class Live:
         profile = index.normalised(self._buckets, article.profile, language, self._counts[language])
         return Story(article.row, profile)
 
-    def choose(self, article: Story, judge: Judge, threshold: float, *, may_merge: bool = True) -> Choice:
+    def choose(
+        self, article: Story, judge: PairScorer, threshold: float, *, may_merge: bool = True
+    ) -> Choice:
         """Two stories are weighed for a merge only when an article comes close to both."""
         live = self._counts[article.row[LANGUAGE]]
         found, features = candidates(self._index, article.row, article.profile, live)

@@ -7,8 +7,8 @@ from itertools import accumulate, takewhile
 import numpy as np
 
 from newsieve.compiled import Ints, Longs, entry_point, inner, long
-from newsieve.events import Event
-from newsieve.features.table import get
+from newsieve.compiled.table import get
+from newsieve.contract.events import Event
 from newsieve.text import marking, tokens
 from newsieve.text.terms import Sentence, read_sentences
 

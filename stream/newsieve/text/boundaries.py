@@ -7,8 +7,8 @@ Quotations are not tracked: a stop inside one ends a sentence like any other.
 import re
 from collections.abc import Iterator
 
-from newsieve.text.abbreviations import Kind, abbreviations
-from newsieve.text.starts import is_english_clause, is_starter, is_when
+from newsieve.text.lang.abbreviations import Kind, abbreviations
+from newsieve.text.lang.starts import is_english_clause, is_starter, is_when
 
 _NEAR, _FAR = 60, 200
 _WIDE = "。｡！？"  # no space follows these

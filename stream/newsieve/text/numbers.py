@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from newsieve.compiled import entry_point, long
-from newsieve.text.cjk import UNITS
-from newsieve.text.idioms import read_idioms
-from newsieve.text.languages import AND
+from newsieve.text.lang.cjk import UNITS
+from newsieve.text.lang.idioms import read_idioms
+from newsieve.text.lang.languages import AND
 from newsieve.text.memo import Memo
 from newsieve.text.tokens import (
     BREAK,

@@ -5,8 +5,8 @@ No list holds every place, so the test runs the other way: one everyday word, an
 
 import re
 
-from newsieve.text import english
-from newsieve.text.languages import negations
+from newsieve.text.lang import english
+from newsieve.text.lang.languages import negations
 from newsieve.text.memo import Memo
 
 # These say nothing either way, so a long name needs one of them.

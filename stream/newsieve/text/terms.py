@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from newsieve.compiled import Ints
-from newsieve.text.languages import decimal_mark, language_code, load_language
+from newsieve.text.lang.languages import decimal_mark, language_code, load_language
 from newsieve.text.marking import KEY, TOKEN, mark_terms
 from newsieve.text.markup import strip_markup
 from newsieve.text.memo import Memo

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import regex
 
-from newsieve.text import english
-from newsieve.text.cjk import numerals
-from newsieve.text.languages import Language
+from newsieve.text.lang import english
+from newsieve.text.lang.cjk import numerals
+from newsieve.text.lang.languages import Language
 from newsieve.text.places import is_everyday
 from newsieve.text.tokens import (
     BREAK,

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from newsieve.features.recipe import FAMILIES
-from newsieve.training.corpus import Story
-from newsieve.training.dataset import extract
-from newsieve.training.methods import Method
-from newsieve.training.trials import Progress, cross_validation, try_method
+from newsieve.novelty.features.recipe import FAMILIES
+from newsieve.training.corpora.corpus import Story
+from newsieve.training.corpora.dataset import extract
+from newsieve.training.evaluation.trials import Progress, cross_validation, try_method
+from newsieve.training.novelty.methods import Method
 
 GRID = {
     "seen": (1.0, 10.0, 100.0),

@@ -9,26 +9,18 @@ import numpy as np
 import orjson
 
 from newsieve.errors import InputError, ModelError
-from newsieve.scoring.model import (
-    BOILERPLATE_GRAPH,
-    GRAPH,
-    MANIFEST,
-    VECTORS,
-    describe,
-    load_vectors,
-    reading,
-    save_vectors,
-    shipped_folder,
-)
+from newsieve.inference.folder import GRAPH, MANIFEST, VECTORS, reading, shipped_folder
+from newsieve.inference.vectors import load_vectors, save_vectors
+from newsieve.novelty.judges.model import BOILERPLATE_GRAPH, describe
+from newsieve.stories.assigner import STORIES_GRAPH
 from newsieve.stories.likeness import COLUMNS
-from newsieve.stories.model import STORIES_GRAPH
-from newsieve.training.assigner import fit
-from newsieve.training.corpus import Story
-from newsieve.training.dataset import Rows, corpus_names, extract
-from newsieve.training.grouping import Labelled
-from newsieve.training.measures import best_threshold, by_corpus, overall
-from newsieve.training.methods import Method
-from newsieve.training.trials import Progress, cross_validation, try_method
+from newsieve.training.corpora.corpus import Story
+from newsieve.training.corpora.dataset import Rows, corpus_names, extract
+from newsieve.training.evaluation.measures import best_threshold, by_corpus, overall
+from newsieve.training.evaluation.trials import Progress, cross_validation, try_method
+from newsieve.training.novelty.methods import Method
+from newsieve.training.stories.assigner import fit
+from newsieve.training.stories.grouping import Labelled
 
 FOLDS = 5
 _VECTORS_TERMS = "NOTICE", "LICENSE.vectors"  # which go wherever the shipped vectors do

@@ -1,0 +1,94 @@
+"""Answering for the whole deployment: from this worker's partitions, and by asking the owners of the rest."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from heapq import merge
+from operator import attrgetter
+from typing import Any
+
+import orjson
+
+from newsieve.api.owners import Owners, Relayed
+from newsieve.api.read_queue import ReadQueue
+from newsieve.api.reads import Listed, Reads
+from newsieve.api.routes import LISTING, Route, query_of, read_bounds, write_bounds
+from newsieve.contract.replies import Topics
+from newsieve.errors import UnavailableError, UnknownTopicError
+from newsieve.runtime.forwarding import home_partition
+from newsieve.runtime.loop import Runtime
+
+
+class Answering:
+    def __init__(
+        self, runtime: Runtime, queue: ReadQueue, owners: Owners, partitions: int, forwards: bool
+    ) -> None:
+        """Unless the workers forward events, a topic may be on any partition."""
+        self.reads = Reads(runtime)
+        self._owned, self._queue, self._owners = runtime.owned, queue, owners
+        self._partitions, self._forwards = partitions, forwards
+
+    async def from_here(self, route: Route, arguments: Mapping[str, Any], numbers: Sequence[int]) -> Any:
+        """From these partitions, which must be ready on this worker."""
+        if route is LISTING:
+            bounds = read_bounds(arguments["cursor"])
+            steps = self.reads.listing(numbers, arguments["prefix"], bounds, arguments["limit"])
+            return [tuple(listed) for listed in await self._queue.ask(steps)]
+        return await self._queue.ask(
+            self.reads.about(arguments["topic"], numbers, query_of(route, arguments))
+        )
+
+    async def from_all(self, route: Route, arguments: Mapping[str, Any], path: str) -> Any:
+        """A reply, or the `Relayed` one of another worker."""
+        numbers: Sequence[int] = range(self._partitions)
+        if route is not LISTING and self._forwards:
+            numbers = [home_partition(arguments["topic"], self._partitions)]
+        own = [number for number in numbers if number in self._owned]
+        others = sorted({*numbers} - {*own})
+        if route is LISTING:
+            return await self._listing(arguments, path, own, others)
+        replies: list[Relayed | UnavailableError] = []
+        try:
+            if own:
+                return await self.from_here(route, arguments, own)
+        except (UnknownTopicError, UnavailableError) as error:
+            if not others:
+                raise
+            replies += [error] if isinstance(error, UnavailableError) else []
+        best = max([*replies, *await self._owners.ask(path, others)], key=_weight)
+        if isinstance(best, UnavailableError):
+            raise best
+        return best
+
+    async def _listing(
+        self, arguments: Mapping[str, Any], path: str, own: list[int], others: list[int]
+    ) -> Topics:
+        """With one partition missing, it would pass for the whole list. So it is all or nothing."""
+        bounds, limit = read_bounds(arguments["cursor"]), arguments["limit"]
+        here, replies = await asyncio.gather(
+            self.from_here(LISTING, arguments, own), self._owners.ask(path, others)
+        )
+        lists = [here]
+        for reply in replies:
+            if isinstance(reply, UnavailableError):
+                raise reply
+            if reply.status != 200:
+                raise UnavailableError("owner-unreachable", f"another worker answered {reply.status}")
+            lists.append(orjson.loads(reply.body))
+        found = list(
+            merge(
+                *([Listed(*row) for row in rows] for rows in lists),
+                key=attrgetter("active_at", "partition"),
+                reverse=True,
+            )
+        )
+        bounds |= {listed.partition: listed.offset for listed in found[:limit]}
+        topics = [listed.summary for listed in found[:limit] if listed.summary]
+        return Topics(topics=topics, next=write_bounds(bounds) if found[limit:] else None)
+
+
+def _weight(reply: Relayed | UnavailableError) -> int:
+    """A topic is unknown only if every owner says so."""
+    if isinstance(reply, UnavailableError):
+        return 1
+    is_unknown = reply.status == 404 and orjson.loads(reply.body)["error"]["cause"] == "unknown-topic"
+    return 0 if is_unknown else 2

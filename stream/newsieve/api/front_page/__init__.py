@@ -1,0 +1,1 @@
+"""The front page, with its style and scripts."""

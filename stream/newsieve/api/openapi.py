@@ -1,0 +1,83 @@
+"""The OpenAPI document, made from the routes and the replies' types."""
+
+from importlib.metadata import version
+
+from newsieve.api.problems import STATUSES
+from newsieve.api.routes import ROUTES, Number, Route, Text
+from newsieve.contract.schemas import Schema, has, schema_of
+
+_PAGE = {"description": "One page that needs nothing else.", "content": {"text/html": {}}}
+
+
+def openapi() -> Schema:
+    schemas: dict[str, Schema] = {}
+    paths = {route.path: {"get": _operation(route, schemas)} for route in ROUTES}
+    paths["/"] = {
+        "get": {
+            "operationId": "page",
+            "summary": "The front page.",
+            "security": [],
+            "responses": {"200": _PAGE},
+        }
+    }
+    statuses = sorted(set(STATUSES.values()))
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "newsieve",
+            "version": version("newsieve"),
+            "description": (
+                "Reads topics from any worker, as fresh as the published outputs. Skip fields that you do "
+                "not know, and try again after a 503. docs/api.md explains the fields."
+            ),
+        },
+        "security": [{"token": []}, {}],
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "responses": {f"Error{status}": _error(status) for status in statuses},
+            "securitySchemes": {
+                "token": {
+                    "type": "http",
+                    "scheme": "bearer",
+                    "description": "NEWSIEVE_API_TOKEN, if it is set.",
+                }
+            },
+        },
+    }
+
+
+def _operation(route: Route, schemas: dict[str, Schema]) -> Schema:
+    errors = {str(status): {"$ref": f"#/components/responses/Error{status}"} for status in STATUSES.values()}
+    return {
+        "operationId": route.name,
+        "summary": route.description,
+        "parameters": [_parameter(route, name, parameter) for name, parameter in route.parameters.items()],
+        "responses": {"200": _json(route.reply.__doc__ or "", schema_of(route.reply, schemas)), **errors},
+    }
+
+
+def _parameter(route: Route, name: str, parameter: Text | Number) -> Schema:
+    if isinstance(parameter, Text):
+        schema: Schema = {"type": "string", "maxLength": parameter.longest}
+    else:
+        schema = {"type": "integer", "minimum": parameter.least, "maximum": parameter.most}
+    return {
+        "name": name,
+        "in": "path" if route.is_in_path(name) else "query",
+        "required": route.is_in_path(name),
+        "description": parameter.description,
+        "schema": schema | ({"default": parameter.default} if parameter.default else {}),
+    }
+
+
+def _error(status: int) -> Schema:
+    causes = [cause for cause, its_status in STATUSES.items() if its_status == status]
+    error = has(cause={"type": "string", "examples": causes}, message={"type": "string"})
+    return _json(
+        f"The cause is {' or '.join(causes)}.", {"type": "object", **has(error={"type": "object", **error})}
+    )
+
+
+def _json(description: str, schema: Schema) -> Schema:
+    return {"description": description, "content": {"application/json": {"schema": schema}}}

@@ -1,0 +1,123 @@
+"""HTTP: from a request to its reply, with the checks, the errors and the metrics around it."""
+
+import asyncio
+import logging
+import re
+import socket
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from aiohttp import web
+from pydantic import SecretStr
+
+from newsieve.api.access import check_host, check_token
+from newsieve.api.answering import Answering
+from newsieve.api.front_page.page import front_page
+from newsieve.api.openapi import openapi
+from newsieve.api.owners import DEPLOYMENT, PARTITIONS, Owners, Relayed, deployment_of
+from newsieve.api.problems import HEADERS, STATUSES, RefusalError, cause_of
+from newsieve.api.read_queue import ReadQueue
+from newsieve.api.routes import LONGEST_TARGET, ROUTES, Route, find_route, read_arguments
+from newsieve.errors import QueryError
+from newsieve.report.escaping import json_line
+from newsieve.runtime.broker import Broker
+from newsieve.runtime.layout import Layout
+from newsieve.runtime.loop import Runtime
+
+log = logging.getLogger(__name__)
+_UNHEARD = logging.Logger("aiohttp", logging.CRITICAL + 1)  # it would log a trace for each malformed request
+_ALWAYS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Server": "newsieve"}
+_JSON = {**_ALWAYS, "Content-Type": "application/json; charset=utf-8"}
+_SWEEP_SECONDS = 30.0
+_NUMBERS = re.compile("[0-9]{1,5}(?:,[0-9]{1,5})*")
+
+
+class Api:
+    def __init__(
+        self,
+        runtime: Runtime,
+        queue: ReadQueue,
+        broker: Broker,
+        layout: Layout,
+        *,
+        token: SecretStr | None,
+        forwards: bool,
+        count_request: Callable[[str, int, float], None],
+    ) -> None:
+        """`count_request` is told each request's route, status and seconds."""
+        self._queue, self._token = queue, token.get_secret_value() if token else None
+        owners = Owners(broker, layout, self._token)
+        self._answering = Answering(runtime, queue, owners, layout.partitions, forwards)
+        self._deployment, self._count_request = deployment_of(layout), count_request
+        page, policy = front_page()
+        html = {"Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": policy}
+        # Neither holds any news, and a browser cannot send a token for the page itself.
+        self._files = {"/": (page.encode(), _ALWAYS | html), "/openapi.json": (json_line(openapi()), _JSON)}
+
+    async def serve(self, listener: socket.socket) -> None:
+        """For ever."""
+        limits: dict[str, Any] = {"max_line_size": LONGEST_TARGET, "max_field_size": LONGEST_TARGET}
+        server = web.Server(
+            self._handle, access_log=None, logger=_UNHEARD, handler_cancellation=True, **limits
+        )
+        await (runner := web.ServerRunner(server)).setup()
+        await web.SockSite(runner, listener, backlog=1024).start()
+        await asyncio.gather(self._queue.serve(), self._queue.keep_awake(), self._sweep())
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            await asyncio.gather(self._queue.ask(self._answering.reads.sweep()), return_exceptions=True)
+
+    async def _handle(self, request: web.BaseRequest) -> web.Response:
+        started, path = monotonic(), request.rel_url.raw_path
+        found = find_route(path)
+        try:
+            response = await self._respond(request, path, found)
+        except Exception as error:
+            response = _problem(error)
+        name = found[0].name if found else "page" if path in self._files else "other"
+        if request.headers.get(DEPLOYMENT) == self._deployment:
+            name = "peer"
+        if found and response.status not in (401, 403):
+            response.headers[DEPLOYMENT] = self._deployment
+        self._count_request(name, response.status, monotonic() - started)
+        return response
+
+    async def _respond(
+        self, request: web.BaseRequest, path: str, found: tuple[Route, dict[str, str]] | None
+    ) -> web.Response:
+        headers = request.headers
+        if not self._token:
+            check_host(headers.get("Host", ""))
+        elif path not in self._files:
+            check_token(headers.get("Authorization", ""), self._token)
+        if not (found or path in self._files):
+            routes = ", ".join(route.path for route in ROUTES)
+            raise RefusalError("unknown-route", f"try {routes}, / or /openapi.json; write a topic's / as %2F")
+        if request.method not in ("GET", "HEAD"):
+            raise RefusalError("method-not-allowed", "the API only reads; use GET")
+        if not found:
+            return web.Response(body=self._files[path][0], headers=self._files[path][1])
+
+        route, query = found[0], request.rel_url.raw_query_string
+        arguments = read_arguments(*found, query)
+        if DEPLOYMENT not in headers:
+            reply = await self._answering.from_all(route, arguments, f"{path}?{query}")
+        elif headers[DEPLOYMENT] == self._deployment and _NUMBERS.fullmatch(headers.get(PARTITIONS, "")):
+            numbers = sorted(set(map(int, headers[PARTITIONS].split(","))))
+            reply = await self._answering.from_here(route, arguments, numbers)
+        else:
+            raise QueryError("this worker belongs to another deployment")
+        status, body = reply if isinstance(reply, Relayed) else (200, json_line(reply))
+        return web.Response(status=status, body=body, headers=_JSON)
+
+
+def _problem(error: Exception) -> web.Response:
+    cause, message = cause_of(error), str(error)
+    if cause == "internal":
+        log.error("a read failed", exc_info=error)
+        message = "the read failed, and the worker's log says why"
+    body, status = json_line({"error": {"cause": cause, "message": message}}), STATUSES[cause]
+    return web.Response(status=status, body=body, headers=_JSON | HEADERS.get(status, {}))

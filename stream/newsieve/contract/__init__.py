@@ -1,0 +1,1 @@
+"""Events in and out, typed, and their schemas."""

@@ -1,0 +1,78 @@
+"""The replies of the read API. The OpenAPI document is made from these."""
+
+from typing import TypedDict
+
+from newsieve.contract.outputs import Development, Fields, SentenceScore
+
+Time = str | int | float | None
+
+
+class CatchUp(Fields):
+    """What is new after a cursor."""
+
+    __slots__ = ()
+    sentences: list[SentenceScore]
+    next: str
+    more: bool
+    gap: bool
+    left_out: int
+
+
+class Summary(TypedDict):
+    """A topic in brief."""
+
+    topic: str
+    headline: str | None
+    sentences: int
+    novel_sentences: int
+    articles: int
+    developments: int
+    source_count: int
+    sources: list[str]
+    last_active: str | None
+    latest_development: Development | None
+    superseded_by: SentenceScore | None
+    merged_into: str | None
+    cursor: str
+
+
+class Topics(TypedDict):
+    """A page of topics, the most recently active first."""
+
+    topics: list[Summary]
+    next: str | None
+
+
+class Telling(TypedDict):
+    """A sentence, and where it came from."""
+
+    seq: int
+    score_id: str
+    text: str
+    doc_id: str | None
+    source: str | None
+    url: str | None
+    time: Time
+
+
+Figure = TypedDict("Figure", {"from": str, "to": str, "sentence": Telling})
+Figure.__doc__ = "A figure that seems to have changed, and has not changed since."
+
+
+class Detail(Summary):
+    """A topic with its times and its latest figures."""
+
+    first_time: Time
+    last_time: Time
+    figures: list[Figure]
+
+
+class Explained(SentenceScore):
+    """A sentence event, why it scored so, and the other sentences that told its fact."""
+
+    __slots__ = ()
+    why: str
+    supersedes: str | None
+    superseded_by: SentenceScore | None
+    tellings: int
+    also_told: list[Telling]

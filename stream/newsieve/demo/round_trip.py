@@ -1,0 +1,62 @@
+"""Sending events through an embedded broker and its worker, and collecting their scores in order."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from newsieve.contract.events import Event
+from newsieve.kafka import clients
+from newsieve.kafka.follower import Follower, Published, outputs_in
+from newsieve.kafka.settings import KafkaSettings
+from newsieve.runtime.layout import Layout
+from newsieve.worker.process import Worker
+
+# The broker drops what is over 5 MiB behind, so only about this much of output is ever unread.
+_WINDOW_BYTES = 1_000_000
+_PLACE = "demo-place"  # a header, which every output of an event carries
+_RANKS = {"merge": -1, "development": 1}  # against the sentences of the same event
+
+
+class RoundTrip:
+    def __init__(self, settings: KafkaSettings, layout: Layout, worker: Worker) -> None:
+        self._layout, self._worker = layout, worker
+        self._sender = clients.sender(settings)
+        outputs = dict.fromkeys(
+            [layout.names.stories, layout.names.scores, layout.names.probes], layout.partitions
+        )
+        self._follower = Follower(settings, outputs, None)
+
+    def outputs(self, events: Iterable[tuple[bytes, Event]]) -> Iterator[dict[str, Any]]:
+        """`events` pairs each record's value with what it means. Yields their sentence and story events."""
+        names = self._layout.names
+        for window in _windows(events):
+            for place, (value, event) in enumerate(window):
+                self._sender.send(*names.addressed(event, value)._replace(headers=[(_PLACE, b"%d" % place)]))
+            self._sender.flush()
+            for name in (names.articles, names.sentences):
+                written = self._follower.written(name, self._layout.partitions)  # by other publishers too
+                while self._worker.handled(name) < written:
+                    time.sleep(0.01)
+            for output, _ in sorted(outputs_in(self._follower.catch_up()), key=_order):
+                if output["type"] != "document":
+                    yield output
+
+
+def _order(published: Published) -> tuple[float, int]:
+    """Kafka orders each topic only. What others published goes last."""
+    output, message = published
+    place = dict(message.headers() or ()).get(_PLACE)
+    return int(place) if place and place.isdigit() else math.inf, _RANKS.get(output["type"], 0)
+
+
+def _windows(events: Iterable[tuple[bytes, Event]]) -> Iterator[list[tuple[bytes, Event]]]:
+    window, size = [], 0
+    for value, event in events:
+        window.append((value, event))
+        size += 3 * len(value) + 500 * len(event.sentences)
+        if size > _WINDOW_BYTES:
+            yield window
+            window, size = [], 0
+    if window:
+        yield window

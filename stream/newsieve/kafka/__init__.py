@@ -1,0 +1,1 @@
+"""Apache Kafka through confluent-kafka: the clients, their settings and authentication."""

@@ -1,0 +1,1 @@
+"""Finding, creating and checking a deployment's Kafka topics."""

@@ -1,0 +1,1 @@
+"""A sentence against its topic. Start at `stage.py`."""

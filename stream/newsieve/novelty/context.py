@@ -1,0 +1,159 @@
+"""What a topic has said so far, in the form that features read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from newsieve.compiled import Floats
+from newsieve.novelty.features.kernel import judge
+from newsieve.novelty.features.recipe import Recipe
+from newsieve.novelty.retrieval.index import Index
+from newsieve.text.terms import Sentence, read_sentence
+
+BOILERPLATE = 0.65  # the chance above which a sentence is taken for it. Below, the second stage weighs it.
+_SOURCES = 6  # that are weighed against each other for a repeat
+_NO_SOURCES = np.zeros((0, 2))
+_ROOM_FOR_CHANGES = 256  # bytes
+_NO_TERMS = read_sentence("", "en")
+
+
+@dataclass(slots=True)
+class Judgement:
+    features: Floats
+    certain: float | None  # the score, where it takes no model to know it
+    is_empty: bool  # it is boilerplate, or has no terms
+    new_terms: list[str]
+    closest: int | None  # its seq
+    similarity: float
+    _sources: Floats
+    _floor: int = 0
+    _changes: bytes | bytearray = b""
+
+    @property
+    def sources(self) -> list[tuple[int, float]]:
+        """If it is a repeat and no copy: the seq and the weight of each sentence that it may retell."""
+        return [(self._floor + int(number), weight) for number, weight in self._sources.tolist() if weight]
+
+    @property
+    def changes(self) -> list[tuple[int, str, str]]:
+        """If it is an update: each earlier sentence's seq, the figure there, and the one that replaces it."""
+        lines = self._changes.decode().split("\n")
+        return [
+            (self._floor + int(lines[at]), lines[at + 1], lines[at + 2]) for at in range(0, len(lines) - 1, 3)
+        ]
+
+
+class Context:
+    """Always equal, bit for bit, to a fresh one that was given only the retained sentences."""
+
+    __slots__ = ("_average", "_families", "_index", "_recipe", "_retained", "floor")
+
+    def __init__(self, recipe: Recipe, floor: int = 0) -> None:
+        self.floor = floor  # the seq of the oldest retained sentence
+        self._recipe = recipe
+        self._index = Index()
+        self._reset_families()
+
+    def _reset_families(self) -> None:
+        self._families = self._recipe.new_families()
+        self._retained: list[Sentence] = []  # only to rebuild the families from
+        width = sum(len(family.columns) for family in self._families)
+        self._average = [0.0] * width if self._recipe.averaging else []
+
+    @property
+    def size(self) -> int:
+        """Estimated bytes."""
+        size = 1000 + self._index.size
+        if self._families:
+            size += 2000 * len(self._retained) + sum(family.size for family in self._families)
+        return size
+
+    def judge(self, sentence: Sentence, *, remember: bool) -> Judgement:
+        """A sentence with no terms and an exact repeat score 0; a topic's first terms score 1."""
+        if sentence.boilerplate > BOILERPLATE or not len(sentence.rows):
+            if remember:
+                self.add(sentence)
+            score = round((1 - sentence.boilerplate) / 2, 4) if len(sentence.rows) else 0.0
+            return Judgement(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, _NO_SOURCES)
+        index, recipe, floor = self._index, self._recipe, self.floor
+        features, lines = np.empty(len(recipe.columns)), bytearray(len(sentence.packed) + _ROOM_FOR_CHANGES)
+        sources = np.zeros((_SOURCES, 2))
+        terms, sentences, table, figures, profiles, spellings = index.arrays
+        vector_rows, vectors, inverse_lengths = recipe.vectors.arrays
+        filled, certain, closest, similarity, terms_end, changes_end = judge(
+            terms,
+            sentences,
+            table,
+            figures,
+            profiles,
+            spellings,
+            index.count,
+            index.filled,
+            sentence.packed,
+            sentence.rows,
+            sentence.signature,
+            sentence.words,
+            sentence.placing,
+            sentence.language == "en",
+            sentence.boilerplate,
+            vector_rows,
+            vectors,
+            inverse_lengths,
+            recipe.starts,
+            recipe.depth,
+            remember,
+            features,
+            sources,
+            lines,
+        )
+        if filled < 0:
+            index.grow(sentence)
+            return self.judge(sentence, remember=remember)
+        index.count, index.filled = index.count + remember, filled
+        if self._families:
+            values = self._measure_families(sentence)
+            features[-len(values) - len(self._average) :] = values + self._average
+            if remember:
+                self._add_to_families(sentence, values)
+        return Judgement(
+            features,
+            None if certain < 0 else certain,
+            False,
+            lines[: terms_end - 1].decode().split("\n") if terms_end else [],
+            None if closest < 0 else floor + closest,
+            similarity,
+            sources,
+            floor,
+            lines[terms_end:changes_end],
+        )
+
+    def add(self, sentence: Sentence) -> None:
+        """Remember without judging. Boilerplate only keeps its number, so it can hide no later news."""
+        if sentence.boilerplate > BOILERPLATE:
+            sentence = _NO_TERMS
+        self._index.add(sentence, self._recipe.vectors)
+        if self._families:
+            self._add_to_families(sentence, None)
+
+    def evict(self, floor: int) -> None:
+        """Forget the sentences whose seq is below `floor`."""
+        count, self.floor = floor - self.floor, floor
+        self._index.evict(count)
+        if self._families:
+            retained = self._retained[count:]
+            self._reset_families()
+            for sentence in retained:
+                self._add_to_families(sentence, None)
+
+    def _measure_families(self, sentence: Sentence) -> list[float]:
+        return [value for family in self._families for value in family.measure(sentence)]
+
+    def _add_to_families(self, sentence: Sentence, values: list[float] | None) -> None:
+        self._retained.append(sentence)
+        if not len(sentence.rows):
+            return
+        if eta := self._recipe.averaging:
+            values = values or self._measure_families(sentence)
+            self._average = [eta * f + (1 - eta) * r for f, r in zip(values, self._average, strict=True)]
+        for family in self._families:
+            family.add(sentence)

@@ -1,0 +1,258 @@
+"""The novelty stage, in two passes: features event by event, as each changes its context; then the model."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Self
+
+import numpy as np
+import orjson
+
+from newsieve.contract.events import ERASING, Event
+from newsieve.errors import ConfigurationError
+from newsieve.novelty.answers import Answers
+from newsieve.novelty.context import Context, Judgement
+from newsieve.novelty.erasing import entries_after, forget, retract
+from newsieve.novelty.judges.model import Model, load_model
+from newsieve.novelty.topic import Topic, identity
+from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES, ScoringSettings
+from newsieve.stage import Answer, Input, Result, State
+from newsieve.state.entries import Entry, decode, decode_head
+from newsieve.state.history import NO_HISTORY, History, Write
+from newsieve.state.retraction import bar_of
+from newsieve.state.topic_cache import Key, TopicCache
+from newsieve.text.memo import clear_memos
+from newsieve.text.terms import Sentence, read_sentence, read_sentences
+
+
+@dataclass(slots=True)
+class _Draft:
+    """An entry that waits for the model."""
+
+    topic: Topic
+    offset: int
+    entry: Entry
+    judgements: list[Judgement]
+    earlier: int | None = None  # the offset of the latest entry of the same article
+
+    def earlier_entry(self) -> Entry | None:
+        topic = self.topic
+        if self.earlier is None or self.earlier < topic.offsets[0]:
+            return None
+        return topic.unwritten.get(self.earlier) or decode_head(topic.history[self.earlier])
+
+
+class NoveltyStage:
+    """A `Stage`. The worker and the `Scorer` differ only in where they apply its writes."""
+
+    def __init__(
+        self,
+        model: Model,
+        threshold: float,
+        topic_sentences: int,
+        context_memory_mb: float,
+        alert_sources: int = ALERT_SOURCES,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise ConfigurationError(f"the threshold must be between 0 and 1, not {threshold}")
+        if topic_sentences < 1:
+            raise ConfigurationError(f"a topic must remember at least 1 sentence, not {topic_sentences}")
+        if alert_sources not in range(1, MOST_ALERT_SOURCES + 1):
+            raise ConfigurationError(
+                f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources!r}"
+            )
+        self.model = model
+        self.cache = TopicCache[Topic](int(context_memory_mb * 2**20))
+        self.rebuilds = 0  # of contexts, from a history
+        self._threshold = threshold
+        self._limit = topic_sentences
+        self._alert_sources = alert_sources
+
+    @classmethod
+    def from_settings(cls, settings: ScoringSettings) -> Self:
+        limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
+        return cls(load_model(settings.model), *limits, settings.alert_sources)
+
+    def warm_up(self) -> None:
+        """Load the compiled code now, so that no event waits for it."""
+        context = Context(self.model.recipe)
+        self.model.screen([read_sentence("Ready", "en")])
+        context.judge(read_sentence("Ready", "en"), remember=True)
+        context.evict(1)
+
+    def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
+        """Read a whole batch before judging any of it: each step then stays in the processor's caches."""
+        read = [read_sentences(event.sentences, event) for event in events]
+        self.model.screen([sentence for sentences in read for sentence in sentences])
+        return read
+
+    def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
+        opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it again
+        result = Result(writes := list[Write](), answers := list[Answer](), counts := Counter[str]())
+        try:
+            steps, erasing = self._start(state, source, inputs, opened, answers, counts)
+            writes += self._finish(steps)
+            if erasing:
+                answers.append(answer := self._erase(state, source, erasing, writes))
+                if answer.is_redelivery:  # it changed no entry, so the context stands
+                    counts["redelivery"] += 1
+                else:
+                    opened.pop(key := (source, answer.topic), None)
+                    self.cache.drop(key)
+        except BaseException:
+            for key in opened:
+                self.cache.drop(key)
+            raise
+        for key, topic in opened.items():
+            topic.history = NO_HISTORY
+            topic.unwritten.clear()
+            if topic.offsets:
+                self.cache.put(key, topic)
+            else:  # only probed
+                self.cache.drop(key)
+        self.cache.shrink()
+        return result
+
+    def drop(self, source: str, topic: str | None = None) -> None:
+        if topic is None:
+            self.cache.drop_source(source)
+        else:
+            self.cache.drop((source, topic))
+
+    def purge(self) -> None:
+        clear_memos()
+
+    def _start(
+        self,
+        state: State,
+        source: str,
+        inputs: Iterator[Input],
+        opened: dict[Key, Topic],
+        answers: list[Answer],
+        counts: Counter[str],
+    ) -> tuple[list[_Draft], Input | None]:
+        """Acts on each event's `op`. One that erases needs finished entries, so it ends the call."""
+        steps: list[_Draft] = []
+        for given in inputs:
+            offset, event, sentences = given.offset, given.event, given.sentences
+            if event.op in ERASING:
+                return steps, given
+            key = source, event.topic
+            topic = opened.get(key) or self._open(key, state.get(event.topic), opened)
+            if topic.barred and event.doc_id is not None and bar_of(event.doc_id) in topic.barred:
+                counts["barred"] += 1
+                continue
+            entry = self._entry(source, given, topic.next_seq, topic.floor, topic.keep)
+            first = None
+            if event.op == "probe":
+                judged = [topic.context.judge(sentence, remember=False) for sentence in sentences]
+                steps.append(_Draft(topic, offset, entry, judged))
+            elif first := _first_delivery(topic, entry):
+                counts["redelivery"] += 1
+            else:
+                steps.append(self._remember(topic, offset, entry, sentences, judge=event.op != "seed"))
+            if event.op != "seed":
+                answers.append(Answer(offset, event.topic, first or entry, first is not None))
+            if self.cache.is_over_budget:
+                break
+        return steps, None
+
+    def _erase(self, state: State, source: str, given: Input, writes: list[Write]) -> Answer:
+        """Adds to `writes`, which are those of this call so far."""
+        entry = self._entry(source, given, 0, 0, given.offset)
+        erase = forget if entry.op == "forget" else retract
+        answer, more = erase(given, entry, entries_after(state, writes, given.event.topic))
+        writes += more
+        return answer
+
+    def _open(self, key: Key, history: History | None, opened: dict[Key, Topic]) -> Topic:
+        history = NO_HISTORY if history is None else history
+        if topic := self.cache.get(key):
+            topic.history = history
+            opened[key] = topic
+        else:
+            topic = opened[key] = Topic(key[1], history, self.model, self._alert_sources)
+            self.rebuilds += bool(topic.offsets)
+            self.cache.put(key, topic)
+            self.cache.shrink(opened)
+        return topic
+
+    def _entry(self, source: str, given: Input, seq: int, floor: int, keep: int) -> Entry:
+        offset, event = given.offset, given.event
+        digest = blake2b(orjson.dumps(event.content), digest_size=8).hexdigest()
+        token = blake2b(f"{source}\0{offset}\0{event.topic}\0{digest}".encode(), digest_size=12).hexdigest()
+        return Entry(
+            event.op,
+            event.is_article,
+            token,
+            digest,
+            event.id,
+            event.doc_id,
+            event.index,
+            event.doc_length,
+            event.time,
+            event.lang,
+            event.meta,
+            self.model.name,
+            given.clock,
+            seq,
+            floor,
+            keep,
+            None,
+            None,
+            event.source,
+            event.url,
+            given.timestamp,
+            event.merged_into,
+            None,
+            (),
+            [[text] for text in event.sentences],
+        )
+
+    def _remember(
+        self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], *, judge: bool
+    ) -> _Draft:
+        draft = _Draft(topic, offset, entry, [])
+        if entry.doc_id is not None and not entry.is_article:
+            draft.earlier = topic.articles.get(entry.doc_id)
+        topic.add(offset, entry)
+        for sentence in sentences:
+            if judge:
+                draft.judgements.append(topic.context.judge(sentence, remember=True))
+            else:
+                topic.context.add(sentence)
+            topic.next_seq += 1
+            topic.make_room(self._limit)
+        if not sentences:
+            topic.make_room(self._limit)
+        if topic.barred and topic.keep != entry.keep:
+            entry.barred = topic.hand_on_bars(offset)
+        entry.floor, entry.keep = topic.floor, topic.keep
+        return draft
+
+    def _finish(self, drafts: list[_Draft]) -> list[Write]:
+        """Run the model once, and complete each entry with its outputs."""
+        features = [each.features for draft in drafts for each in draft.judgements if each.certain is None]
+        predictions = self.model.judge(np.array(features)) if features else iter(())
+        answers = Answers(predictions, self._threshold, self.model.screen.empty_kind)
+        writes = []
+        for draft in drafts:
+            topic, entry = draft.topic, draft.entry
+            answers.complete(entry, topic, draft.judgements, draft.earlier_entry())
+            if draft.offset in topic.unwritten:
+                topic.facts.evict(entry.floor)
+                keep = entry.keep if topic.trim(entry.keep) else 0
+                writes.append(Write("append", topic.name, draft.offset, entry.encode(), keep))
+            else:
+                writes.append(Write("note", topic.name, draft.offset, entry.encode()))
+        return writes
+
+
+def _first_delivery(topic: Topic, entry: Entry) -> Entry | None:
+    """The earlier entry of the same event, if this is a redelivery."""
+    name = identity(entry)
+    if name is None or (offset := topic.identities.get(name)) is None:
+        return None
+    first = topic.unwritten.get(offset) or decode(topic.history[offset])
+    return first if first.digest == entry.digest else None

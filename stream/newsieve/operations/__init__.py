@@ -1,0 +1,1 @@
+"""What an operator's commands do to a deployment: erase, move state and read dead letters."""

@@ -1,0 +1,1 @@
+"""The page that `score --html` writes, with its style and scripts."""

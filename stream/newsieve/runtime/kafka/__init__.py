@@ -1,1 +1,0 @@
-"""The broker protocol on Apache Kafka, through confluent-kafka."""

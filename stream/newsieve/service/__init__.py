@@ -1,1 +1,0 @@
-"""The Kafka worker and the clients around it."""

@@ -1,0 +1,1 @@
+"""What is stored: typed records, their formats, the journal and its store."""

@@ -1,0 +1,208 @@
+"""The stories stage: gives each article a topic, and passes it on to be scored.
+
+Its state has a history for each live story, under its topic, and one for each article that it has placed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from hashlib import blake2b
+from typing import Self
+
+import orjson
+
+from newsieve.contract.events import STORY_PREFIX, Event, parse_event
+from newsieve.contract.outputs import Merge
+from newsieve.errors import ConfigurationError
+from newsieve.settings import ScoringSettings
+from newsieve.stage import Input, Onward, Result, State
+from newsieve.state.history import NO_HISTORY, History, Write
+from newsieve.state.story_entries import RETRACTED, Kept, Placement, Step, pack, unpack
+from newsieve.stories.assigner import Assigner, load_assigner, word_ranks
+from newsieve.stories.live import Choice, LiveStories, Story
+from newsieve.stories.profile import read_lead
+from newsieve.text.terms import Sentence
+
+_ARTICLE_PREFIX = "article-"
+
+
+class StoriesStage:
+    """A `Stage`. It takes one input a call, so the state is never behind it."""
+
+    def __init__(self, assigner: Assigner, breadth: float) -> None:
+        if not 0 <= breadth <= 1:
+            raise ConfigurationError(f"the story breadth must be between 0 and 1, not {breadth}")
+        self.assigner = assigner
+        self._threshold = 1 - breadth
+        self._live: dict[str, LiveStories] = {}  # by source
+
+    @classmethod
+    def from_settings(cls, settings: ScoringSettings) -> Self:
+        return cls(load_assigner(settings.model), settings.story_breadth)
+
+    @property
+    def live_stories(self) -> int:
+        """For any thread."""
+        return sum(map(len, list(self._live.values())))
+
+    def warm_up(self) -> None:
+        """Load the compiled code now, so that no article waits for it."""
+        event, live = parse_event({"title": "Ready"}, assigns=True), LiveStories(3)
+        for topic in "abb":
+            article = live.prepared(Story.of(event, self.read([event])[0], word_ranks()))
+            live.choose(article, self.assigner, -1.0)
+            live.grow(article, topic)
+
+    def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
+        return [[] if event.topic or event.op == "retract" else read_lead(event) for event in events]
+
+    def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
+        given = next(inputs)
+        offset, event = given.offset, given.event
+        try:
+            if event.op == "retract" and event.is_for_stories:
+                return self._retract(state, source, given)
+            if not event.topic:
+                return self._assign(state, source, given)
+        except BaseException:
+            self.drop(source)  # it may be ahead of the state
+            raise
+        writes = []
+        if event.op == "forget" and event.is_for_stories:
+            self.drop(source, event.topic)
+            writes.append(Write("erase", event.topic, offset))
+        return Result(writes, [], {"passed": 1}, [Onward(offset, [event])])
+
+    def drop(self, source: str, topic: str | None = None) -> None:
+        if topic is None:
+            self._live.pop(source, None)
+        elif live := self._live.get(source):
+            live.remove(topic)
+
+    def purge(self) -> None:
+        """The only words in a cache are the text pipeline's, which the novelty stage purges."""
+
+    def _load(self, state: State, source: str) -> LiveStories:
+        """The source's live stories, built from the state if they are not in memory."""
+        if (live := self._live.get(source)) is None:
+            live, topics = LiveStories(), [name for name in state if name.startswith(STORY_PREFIX)]
+            for offset, topic in sorted((next(reversed(_history(state, each))), each) for each in topics):
+                live.put(topic, Step.decode(_history(state, topic)[offset]).story)
+            self._live[source] = live
+        return live
+
+    def _assign(self, state: State, source: str, given: Input) -> Result:
+        offset, clock, event, sentences = given[:4]
+        live, digest = self._load(state, source), _digest(event.content)
+        name = _ARTICLE_PREFIX + (
+            own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
+        )
+        placed = Placement.decode(stored) if (stored := _latest(state, name)) else None
+        if placed and placed.digest == RETRACTED:  # written again, so that it expires only once polls stop
+            return Result([_placing(name, placed, given)], [], {"barred": 1}, [Onward(offset, [])])
+        if placed and (placed.digest == digest or event.op == "probe"):
+            return Result([], [], {"known": 1}, [Onward(offset, [replace(event, topic=placed.topic)])])
+
+        article = live.prepared(Story.of(event, sentences, word_ranks()))
+        choice = Choice(placed.topic) if placed else self._choose(live, article, given)
+        event = replace(event, topic=choice.topic or STORY_PREFIX + own)
+        if event.op == "probe":
+            return Result([], [], {"probed": 1}, [Onward(offset, [event])])
+
+        writes = [_placing(name, Placement(event.topic, digest, placed.earlier if placed else ()), given)]
+        counts = {"known" if placed else "joined" if choice.topic else "opened": 1}
+        if not live.can_take(event.topic, article) and (placed or event.topic in live):
+            # A revision keeps its topic, and does not bring back a story that has gone.
+            return Result(writes, [], counts, [Onward(offset, [event])])
+
+        gained, onward = [], Onward(offset, [event])
+        if choice.absorbed:
+            gained = _articles_of(state, choice.absorbed)
+            writes += _moving(state, gained, choice.absorbed, event.topic, given)
+            seeds = [
+                replace(parse_event(orjson.loads(kept.event)), topic=event.topic, op="seed")
+                for kept in gained
+            ]
+            score_id = _digest([source, offset, choice.absorbed], 14)
+            merge = Merge(type="merge", score_id=score_id, topic=choice.absorbed, into=event.topic)
+            onward, counts["merged"] = Onward(offset, [*seeds, event], merge), 1
+
+        story = live.grow(article, event.topic, choice.absorbed)
+        last = Step.decode(stored) if (stored := _latest(state, event.topic)) else None
+        keep = last.keep if last and story.is_small else offset
+        packed = pack([*gained, Kept(name, event.encode())]) if story.is_small else b""
+        step = Step(clock, last.seq + 1 if last else 0, keep, choice.absorbed, story, packed)
+        writes.append(Write("append", event.topic, offset, step.encode(), 0 if story.is_small else keep))
+        counts["faded"] = len(faded := live.fade())
+        writes += [Write("erase", topic, offset) for topic in (choice.absorbed, *faded) if topic]
+        return Result(writes, [], counts, [onward])
+
+    def _retract(self, state: State, source: str, given: Input) -> Result:
+        """An unknown article is barred from the story that it would have opened."""
+        event, live = given.event, self._load(state, source)
+        name = _ARTICLE_PREFIX + (own := _digest(event.doc_id))
+        stored = _latest(state, name)
+        placed = Placement.decode(stored) if stored else Placement(event.topic or STORY_PREFIX + own, "")
+        topics = list(dict.fromkeys(filter(None, [*placed.earlier, placed.topic, event.topic])))
+        writes = [_placing(name, placed._replace(digest=RETRACTED), given)]
+        faded: list[str] = []
+        for topic in sorted(topics):  # as `_load` orders those that one event changed
+            if topic in live and (write := _without(state, live, topic, name, given)):
+                writes.append(write)
+                faded += live.fade() if write.action == "append" else ()
+        writes += [Write("erase", topic, given.offset) for topic in faded]
+        onward = Onward(given.offset, [replace(event, topic=topic) for topic in topics])
+        return Result(writes, [], {"retracted": 1, "faded": len(faded)}, [onward])
+
+    def _choose(self, live: LiveStories, article: Story, given: Input) -> Choice:
+        """A choice made before a crash stands, whatever the model is now: it may have been acted on."""
+        for topic, value in given.earlier:
+            if topic.startswith(STORY_PREFIX):
+                step = Step.decode(value)
+                if not step.seq:
+                    return Choice()
+                if topic in live and (step.absorbed is None or step.absorbed in live):
+                    return Choice(topic, step.absorbed)
+        return live.choose(article, self.assigner, self._threshold, may_merge=given.event.op != "probe")
+
+
+def _placing(name: str, placement: Placement, given: Input) -> Write:
+    return Write("append", name, given.offset, placement.encode(given.clock, given.offset), given.offset)
+
+
+def _without(state: State, live: LiveStories, topic: str, name: str, given: Input) -> Write | None:
+    """A small story starts over from its other articles. A large one keeps none, and so stays as it is."""
+    last = Step.decode(_latest(state, topic) or b"")
+    articles = _articles_of(state, topic) if last.story.is_small else []
+    if len(others := [kept for kept in articles if kept.name != name]) == len(articles):
+        return None
+    if not others:
+        live.remove(topic)
+        return Write("erase", topic, given.offset)
+    events = (parse_event(orjson.loads(kept.event)) for kept in others)
+    story = live.regrow(topic, [Story.of(event, read_lead(event), word_ranks()) for event in events])
+    step = Step(given.clock, last.seq + 1, given.offset, None, story, pack(others))
+    return Write("append", topic, given.offset, step.encode(), given.offset)
+
+
+def _articles_of(state: State, topic: str) -> list[Kept]:
+    return [kept for _, value in _history(state, topic).items() for kept in unpack(Step.decode(value).packed)]
+
+
+def _moving(state: State, articles: list[Kept], absorbed: str, into: str, given: Input) -> Iterator[Write]:
+    """An article's placement may have expired, and been made again in another story."""
+    for name in dict.fromkeys(kept.name for kept in articles):
+        if (stored := _latest(state, name)) and (placed := Placement.decode(stored)).topic == absorbed:
+            yield _placing(name, Placement(into, placed.digest, [*placed.earlier, absorbed]), given)
+
+
+def _history(state: State, name: str) -> History:
+    return NO_HISTORY if (history := state.get(name)) is None else history
+
+
+def _latest(state: State, name: str) -> bytes | None:
+    offset = next(reversed(history := _history(state, name)), None)
+    return None if offset is None else history[offset]
+
+
+def _digest(value: object, size: int = 10) -> str:
+    return blake2b(orjson.dumps(value), digest_size=size).hexdigest()

@@ -1,0 +1,1 @@
+"""Each language's own rules and word lists. Start at `languages.py`."""

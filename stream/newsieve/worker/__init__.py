@@ -1,0 +1,1 @@
+"""The worker as a process: the Faust app, settings, metrics and health. Start at `app.py`."""

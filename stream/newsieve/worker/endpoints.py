@@ -1,0 +1,50 @@
+"""/metrics, /healthz and /readyz, served from a thread of their own."""
+
+import logging
+import socket
+from http.server import ThreadingHTTPServer
+from threading import Thread
+from typing import Any
+
+from prometheus_client import CollectorRegistry, MetricsHandler
+
+from newsieve.api.listener import cannot_listen, web_address
+from newsieve.worker.health import Health
+
+
+def serve_endpoints(host: str, port: int, metrics: CollectorRegistry, health: Health) -> str:
+    """Returns the address that they listen on."""
+
+    class Handler(MetricsHandler):
+        registry = metrics
+        timeout = 10
+
+        def do_GET(self) -> None:
+            route = self.path.partition("?")[0]
+            if route == "/metrics":
+                super().do_GET()
+            elif route in ("/healthz", "/readyz"):
+                work = health.busy_with if route == "/readyz" else None
+                problem = health.problem or (work and f"not ready: {work}")
+                self._say(503 if problem else 200, problem or "ok")
+            else:
+                self._say(404, "try /metrics, /healthz or /readyz")
+
+        def _say(self, status: int, text: str) -> None:
+            self.send_response(status)
+            self.send_header("Content-Type", "text/plain; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(f"{text}\n".encode())
+
+    class Server(ThreadingHTTPServer):
+        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+
+        def handle_error(self, request: Any, client_address: Any) -> None:
+            logging.getLogger(__name__).debug("an HTTP request failed", exc_info=True)
+
+    try:
+        server = Server((host, port), Handler)
+    except OSError as error:
+        raise cannot_listen("metrics", host, port, error) from None
+    Thread(target=server.serve_forever, name="endpoints", daemon=True).start()
+    return web_address(host, server.server_address[1])

@@ -1,0 +1,200 @@
+"""The worker's life as a process: start, run, and one of two ends."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event, Timer
+from typing import NoReturn
+
+from confluent_kafka.admin import AdminClient
+from prometheus_client import disable_created_metrics
+
+from newsieve.api.listener import listen
+from newsieve.api.read_queue import ReadQueue
+from newsieve.api.server import Api
+from newsieve.errors import NewsieveError
+from newsieve.kafka.broker import KafkaBroker
+from newsieve.kafka.clients import client_config
+from newsieve.novelty.stage import NoveltyStage
+from newsieve.runtime.layout import Layout
+from newsieve.runtime.loop import Runtime
+from newsieve.runtime.thread import RuntimeThread
+from newsieve.stage import Stage
+from newsieve.state.store.folder import StateFolder
+from newsieve.stories.stage import StoriesStage
+from newsieve.worker.app import Agent, create_app
+from newsieve.worker.cluster_watcher import ClusterWatcher
+from newsieve.worker.endpoints import serve_endpoints
+from newsieve.worker.health import Health
+from newsieve.worker.metrics import Metrics
+from newsieve.worker.monitor import NoveltyMonitor, StoriesMonitor
+from newsieve.worker.peers import fingerprint
+from newsieve.worker.settings import WorkerSettings
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
+
+log = logging.getLogger(__name__)
+
+
+def fail(error: BaseException) -> NoReturn:
+    """Exit at once with nothing more acknowledged. An orderly stop might commit, or hang."""
+    log.error("%s", error, exc_info=None if isinstance(error, NewsieveError) else error)
+    os._exit(1)
+
+
+class Worker:
+    def __init__(self, settings: WorkerSettings) -> None:
+        """Load the model and open the endpoints, touching no broker yet."""
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._settings = settings
+        changelogs = [settings.names.changelog] if settings.shadow else settings.names.changelogs
+        self._folders = {name: StateFolder(settings.state_dir, name) for name in changelogs}
+        self._novelty, self._stories = (
+            NoveltyStage.from_settings(settings),
+            StoriesStage.from_settings(settings),
+        )
+        self.health = Health(settings.stall_seconds)
+        self._metrics = Metrics(
+            self._novelty.model.name, settings.threshold, settings.context_memory_mb * 2**20
+        )
+        self._metrics.ready.set_function(lambda: self.health.busy_with is None)
+        self._metrics.healthy.set_function(lambda: self.health.problem is None)
+        self.address = serve_endpoints(
+            settings.metrics_host, settings.metrics_port, self._metrics.registry, self.health
+        )
+        self.api = listen(settings)
+        self._runtimes: dict[str, Runtime] = {}  # by input
+        self._stopping = Event()
+
+    def handled(self, topic: str) -> int:
+        """How many offsets of an input have had their outputs acknowledged."""
+        partitions = list(self._runtimes[topic].owned.ready.values()) if topic in self._runtimes else []
+        return sum(partition.acknowledged for partition in partitions)
+
+    def warm_up(self, *, stories: bool) -> None:
+        self._novelty.warm_up()
+        if stories:
+            self._stories.warm_up()
+
+    def stop(self) -> None:
+        """Drain and stop, within the deadline. Safe from any thread or a signal handler."""
+        if not self._stopping.is_set():
+            self._stopping.set()
+            seconds = self._settings.shutdown_seconds
+            late = NewsieveError(
+                f"not drained within {seconds:g} s; the next owner picks up from the last checkpoint"
+            )
+            deadline = Timer(seconds, fail, [late])
+            deadline.daemon = True
+            deadline.start()
+
+    def run(
+        self,
+        layout: Layout,
+        stories: Layout | None,
+        admin: AdminClient | None,
+        exit_status: Callable[[], int] = int,
+    ) -> NoReturn:
+        """Work until `stop`, SIGTERM or SIGINT, then end the process. `admin` is to watch the cluster."""
+        if self._settings.start_afresh:
+            log.warning(
+                "--start-afresh is set; unset it once this has run, or it will excuse a later loss too"
+            )
+        log.info("loading the scoring code, which the first start has to compile")
+        self.warm_up(stories=bool(stories))
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stop())
+        # A batch makes thousands of objects and no cycles; collecting among them only adds latency.
+        gc.freeze()
+        gc.set_threshold(100_000, 20, 100)
+        log.info(
+            "scoring %s with %s; state in %s; metrics at %s/metrics",
+            layout.names.sentences,
+            self._novelty.model.name,
+            self._folders[layout.changelog].path or "memory",
+            self.address,
+        )
+        if layout.live:
+            log.info("this is a shadow, whose scores go to %s", layout.names.scores)
+        if self.api:
+            log.info("the read API and the front page are at %s/", self.api.address)
+        layout = layout._replace(
+            scoring=fingerprint(self._settings, self._novelty.model.digest + self._stories.assigner.digest),
+            api=self.api.advertised if self.api else "",
+        )
+        run(self._run(layout, stories, admin, exit_status))
+        raise AssertionError("the worker ends by exiting")
+
+    def _open(self, stage: Stage, layout: Layout) -> tuple[Runtime, KafkaBroker]:
+        settings = self._settings
+        broker = KafkaBroker(
+            client_config(settings), layout.group, settings.session_seconds, settings.send_seconds
+        )
+        runtime = Runtime(broker, stage, self._folders[layout.changelog], layout, settings.policy, time.time)
+        self._runtimes[layout.input] = runtime
+        return runtime, broker
+
+    async def _run(
+        self,
+        layout: Layout,
+        stories: Layout | None,
+        admin: AdminClient | None,
+        exit_status: Callable[[], int],
+    ) -> NoReturn:
+        settings, metrics, health = self._settings, self._metrics, self.health
+        try:
+            runtime, broker = self._open(self._novelty, layout)
+            monitor = NoveltyMonitor(runtime, self._novelty, broker, layout, metrics, health)
+            scoring, assigning = Agent(runtime, RuntimeThread(fail), monitor), None
+            if self.api:
+                queue = ReadQueue(scoring.run, broker, settings.session_seconds)
+                api = Api(
+                    runtime,
+                    queue,
+                    broker,
+                    layout,
+                    token=settings.api_token,
+                    forwards=settings.forward,
+                    count_request=metrics.count_request,
+                )
+                scoring = scoring._replace(read_queue=queue)
+            watcher = (
+                None
+                if admin is None
+                else ClusterWatcher(admin, broker, [layout, *filter(None, [stories])], metrics)
+            )
+            agents = [(scoring, broker)]
+            if stories:
+                runtime, broker = self._open(self._stories, stories)
+                watching = StoriesMonitor(runtime, self._stories, broker, stories, metrics, health)
+                agents.append((assigning := Agent(runtime, RuntimeThread(fail), watching), broker))
+            app = create_app(scoring, assigning, watcher)
+            await app.start()
+            if self.api:
+                app.add_future(api.serve(self.api.socket))
+            while not self._stopping.is_set():
+                for parts, _ in agents:
+                    parts.monitor.look()
+                if app.crash_reason:  # which would not end the process by itself
+                    raise app.crash_reason
+                await asyncio.sleep(0.05)
+            health.busy_with = "stopping"
+            if scoring.read_queue:
+                scoring.read_queue.close()
+            await asyncio.gather(*(parts.run.close(parts.runtime.stop) for parts, _ in agents))
+        except Exception as error:
+            fail(error)
+        with suppress(TimeoutError):  # all is safe by now; leaving the groups only speeds up the handover
+            leaving = asyncio.gather(*(parts.run.close(broker.leave) for parts, broker in agents))
+            await asyncio.wait_for(leaving, min(3.0, self._settings.shutdown_seconds / 4))
+        log.info("stopped")
+        os._exit(exit_status())

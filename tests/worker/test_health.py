@@ -1,0 +1,93 @@
+"""Health, shutdown and back-pressure."""
+
+import signal
+import time
+
+import psutil
+
+from newsieve.worker.health import Health
+from newsieve.worker.metrics import Metrics
+from newsieve.worker.monitor import NoveltyMonitor
+from tests.rig.basics import wait_for
+from tests.rig.simulation import World
+from tests.rig.streams import mixed_stream
+
+
+def test_only_waiting_work_or_a_stuck_loop_is_unhealthy():
+    now = [0.0]
+    health = Health(10, lambda: now[0])
+
+    def problem_after(seconds, *, beating=True):
+        now[0] += seconds
+        if beating:
+            health.beat()
+        return health.problem
+
+    assert problem_after(1000) is None
+    health.work_waits()
+    assert problem_after(9) is None
+    health.work_waits()
+    assert "waited for 11 s" in problem_after(2)
+    health.progressed()
+    assert problem_after(1000) is None
+    assert "stuck" in problem_after(12, beating=False)
+
+
+def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured():
+    world, now, metrics = World(), [0.0], Metrics("", 0.5, 1)
+    worker, health = world.worker().run(), Health(10, lambda: now[0])
+    monitor = NoveltyMonitor(worker.runtime, worker.stage, worker.broker, world.layout, metrics, health)
+    worker.broker.waiting_since = time.monotonic() - 6
+    for _ in range(2):
+        now[0] += 11
+        monitor.look()
+    assert health.problem == "work has waited for 11 s with no progress"
+    assert metrics.registry.get_sample_value("newsieve_broker_stalls_total") == 1
+    worker.broker.waiting_since = None
+    monitor.look()
+    assert health.problem is None
+
+
+def test_a_worker_is_healthy_before_it_is_ready_and_on_a_quiet_stream(deployment):
+    deployment.start_worker().ready().kill()  # the group now waits out this one's session
+    worker = deployment.start_worker(stall_seconds=1)
+    worker.wait_for(lambda: worker.get("/healthz")[0] == 200, "the endpoints")
+    assert worker.get("/readyz")[0] == 503
+    reason = "not ready: joining the consumer group\n"
+    worker.wait_for(lambda: worker.get("/readyz") == (503, reason), "the reason")
+    worker.ready()
+    time.sleep(3)
+    assert worker.get("/healthz")[0] == 200
+
+
+def test_sigterm_drains_so_that_nothing_comes_twice(deployment):
+    events = [{"topic": f"t{number % 50}", "text": f"Gauge {number} overflowed."} for number in range(30_000)]
+    deployment.create_topics()
+    deployment.publish(events)
+    worker = deployment.start_worker()
+    worker.wait_for(lambda: worker.metric("newsieve_sentences_total"), "the first scores")
+    assert worker.stop() == 0
+    assert len(deployment.outputs()) < len(events)
+    deployment.start_worker()
+    deployment.drain()
+    assert len(deployment.outputs()) == len(events)
+
+
+def test_a_frozen_broker_stalls_the_worker_without_growing_it_and_sigterm_still_ends_it(deployment):
+    deployment.create_topics()
+    deployment.publish(mixed_stream(0, 150_000, topics=200))
+    worker = deployment.start_worker(stall_seconds=1, shutdown_seconds=2, session_seconds=30)
+    worker.wait_for(lambda: worker.metric("newsieve_sentences_total"), "the first scores")
+    deployment.kafka.process.send_signal(signal.SIGSTOP)
+    try:
+        wait_for(lambda: worker.get("/healthz")[0] == 503, "a failing health check")
+        memory = psutil.Process(worker.process.pid).memory_info
+        before, scored = memory().rss, worker.metric("newsieve_sentences_total")
+        time.sleep(3)
+        assert memory().rss - before < 20 * 2**20
+        assert worker.metric("newsieve_sentences_total") == scored
+        wait_for(lambda: worker.metric("newsieve_broker_stalls_total") == 1, "the stall's count")
+        assert worker.stop() == 1
+        assert "not drained within 2 s" in worker.log
+    finally:
+        deployment.kafka.process.send_signal(signal.SIGCONT)
