@@ -16,7 +16,7 @@ demo: .venv/.runtime
 # Once, rather than in every test process at the same time.
 compiled: .venv/.dev
 	@$(BIN)/python -m compileall -q stream
-	@$(BIN)/python -c 'from newsieve import Scorer; Scorer().score_many([{"title": "Ready"}])'
+	@$(BIN)/newsieve compile
 
 # Idle BLAS threads spin, and would starve the other test processes.
 quick test faults: export OMP_NUM_THREADS = 1
@@ -37,7 +37,7 @@ faults: compiled
 	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_*schedules.py
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
 
-bench: .venv/.dev
+bench: compiled
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled --articles $(CORPORA)/stories/gva.jsonl)
 
 models: .venv/.dev

@@ -30,7 +30,6 @@ class _Switched(Assigner):
 
 def _stage(assigner: Assigner) -> tuple[StoriesStage, LocalStage]:
     stories = StoriesStage(assigner, STORY_BREADTH)
-    stories.warm_up()
     return stories, LocalStage(stories)
 
 

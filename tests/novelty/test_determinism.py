@@ -22,14 +22,14 @@ def test_a_context_equals_a_fresh_fold_of_what_it_retains(family, count):
     sentences = [read_sentence(sentence(rng) if number % 9 else "...", "en") for number in range(count)]
     lived, fresh = Context(recipe), Context(recipe, floor=count // 2)
     for number, one in enumerate(sentences, 1):
-        lived.judge(read_sentence(sentence(rng), "en"), remember=False)
-        lived.judge(one, remember=True)
+        lived.measure(read_sentence(sentence(rng), "en"), remember=False)
+        lived.measure(one, remember=True)
         if number % (count // 3) == 0:
             lived.evict(number // 2)
     for one in sentences[count // 2 :]:
         fresh.add(one)
     for probe in [*sentences[::7], *(read_sentence(sentence(rng), "en") for _ in range(20))]:
-        one, other = lived.judge(probe, remember=False), fresh.judge(probe, remember=False)
+        one, other = lived.measure(probe, remember=False), fresh.measure(probe, remember=False)
         assert one.features.tobytes() == other.features.tobytes()
         assert one.sources == other.sources
         assert replace(one, features=None, _sources=None) == replace(other, features=None, _sources=None)
@@ -54,7 +54,7 @@ def test_the_batch_is_far_from_showing_in_a_fourth_decimal(name):
     model, rng = load_model(name), random.Random(3)
     context = Context(model.recipe)
     rows = np.array(
-        [context.judge(read_sentence(sentence(rng), "en"), remember=True).features for _ in range(600)]
+        [context.measure(read_sentence(sentence(rng), "en"), remember=True).features for _ in range(600)]
     )
     one_by_one = np.concatenate([model.predict(row[None]) for row in rows])
     assert np.abs(model.predict(rows) - one_by_one).max() < 1e-11

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from newsieve.state.story_entries import Step, unpack
+from newsieve.state.formats import decode_story, unpack
 from tests.faults.test_faults import COMPACT_NOW
 from tests.novelty.test_retraction import POST, WIRE
 from tests.rig.api import route_of
@@ -36,7 +36,7 @@ def test_a_retracted_article_leaves_the_folder_the_changelogs_and_the_api(deploy
             each.value() for each in deployment.records(names.stories_changelog) if b":story-" in each.key()
         )
         return any(
-            NAME in kept.event for step in filter(None, steps) for kept in unpack(Step.decode(step).packed)
+            NAME in kept.event for step in filter(None, steps) for kept in unpack(decode_story(step).articles)
         )
 
     def in_the_api():

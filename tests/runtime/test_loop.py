@@ -32,7 +32,7 @@ def test_a_slow_batch_is_cut_short_and_the_rest_comes_again():
 def test_a_batch_holds_only_a_few_long_articles_and_their_outputs_do_not_pile_up():
     article = {"topic": "a", "body": "Go on. " * 2000, "meta": {"padding": "x" * 16_000}}
     worker, sent = World().publish([article] * 10).worker(), []
-    worker.stage.warm_up()
+    Scorer().score_many([{"topic": "a", "text": "Go on."}])  # loads the compiled code
     assert len(worker.poll()[0]) == 2
     worker.broker.send = lambda topic, key, value, *_: sent.append(len(value))
     tracemalloc.start()

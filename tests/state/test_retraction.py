@@ -7,7 +7,7 @@ import pytest
 from newsieve.errors import UnknownSentenceError
 from newsieve.queries.sentences import explained
 from newsieve.state import changelog
-from newsieve.state.story_entries import Step, unpack
+from newsieve.state.formats import decode_story, unpack
 from tests.api.test_reads import NEWS, asking
 from tests.novelty.test_retraction import POST, RETRACT, SANK, WIRE
 from tests.rig.simulation import NAMES, World
@@ -86,8 +86,8 @@ def test_reads_that_had_seen_it_lose_it():
 
 def test_the_stories_stage_keeps_no_copy_and_passes_no_later_poll_on():
     def kept():
-        steps = (Step.decode(value) for key, value in world.changelog().items() if b":story-" in key)
-        return b"".join(each.event for step in steps for each in unpack(step.packed))
+        steps = (decode_story(value) for key, value in world.changelog().items() if b":story-" in key)
+        return b"".join(each.event for step in steps for each in unpack(step.articles))
 
     wire, post = (each | {"topic": "", "title": "Ferry sank near Varn"} for each in (WIRE, POST))
     world = (scoring := World()).for_stories().publish([wire, post])

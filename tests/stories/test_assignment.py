@@ -10,6 +10,7 @@ import pytest
 from newsieve import EventError, ModelError, NewsieveError, Scorer
 from newsieve.contract.events import MAX_EVENT_BYTES
 from newsieve.inference.folder import shipped_folder
+from newsieve.state.formats import encode_placement
 from newsieve.state.story_entries import Placement
 from newsieve.stories import live
 from tests.rig.basics import ROOT, json_lines, newsieve, write_events
@@ -95,7 +96,10 @@ def test_what_follows_the_lead_is_scored_but_does_not_move_an_article():
 
 def test_a_remembered_article_holds_no_more_memory_than_its_bytes():
     tracemalloc.start()
-    kept = [Placement("story-" + "a" * 20, "b" * 20).encode(0, offset) for offset in range(100)]
+    kept = [
+        encode_placement(Placement(0, 0, offset, topic="story-" + "a" * 20, digest="b" * 20))
+        for offset in range(100)
+    ]
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 3 * sum(map(len, kept))

@@ -5,11 +5,11 @@ import random
 import numpy as np
 
 from newsieve.contract.events import parse_event
-from newsieve.state.story_entries import Step
+from newsieve.state.formats import decode_story, encode_story
 from newsieve.stories.assigner import load_assigner
 from newsieve.stories.index import CHANGED, LANGUAGE
 from newsieve.stories.likeness import candidates
-from newsieve.stories.live import LiveStories
+from newsieve.stories.live import LiveStories, Story
 from newsieve.training.stories.grouping import labelled
 from tests.rig.streams import article_stream
 
@@ -27,13 +27,13 @@ def test_an_index_built_from_its_stored_stories_gives_the_same_features():
     for number, article in enumerate(articles[:-50]):
         topic, absorbed = live.choose(article := live.prepared(article), judge, 0.5)
         story = live.grow(article, topic := topic or str(number), absorbed)
-        stored[topic] = Step(0, 0, 0, None, story, b"").encode()
+        stored[topic] = encode_story(story.version(0, 0, 0, None, b""))
         stored.pop(absorbed, None)
         if rng.random() < 0.05:
             live.remove(gone := rng.choice(sorted(stored)))
             del stored[gone]
     copy = LiveStories(1000)
-    stories = {topic: Step.decode(value).story for topic, value in stored.items()}
+    stories = {topic: Story.restored(decode_story(value)) for topic, value in stored.items()}
     for topic in sorted(stories, key=lambda topic: stories[topic].row[CHANGED]):
         copy.put(topic, stories[topic])
     seen = [seen_from(live, article) for article in articles]

@@ -8,7 +8,7 @@ import pytest
 from newsieve import Scorer
 from newsieve.training.corpora.corpus import Example
 from newsieve.training.corpora.dataset import read_corpora
-from newsieve.training.evaluation.readers import Verdict, facts_measures, readers_measures
+from newsieve.training.evaluation.readers import Served, facts_measures, readers_measures
 from newsieve.training.novelty.lessons import read_lessons, read_lone_lines
 from tests.rig.basics import ROOT, json_lines, write_events
 from tests.training.test_commands import run
@@ -17,7 +17,7 @@ from tests.training.test_commands import run
 def test_readers_measures():
     def line(label, text, score, kind, fact, tells=None):
         example = Example(text, label in ("new", "update"), None, label, tells)
-        return example, Verdict(score, score > 0.5, kind, fact)
+        return example, Served(score, score > 0.5, kind, fact)
 
     topic = [
         line("new", "a", 0.9, "new", "A"),
@@ -55,7 +55,7 @@ def test_facts_measures(tmp_path):
     assert ([e.novel for e in story.examples], story.teaches) == ([True, False, True, False, True], "nothing")
     fired = [None, "Rain ['a']", "Rain ['a', 'b']", "Rain ['a']", "Rain []"]  # the first two are right
     shown = True, True, False, False, True
-    verdicts = [Verdict(0, shown[n], "new", None, fired[n], n == 4) for n in range(5)]
+    verdicts = [Served(0, shown[n], "new", None, fired[n], n == 4) for n in range(5)]
     assert facts_measures([list(zip(story.examples, verdicts, strict=True))]) == pytest.approx(
         {"figures_shown": 1 / 2, "first_reports_shown": 2 / 3, "all_shown": 3 / 5}
         | {"developments_f": 2 / (4 / 2 + 3 / 2), "developments_a_topic": 4, "facts_in_a_catch_up": 1 / 3}

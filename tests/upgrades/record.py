@@ -12,7 +12,8 @@ import numpy as np
 import orjson
 
 from newsieve import Scorer
-from newsieve.inference.vectors import Vectors
+from newsieve.inference.folder import GRAPH, MANIFEST, VECTORS, shipped_folder
+from newsieve.inference.vectors import Vectors, save_vectors
 from newsieve.novelty.context import Context
 from newsieve.novelty.features.recipe import FAMILIES, Recipe
 from newsieve.novelty.judges import model
@@ -123,7 +124,7 @@ def sent_on(world):
 def judge_all(recipe, events):
     context = Context(recipe)
     sentences = (read_sentence(e["text"], e["lang"], e["index"], e["doc_length"]) for e in events)
-    return [context.judge(sentence, remember=True) for sentence in sentences]
+    return [context.measure(sentence, remember=True) for sentence in sentences]
 
 
 def record_model(folder):
@@ -144,14 +145,14 @@ def record_model(folder):
     rows = Rows.of([(one, bool(one.new_terms), 0, 0) for one in judged], len(recipe.columns))
 
     folder.mkdir()
-    screen = (model.shipped_folder("default") / model.BOILERPLATE_GRAPH).read_bytes()
+    screen = (shipped_folder("default") / model.BOILERPLATE_GRAPH).read_bytes()
     graphs = model.Graphs(fit_network(rows, Shape((), steps=100, decay=1.0), 0), screen)
-    (folder / model.GRAPH).write_bytes(graphs.novelty)
+    (folder / GRAPH).write_bytes(graphs.novelty)
     (folder / model.BOILERPLATE_GRAPH).write_bytes(screen)
     manifest = model.describe("stored", 1, recipe, graphs) | {"stories": {"features": COLUMNS}}
-    (folder / model.MANIFEST).write_bytes(orjson.dumps(manifest))
-    (folder / STORIES_GRAPH).write_bytes((model.shipped_folder("default") / STORIES_GRAPH).read_bytes())
-    model.save_vectors(folder / model.VECTORS, vectors)
+    (folder / MANIFEST).write_bytes(orjson.dumps(manifest))
+    (folder / STORIES_GRAPH).write_bytes((shipped_folder("default") / STORIES_GRAPH).read_bytes())
+    save_vectors(folder / VECTORS, vectors)
     stored = {
         "events": events,
         "feature_totals": dict(zip(recipe.columns, np.abs(rows.features).sum(axis=0).tolist(), strict=True)),

@@ -12,7 +12,7 @@ from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query, active_at
 from newsieve.queries.steps import Steps, T
 from newsieve.queries.summaries import summary
 from newsieve.runtime.loop import Runtime
-from newsieve.state.entries import decode_head
+from newsieve.state.formats import decode_head
 from newsieve.state.history import END
 from newsieve.state.topic_cache import TopicCache
 

@@ -64,7 +64,7 @@ def command(
     scoring = load_settings(ScoringSettings, given)
     source = Inputs(sources or FEEDS, scoring.lang, every)
     check_destination(output, *source.files)
-    with progress("Starting a broker and a worker (the first start also compiles the scorer)"):
+    with progress("Starting a broker and a worker"):
         from newsieve.demo.mock_broker import MockBroker
         from newsieve.demo.round_trip import RoundTrip
         from newsieve.worker.logs import configure_logs
@@ -81,7 +81,6 @@ def command(
         )
         worker = Worker(settings)
         layout, stories = broker.create_topics(settings.names)
-        worker.warm_up(stories=True)
     status = 130  # unless the show reaches its end
 
     def show() -> None:

@@ -12,7 +12,7 @@ from newsieve.errors import NewsieveError
 
 _COMMANDS = (
     *("demo", "score", "worker", "publish", "tail", "dead-letters", "retract", "forget", "state"),
-    *("compare", "train", "evaluate"),
+    *("compare", "train", "evaluate", "compile"),
 )
 
 

@@ -90,7 +90,7 @@ def command(
             page = render(
                 reading,
                 source=source.name,
-                model=novelty.model.name,
+                model=novelty.judge.name,
                 threshold=settings.threshold,
                 is_partial=source.failed,
             )

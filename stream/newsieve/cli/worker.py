@@ -32,6 +32,7 @@ def command(**given: Any) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
+    from newsieve.compiled.functions import load_or_start_compiling
     from newsieve.kafka.admin.shadow import prepare_shadow
     from newsieve.kafka.admin.story_topics import prepare_developments, prepare_stories
     from newsieve.kafka.admin.topics import prepare
@@ -42,6 +43,7 @@ def command(**given: Any) -> None:
     configure_logs(settings.log_format, settings.log_level)
     try:
         worker = Worker(settings)
+        load_or_start_compiling()
         admin = connect(settings)
         if settings.shadow:
             layout, stories = prepare_shadow(admin, settings), None

@@ -1,6 +1,12 @@
 """A hash table from non-zero 31-bit keys to numbers: an array with a row for each slot."""
 
-from newsieve.compiled import Ints, entry_point, inner, long
+from newsieve.compiled import (
+    Ints,
+    IntTable,
+    entry_point,
+    inner,
+    long,
+)
 
 
 @inner
@@ -29,7 +35,7 @@ def put(table: Ints, key: int, value: int) -> int:
 
 
 @entry_point
-def copy_shifted(pairs: Ints, table: Ints, shift: int) -> int:
+def copy_shifted(pairs: IntTable, table: IntTable, shift: int) -> int:
     """Put in each pair with `shift` taken off its value, unless that is below 0. Returns how many."""
     copied = 0
     for row in range(len(pairs)):

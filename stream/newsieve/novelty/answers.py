@@ -1,129 +1,170 @@
-"""Completing an entry once its scores are known: kinds, facts, developments and the article's summary."""
+"""Completing an entry once its verdicts are known: kinds, facts, developments and the article's score."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any
 
 from newsieve.contract.outputs import Kind
-from newsieve.novelty.citations import Citations
-from newsieve.novelty.context import Judgement
+from newsieve.novelty.citations import Citations, Cited
+from newsieve.novelty.context import Evidence
 from newsieve.novelty.facts import Fact, Facts
+from newsieve.novelty.judges.judge import Verdict
 from newsieve.novelty.topic import Topic
-from newsieve.state.entries import CHANGES, DEVELOPMENT, KIND, NEWS, ROW, TEXT, Cited, Entry, supersedes
+from newsieve.state.entries import (
+    NEWS,
+    ArticleScore,
+    ChangedFigure,
+    Citation,
+    Entry,
+    ScoredRow,
+    StoredDevelopment,
+    Tally,
+)
 from newsieve.text.spans import as_written
 from newsieve.text.terms import term_keys
 
-# Sentences, novel ones, the total and the best of their scores, and the best one's seq.
-# Scores count in ten-thousandths here, so that sums are exact.
-_NO_TALLY = (0, 0, 0, -1, 0)
+_NO_TALLY = Tally()
+_POINTS = 10_000  # in a score of 1
 _ROOM_FOR_SOURCES = 16_384  # characters, so that a development fits any Kafka topic
 
 
 class Answers:
-    """Completes one batch's entries, in order.
+    """Completes one batch's entries, in order. `empty` is the kind of a sentence that says nothing."""
 
-    `predictions` has a score, and the kind that it has if it is news, for each sentence that needs the model.
-    `empty` is the kind of a sentence that says nothing.
-    """
-
-    def __init__(self, predictions: Iterator[tuple[float, Kind]], threshold: float, empty: Kind) -> None:
-        self._predictions = predictions
-        self._threshold = threshold
-        self._empty = empty
-        self._citations = Citations()
-
-    def complete(
-        self, entry: Entry, topic: Topic, judgements: list[Judgement], earlier: Entry | None
+    def __init__(
+        self, verdicts: Iterator[Verdict], citations: Citations, threshold: float, empty: Kind
     ) -> None:
+        self._verdicts, self._cite = verdicts, citations.cite
+        self._threshold, self._empty = threshold, empty
+
+    def complete(self, entry: Entry, topic: Topic, measured: list[Evidence], earlier: Entry | None) -> None:
         """`earlier` is the latest entry of the same article."""
         if entry.op == "seed":
             for position in range(len(entry.rows)):
                 topic.facts.add(topic.facts.opened(entry, position, None, None), None)
             return
         in_article = entry.is_article or entry.doc_id is not None
-        count, novel_count, total, best, best_seq = _tally_so_far(entry, earlier)
-        mean, cite = 0.0, self._citations.cite
-        for position, (row, judged) in enumerate(zip(entry.rows, judgements, strict=True)):
-            score, kind = next(self._predictions) if judged.certain is None else (judged.certain, "new")
-            novel, points = score > self._threshold, int(score * 10_000 + 0.5)
-            count, novel_count, total = count + 1, novel_count + novel, total + points
-            if points > best:
-                best, best_seq = points, entry.seq + position
-            mean = round(total / count) / 10_000
-
-            closest = None
-            if judged.closest is not None and (cited := cite(topic, entry, judged.closest)):
-                name, doc_id, source, url, its_row = cited
-                similarity = int(judged.similarity * 10_000 + 0.5) / 10_000
-                closest = name, doc_id, its_row[TEXT], similarity, source, url
-            kind = self._empty if judged.is_empty else "repeat" if score <= NEWS else kind
-            changes = self._changes(entry, topic, judged, row[TEXT]) if kind == "update" else ()
-            related = None if kind == "new" else _related(topic.facts, judged, kind, row[TEXT], entry.lang)
-            doc_score = mean if in_article else None
-            row += (
-                score,
-                novel,
-                judged.new_terms,
-                closest,
-                doc_score,
-                kind,
-                changes,
-                related and related.id,
-                None,
+        tally = _tally_so_far(entry, earlier)
+        for position, evidence in enumerate(measured):
+            row, related = self._scored(entry, topic, entry.rows[position].text, evidence)
+            entry.rows[position] = row
+            if in_article or entry.doc_length:
+                tally = _counting(tally, row, entry.seq + position)
+                row.doc_score = _mean(tally) if in_article else None
+            if entry.op == "score":
+                self._tell(entry, topic, position, row, evidence, related)
+        if entry.doc_id is not None:
+            entry.tally = tally
+        if entry.is_article or (entry.index is not None and entry.index + 1 == entry.doc_length):
+            top = self._cite(topic, entry, tally.best_seq) if tally.sentences else None
+            entry.document = ArticleScore(
+                score=_mean(tally) if measured else 0.0,
+                max_score=max(tally.best, 0) / _POINTS,
+                top_sentence=top.row.text if top else None,
+                sentences=tally.sentences,
+                novel_sentences=tally.novel_sentences,
             )
 
-            if entry.op == "score":
-                fact = related
-                if kind not in ("repeat", "boilerplate"):
-                    fact = topic.facts.opened(entry, position, judged.closest, related)
-                if (sources := topic.facts.add(fact, entry.teller)) and fact:
-                    first, latest = filter(
-                        None, (cite(topic, entry, at) for at in (fact.first, entry.seq + position))
-                    )
-                    row[DEVELOPMENT] = [*_development(first, latest, sources, entry.lang), fact.superseded_by]
-        if entry.doc_id is not None:
-            entry.tally = count, novel_count, total, best, best_seq
-        if entry.is_article or (entry.index is not None and entry.index + 1 == entry.doc_length):
-            top = cite(topic, entry, best_seq) if count else None
-            entry.document = [mean, max(best, 0) / 10_000, top and top[ROW][TEXT], count, novel_count]
+    def _scored(
+        self, entry: Entry, topic: Topic, text: str, evidence: Evidence
+    ) -> tuple[ScoredRow, Fact | None]:
+        """With the fact that it retells or supersedes."""
+        verdict = next(self._verdicts) if evidence.certain is None else Verdict(evidence.certain, "new")
+        kind = self._empty if evidence.is_empty else "repeat" if verdict.score <= NEWS else verdict.kind
+        related = None if kind == "new" else _related(topic.facts, evidence, kind, text, entry.lang)
+        row = ScoredRow(
+            text,
+            score=verdict.score,
+            novel=verdict.score > self._threshold,
+            new_terms=evidence.new_terms,
+            closest=self._closest(entry, topic, evidence),
+            doc_score=None,
+            kind=kind,
+            changes=self._changes(entry, topic, evidence, text) if kind == "update" else (),
+            related=related.id if related else None,
+            development=None,
+        )
+        return row, related
 
-    def _changes(self, entry: Entry, topic: Topic, judged: Judgement, text: str) -> list[tuple[str, str]]:
+    def _closest(self, entry: Entry, topic: Topic, evidence: Evidence) -> Citation | None:
+        if evidence.closest is None or not (cited := self._cite(topic, entry, evidence.closest)):
+            return None
+        return Citation(
+            score_id=cited.entry.score_id(cited.position),
+            doc_id=cited.entry.doc_id,
+            text=cited.row.text,
+            similarity=int(evidence.similarity * _POINTS + 0.5) / _POINTS,
+            source=cited.entry.source,
+            url=cited.entry.url,
+        )
+
+    def _changes(self, entry: Entry, topic: Topic, evidence: Evidence, text: str) -> list[ChangedFigure]:
         """An earlier figure is replaced by only one, the first."""
         changes: dict[str, str] = {}
-        for seq, was, now in judged.changes:
-            if earlier := self._citations.cite(topic, entry, seq):
-                changes.setdefault(as_written(earlier[ROW][TEXT], was), as_written(text, now))
-        return list(changes.items())
+        for seq, was, now in evidence.changes:
+            if earlier := self._cite(topic, entry, seq):
+                changes.setdefault(as_written(earlier.row.text, was), as_written(text, now))
+        return [ChangedFigure(was, now) for was, now in changes.items()]
+
+    def _tell(
+        self, entry: Entry, topic: Topic, position: int, row: ScoredRow, evidence: Evidence, fact: Fact | None
+    ) -> None:
+        """Count a sentence as a telling of its fact, which that may confirm."""
+        if row.kind not in ("repeat", "boilerplate"):
+            fact = topic.facts.opened(entry, position, evidence.closest, fact)
+        if (sources := topic.facts.add(fact, entry.teller)) and fact:
+            first = self._cite(topic, entry, fact.first)
+            assert first
+            row.development = _development(first, Cited(entry, position, row), sources, fact)
 
 
-def _related(facts: Facts, judged: Judgement, kind: Kind, text: str, lang: str) -> Fact | None:
+def _related(facts: Facts, evidence: Evidence, kind: Kind, text: str, lang: str) -> Fact | None:
     """The fact that a repeat retells, or that an update or a denial supersedes."""
     if kind == "update":
-        return next((facts.of(seq) for seq, _, _ in judged.changes), None)
-    if kind == "denial" or judged.certain == 0:  # a copy tells just what the original did
-        return facts.of(judged.closest)
-    return facts.retold(judged.sources, text, lang)
+        return next((facts.of(seq) for seq, _, _ in evidence.changes), None)
+    if kind == "denial" or evidence.certain == 0:  # a copy tells just what the original did
+        return facts.of(evidence.closest)
+    return facts.retold(evidence.sources, text, lang)
 
 
-def _development(first: Cited, latest: Cited, sources: Sequence[str], lang: str) -> list[Any]:
+def _development(first: Cited, latest: Cited, sources: Sequence[str], fact: Fact) -> StoredDevelopment:
     """It shows the first telling, unless the latest says more, and has any new figures too."""
-    shown, row, text = first, first[ROW], latest[ROW][TEXT]
-    if row[KIND] != "denial" and text != row[TEXT]:
-        told, retold = term_keys(row[TEXT], lang), term_keys(text, lang)
+    shown, row, text, lang = first, first.row, latest.row.text, latest.entry.lang
+    assert isinstance(row, ScoredRow)  # a seed's fact never fires
+    if row.kind != "denial" and text != row.text:
+        told, retold = term_keys(row.text, lang), term_keys(text, lang)
         is_fuller = len(retold) > len(told) and 3 * len(told & retold) >= len(told)
-        if is_fuller and all(term_keys(now, lang) <= retold and now in text for _, now in row[CHANGES]):
+        if is_fuller and all(
+            term_keys(each.now, lang) <= retold and each.now in text for each in row.changes
+        ):
             shown = latest
-    _, doc_id, source, url, its_row = shown
-    listed = list(sources[: bisect_right(list(accumulate(map(len, sources))), _ROOM_FOR_SOURCES)])
-    kind = "new" if row[KIND] == "repeat" else row[KIND]  # which stands in for a retracted first telling
-    return [its_row[TEXT], doc_id, source, url, kind, row[CHANGES], listed, supersedes(row)]
+    return StoredDevelopment(
+        text=shown.row.text,
+        doc_id=shown.entry.doc_id,
+        source=shown.entry.source,
+        url=shown.entry.url,
+        kind="new" if row.kind == "repeat" else row.kind,  # which stands in for a retracted first telling
+        changes=row.changes,
+        sources=sources[: bisect_right(list(accumulate(map(len, sources))), _ROOM_FOR_SOURCES)],
+        supersedes=row.supersedes,
+        superseded_by=fact.superseded_by,
+    )
 
 
-def _tally_so_far(entry: Entry, earlier: Entry | None) -> Sequence[int]:
+def _tally_so_far(entry: Entry, earlier: Entry | None) -> Tally:
     """An article starts over when its index does not rise."""
     if earlier and entry.index != 0:
         last = (earlier.doc_length or 0) - 1 if earlier.is_article else earlier.index
         if earlier.tally and (entry.index is None or last is None or entry.index > last):
             return earlier.tally
     return _NO_TALLY
+
+
+def _counting(tally: Tally, row: ScoredRow, seq: int) -> Tally:
+    points = int(row.score * _POINTS + 0.5)
+    best, best_seq = (points, seq) if points > tally.best else (tally.best, tally.best_seq)
+    return Tally(tally.sentences + 1, tally.novel_sentences + row.novel, tally.total + points, best, best_seq)
+
+
+def _mean(tally: Tally) -> float:
+    return round(tally.total / tally.sentences) / _POINTS

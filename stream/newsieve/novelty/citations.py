@@ -1,41 +1,48 @@
-"""Looking up the earlier sentences that a batch's outputs cite."""
+"""Looking up the earlier sentences that a batch's judge reads, and that its outputs cite."""
 
 from bisect import bisect_right
 
+from msgspec import Struct
+
 from newsieve.novelty.topic import Topic
-from newsieve.state.entries import Cited, Entry, cite_stored, score_id
+from newsieve.state.entries import Entry, Row
+from newsieve.state.formats import decode_head, decode_row
 
 _FEW = 2  # lines: those of an entry with one sentence
 
 
+class Cited(Struct, gc=False):
+    entry: Entry  # perhaps without its rows
+    position: int
+    row: Row
+
+
 class Citations:
-    """Keep one for one batch. It looks a sentence up once, and cuts an article into lines once."""
+    """Keep one for one batch. It reads a stored sentence once, and cuts an article into lines once."""
 
     def __init__(self) -> None:
         self._cited: dict[tuple[Topic, int], Cited] = {}  # by seq
-        self._lines: dict[tuple[Topic, int], list[bytes]] = {}  # by offset
+        self._articles: dict[tuple[Topic, int], tuple[Entry, list[bytes]]] = {}  # by offset
 
     def cite(self, topic: Topic, entry: Entry, seq: int) -> Cited | None:
-        """A sentence of `entry`, which is being completed, or of an earlier one; None if that is dropped."""
-        if seq >= entry.seq:
-            return _cite_entry(entry, seq - entry.seq)
-        if seq < topic.seqs[0]:
-            return None
-        if not (cited := self._cited.get((topic, seq))):
-            cited = self._cited[topic, seq] = self._look_up(topic, seq)
-        return cited
+        """A sentence of `entry`, which is being judged, or of an earlier one; None if that is dropped."""
+        if seq < entry.seq:
+            if seq < topic.seqs[0]:
+                return None
+            if cited := self._cited.get((topic, seq)):
+                return cited
+            at = bisect_right(topic.seqs, seq) - 1
+            if (unwritten := topic.unwritten.get(offset := topic.offsets[at])) is None:
+                cited = self._cited[topic, seq] = self._read(topic, offset, seq - topic.seqs[at])
+                return cited
+            entry = unwritten
+        return Cited(entry, seq - entry.seq, entry.rows[seq - entry.seq])
 
-    def _look_up(self, topic: Topic, seq: int) -> Cited:
-        position = bisect_right(topic.seqs, seq) - 1
-        offset, first = topic.offsets[position], topic.seqs[position]
-        if entry := topic.unwritten.get(offset):
-            return _cite_entry(entry, seq - first)
-        if not (lines := self._lines.get((topic, offset))):
+    def _read(self, topic: Topic, offset: int, position: int) -> Cited:
+        if not (article := self._articles.get((topic, offset))):
             lines = topic.history[offset].split(b"\n")
+            article = decode_head(lines[0]), lines
             if len(lines) > _FEW:
-                self._lines[topic, offset] = lines
-        return cite_stored(lines[0], lines[seq - first + 1], seq - first)
-
-
-def _cite_entry(entry: Entry, position: int) -> Cited:
-    return score_id(entry.token, position), entry.doc_id, entry.source, entry.url, entry.rows[position]
+                self._articles[topic, offset] = article
+        entry, lines = article
+        return Cited(entry, position, decode_row(lines[0], entry, lines[position + 1], position))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from newsieve.compiled import Floats
-from newsieve.novelty.features.kernel import judge
+from newsieve.novelty.features.kernel import measure_sentence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.retrieval.index import Index
 from newsieve.text.terms import Sentence, read_sentence
@@ -18,7 +18,9 @@ _NO_TERMS = read_sentence("", "en")
 
 
 @dataclass(slots=True)
-class Judgement:
+class Evidence:
+    """What a sentence is beside its context, before any model has weighed it."""
+
     features: Floats
     certain: float | None  # the score, where it takes no model to know it
     is_empty: bool  # it is boilerplate, or has no terms
@@ -68,19 +70,19 @@ class Context:
             size += 2000 * len(self._retained) + sum(family.size for family in self._families)
         return size
 
-    def judge(self, sentence: Sentence, *, remember: bool) -> Judgement:
+    def measure(self, sentence: Sentence, *, remember: bool) -> Evidence:
         """A sentence with no terms and an exact repeat score 0; a topic's first terms score 1."""
         if sentence.boilerplate > BOILERPLATE or not len(sentence.rows):
             if remember:
                 self.add(sentence)
             score = round((1 - sentence.boilerplate) / 2, 4) if len(sentence.rows) else 0.0
-            return Judgement(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, _NO_SOURCES)
+            return Evidence(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, _NO_SOURCES)
         index, recipe, floor = self._index, self._recipe, self.floor
         features, lines = np.empty(len(recipe.columns)), bytearray(len(sentence.packed) + _ROOM_FOR_CHANGES)
         sources = np.zeros((_SOURCES, 2))
         terms, sentences, table, figures, profiles, spellings = index.arrays
         vector_rows, vectors, inverse_lengths = recipe.vectors.arrays
-        filled, certain, closest, similarity, terms_end, changes_end = judge(
+        filled, certain, closest, similarity, terms_end, changes_end = measure_sentence(
             terms,
             sentences,
             table,
@@ -108,14 +110,14 @@ class Context:
         )
         if filled < 0:
             index.grow(sentence)
-            return self.judge(sentence, remember=remember)
+            return self.measure(sentence, remember=remember)
         index.count, index.filled = index.count + remember, filled
         if self._families:
             values = self._measure_families(sentence)
             features[-len(values) - len(self._average) :] = values + self._average
             if remember:
                 self._add_to_families(sentence, values)
-        return Judgement(
+        return Evidence(
             features,
             None if certain < 0 else certain,
             False,
@@ -128,7 +130,7 @@ class Context:
         )
 
     def add(self, sentence: Sentence) -> None:
-        """Remember without judging. Boilerplate only keeps its number, so it can hide no later news."""
+        """Remember without measuring. Boilerplate only keeps its number, so it can hide no later news."""
         if sentence.boilerplate > BOILERPLATE:
             sentence = _NO_TERMS
         self._index.add(sentence, self._recipe.vectors)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from newsieve.stage import Answer, Input, State
-from newsieve.state.entries import Entry, count_rows, decode, decode_head
+from newsieve.state.entries import Entry
+from newsieve.state.formats import count_rows, decode, decode_head, encode
 from newsieve.state.history import Write
 from newsieve.state.retraction import bar_of, erasure_of, redacted
 
@@ -24,8 +25,8 @@ def entries_after(state: State, writes: Sequence[Write], topic: str) -> Entries:
 def forget(given: Input, entry: Entry, entries: Entries) -> tuple[Answer, list[Write]]:
     """Its answer is not stored: after a crash, the same entries give the same one."""
     held = (count_rows(value) for _, value in entries if decode_head(value).op != "retracted")
-    entry.erasure = {"sentences": sum(held)}
-    return Answer(given.offset, given.event.topic, entry), [Write("erase", given.event.topic, given.offset)]
+    answer = Answer(given.offset, given.event.topic, entry, forgotten=sum(held))
+    return answer, [Write("erase", given.event.topic, given.offset)]
 
 
 def retract(given: Input, entry: Entry, entries: Entries) -> tuple[Answer, list[Write]]:
@@ -40,4 +41,4 @@ def retract(given: Input, entry: Entry, entries: Entries) -> tuple[Answer, list[
     entry.id = entry.time = entry.meta = entry.source = entry.url = None  # they may tell what it said
     entry.erasure, entry.barred = erasure_of(doc_id, decoded), [bar_of(doc_id)]
     writes = [Write("rewrite", topic, at, value) for at, value in redacted(entries, [entry])]
-    return Answer(offset, topic, entry), [*writes, Write("append", topic, offset, entry.encode())]
+    return Answer(offset, topic, entry), [*writes, Write("append", topic, offset, encode(entry))]

@@ -6,7 +6,11 @@ Like a context, they are a pure function of the retained entries. They never dec
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsieve.state.entries import CLOSEST, DEVELOPMENT, NEWS, Entry, fact_of, is_seeded, score_id, supersedes
+from newsieve.state.entries import (
+    NEWS,
+    Entry,
+    ScoredRow,
+)
 from newsieve.text.marking import FLAGS, KEY
 from newsieve.text.terms import read_sentence, term_keys
 from newsieve.text.tokens import NUMBER
@@ -67,17 +71,14 @@ class Facts:
 
     def opened(self, entry: Entry, position: int, closest: int | None, superseded: Fact | None) -> Fact:
         """A fact that the next sentence is the first to tell. `closest` is the seq of its closest."""
-        row, doc_id = entry.rows[position], entry.doc_id
-        fact = Fact(score_id(entry.token, position), entry.seq + position)
+        row, fact = entry.rows[position], Fact(entry.score_id(position), entry.seq + position)
         if superseded:
             superseded.superseded_by = fact.id
-        if not is_seeded(row):
-            _, score, _, new_terms, cited, _, kind, changes, *_ = row
-            fact.score, fact.sources = max(score, NEWS), None if kind == "repeat" else ()
-            if closest is not None and cited and score < _SURE and kind != "denial":
-                _, its_doc_id, _, similarity, *_ = cited
-                if similarity >= _COVERED and (doc_id is None or doc_id != its_doc_id):
-                    fact.echoes, fact.added = closest, "; ".join([*new_terms, *(now for _, now in changes)])
+        if isinstance(row, ScoredRow):
+            fact.score, fact.sources = max(row.score, NEWS), None if row.kind == "repeat" else ()
+            if closest is not None and _may_be_an_echo(row, entry.doc_id):
+                added = [*row.new_terms, *(change.now for change in row.changes)]
+                fact.echoes, fact.added = closest, "; ".join(added)
         return fact
 
     def add(self, fact: Fact | None, source: str | None) -> tuple[str, ...]:
@@ -96,25 +97,26 @@ class Facts:
 
     def add_stored(self, entry: Entry, known: dict[str, Fact], seqs: dict[str, int]) -> None:
         """Take in an entry's retained sentences. Give the same two dicts with each entry."""
-        for name in entry.erasure["closed"] if entry.erasure else ():
-            if closed := known.get(name):
+        for fact_id in entry.erasure.closed if entry.erasure else ():
+            if closed := known.get(fact_id):
                 closed.sources = None
         for position in range(max(0, self._floor - entry.seq), len(entry.rows)):
-            row, own = entry.rows[position], score_id(entry.token, position)
-            seqs[own], fact, is_scored = entry.seq + position, None, not is_seeded(row)
+            row, own = entry.rows[position], entry.score_id(position)
+            seqs[own], fact = entry.seq + position, None
+            scored = row if isinstance(row, ScoredRow) else None
             if entry.op == "retracted":
                 known[own] = Fact(own, sources=())
                 self._orphans[own] = entry.seq + position, known[own]
-            elif (name := fact_of(row, own)) == own:
-                closest = seqs.get(row[CLOSEST][0]) if is_scored and row[CLOSEST] else None
-                superseded = known.get(supersedes(row) or "")
+            elif (name := row.fact_id(own)) == own:
+                closest = seqs.get(scored.closest.score_id) if scored and scored.closest else None
+                superseded = known.get(row.supersedes or "")
                 fact = known[own] = self.opened(entry, position, closest, superseded)
             elif name:
                 fact = known.setdefault(name, Fact(name))
                 if name in self._orphans and fact.first < 0:  # the next telling stands in for the first
                     fact.first = entry.seq + position
             self.add(fact, entry.teller)
-            if fact and is_scored and row[DEVELOPMENT] is not None:  # perhaps when fewer sources were enough
+            if fact and scored and scored.development:  # perhaps when fewer sources were enough
                 fact.sources = None
 
     def evict(self, floor: int) -> None:
@@ -130,6 +132,12 @@ class Facts:
             self._orphans.pop(name)[1].outlive_first_telling()
         del self._by_sentence[: floor - self._floor]
         self._floor = floor
+
+
+def _may_be_an_echo(row: ScoredRow, doc_id: str | None) -> bool:
+    if not row.closest or row.score >= _SURE or row.kind == "denial":
+        return False
+    return row.closest.similarity >= _COVERED and (doc_id is None or doc_id != row.closest.doc_id)
 
 
 def _makes_the_point(added: str, text: str, lang: str) -> bool:

@@ -1,4 +1,4 @@
-"""The novelty stage, in two passes: features event by event, as each changes its context; then the model."""
+"""The novelty stage: each event is measured against its context, then judged, and then answered."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,34 +6,37 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Self
 
-import numpy as np
 import orjson
 
 from newsieve.contract.events import ERASING, Event
 from newsieve.errors import ConfigurationError
 from newsieve.novelty.answers import Answers
-from newsieve.novelty.context import Context, Judgement
+from newsieve.novelty.citations import Citations
+from newsieve.novelty.context import Evidence
 from newsieve.novelty.erasing import entries_after, forget, retract
-from newsieve.novelty.judges.model import Model, load_model
+from newsieve.novelty.judges.judge import Judge
+from newsieve.novelty.judges.model import load_model
+from newsieve.novelty.judging import Judging
 from newsieve.novelty.topic import Topic, identity
 from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES, ScoringSettings
 from newsieve.stage import Answer, Input, Result, State
-from newsieve.state.entries import Entry, decode, decode_head
+from newsieve.state.entries import Entry, Row
+from newsieve.state.formats import decode, decode_head, encode
 from newsieve.state.history import NO_HISTORY, History, Write
 from newsieve.state.retraction import bar_of
 from newsieve.state.topic_cache import Key, TopicCache
 from newsieve.text.memo import clear_memos
-from newsieve.text.terms import Sentence, read_sentence, read_sentences
+from newsieve.text.terms import Sentence, read_sentences
 
 
 @dataclass(slots=True)
 class _Draft:
-    """An entry that waits for the model."""
+    """An entry that waits for its verdicts."""
 
     topic: Topic
     offset: int
     entry: Entry
-    judgements: list[Judgement]
+    measured: list[Evidence]
     earlier: int | None = None  # the offset of the latest entry of the same article
 
     def earlier_entry(self) -> Entry | None:
@@ -43,12 +46,29 @@ class _Draft:
         return topic.unwritten.get(self.earlier) or decode_head(topic.history[self.earlier])
 
 
+class _Batch:
+    """One call of the stage, so far."""
+
+    def __init__(self, judge: Judge) -> None:
+        self.opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it
+        self.drafts: list[_Draft] = []
+        self.answers: list[Answer] = []
+        self.counts = Counter[str]()
+        self.citations = Citations()
+        self.judging = Judging(judge, self.citations)
+
+    def add(self, draft: _Draft) -> None:
+        self.drafts.append(draft)
+        if draft.entry.is_scored:
+            self.judging.add(draft.topic, draft.entry, draft.measured)
+
+
 class NoveltyStage:
     """A `Stage`. The worker and the `Scorer` differ only in where they apply its writes."""
 
     def __init__(
         self,
-        model: Model,
+        judge: Judge,
         threshold: float,
         topic_sentences: int,
         context_memory_mb: float,
@@ -62,7 +82,7 @@ class NoveltyStage:
             raise ConfigurationError(
                 f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources!r}"
             )
-        self.model = model
+        self.judge = judge
         self.cache = TopicCache[Topic](int(context_memory_mb * 2**20))
         self.rebuilds = 0  # of contexts, from a history
         self._threshold = threshold
@@ -74,25 +94,18 @@ class NoveltyStage:
         limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
         return cls(load_model(settings.model), *limits, settings.alert_sources)
 
-    def warm_up(self) -> None:
-        """Load the compiled code now, so that no event waits for it."""
-        context = Context(self.model.recipe)
-        self.model.screen([read_sentence("Ready", "en")])
-        context.judge(read_sentence("Ready", "en"), remember=True)
-        context.evict(1)
-
     def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
         """Read a whole batch before judging any of it: each step then stays in the processor's caches."""
         read = [read_sentences(event.sentences, event) for event in events]
-        self.model.screen([sentence for sentences in read for sentence in sentences])
+        self.judge.screen([sentence for sentences in read for sentence in sentences])
         return read
 
     def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
-        opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it again
-        result = Result(writes := list[Write](), answers := list[Answer](), counts := Counter[str]())
+        batch = _Batch(self.judge)
+        opened, answers, counts = batch.opened, batch.answers, batch.counts
         try:
-            steps, erasing = self._start(state, source, inputs, opened, answers, counts)
-            writes += self._finish(steps)
+            erasing = self._start(state, source, inputs, batch)
+            writes = self._finish(batch)
             if erasing:
                 answers.append(answer := self._erase(state, source, erasing, writes))
                 if answer.is_redelivery:  # it changed no entry, so the context stands
@@ -112,7 +125,7 @@ class NoveltyStage:
             else:  # only probed
                 self.cache.drop(key)
         self.cache.shrink()
-        return result
+        return Result(writes, answers, counts)
 
     def drop(self, source: str, topic: str | None = None) -> None:
         if topic is None:
@@ -123,40 +136,31 @@ class NoveltyStage:
     def purge(self) -> None:
         clear_memos()
 
-    def _start(
-        self,
-        state: State,
-        source: str,
-        inputs: Iterator[Input],
-        opened: dict[Key, Topic],
-        answers: list[Answer],
-        counts: Counter[str],
-    ) -> tuple[list[_Draft], Input | None]:
-        """Acts on each event's `op`. One that erases needs finished entries, so it ends the call."""
-        steps: list[_Draft] = []
+    def _start(self, state: State, source: str, inputs: Iterator[Input], batch: _Batch) -> Input | None:
+        """Acts on each event's `op`. One that erases needs finished entries, so it is returned instead."""
         for given in inputs:
             offset, event, sentences = given.offset, given.event, given.sentences
             if event.op in ERASING:
-                return steps, given
+                return given
             key = source, event.topic
-            topic = opened.get(key) or self._open(key, state.get(event.topic), opened)
+            topic = batch.opened.get(key) or self._open(key, state.get(event.topic), batch.opened)
             if topic.barred and event.doc_id is not None and bar_of(event.doc_id) in topic.barred:
-                counts["barred"] += 1
+                batch.counts["barred"] += 1
                 continue
             entry = self._entry(source, given, topic.next_seq, topic.floor, topic.keep)
             first = None
             if event.op == "probe":
-                judged = [topic.context.judge(sentence, remember=False) for sentence in sentences]
-                steps.append(_Draft(topic, offset, entry, judged))
+                measured = [topic.context.measure(sentence, remember=False) for sentence in sentences]
+                batch.add(_Draft(topic, offset, entry, measured))
             elif first := _first_delivery(topic, entry):
-                counts["redelivery"] += 1
+                batch.counts["redelivery"] += 1
             else:
-                steps.append(self._remember(topic, offset, entry, sentences, judge=event.op != "seed"))
+                batch.add(self._remember(topic, offset, entry, sentences))
             if event.op != "seed":
-                answers.append(Answer(offset, event.topic, first or entry, first is not None))
+                batch.answers.append(Answer(offset, event.topic, first or entry, first is not None))
             if self.cache.is_over_budget:
                 break
-        return steps, None
+        return None
 
     def _erase(self, state: State, source: str, given: Input, writes: list[Write]) -> Answer:
         """Adds to `writes`, which are those of this call so far."""
@@ -172,7 +176,7 @@ class NoveltyStage:
             topic.history = history
             opened[key] = topic
         else:
-            topic = opened[key] = Topic(key[1], history, self.model, self._alert_sources)
+            topic = opened[key] = Topic(key[1], history, self.judge, self._alert_sources)
             self.rebuilds += bool(topic.offsets)
             self.cache.put(key, topic)
             self.cache.shrink(opened)
@@ -183,43 +187,37 @@ class NoveltyStage:
         digest = blake2b(orjson.dumps(event.content), digest_size=8).hexdigest()
         token = blake2b(f"{source}\0{offset}\0{event.topic}\0{digest}".encode(), digest_size=12).hexdigest()
         return Entry(
-            event.op,
-            event.is_article,
-            token,
-            digest,
-            event.id,
-            event.doc_id,
-            event.index,
-            event.doc_length,
-            event.time,
-            event.lang,
-            event.meta,
-            self.model.name,
-            given.clock,
-            seq,
-            floor,
-            keep,
-            None,
-            None,
-            event.source,
-            event.url,
-            given.timestamp,
-            event.merged_into,
-            None,
-            (),
-            [[text] for text in event.sentences],
+            op=event.op,
+            is_article=event.is_article,
+            token=token,
+            digest=digest,
+            id=event.id,
+            doc_id=event.doc_id,
+            index=event.index,
+            doc_length=event.doc_length,
+            time=event.time,
+            lang=event.lang,
+            meta=event.meta,
+            model=self.judge.name,
+            clock=given.clock,
+            seq=seq,
+            floor=floor,
+            keep=keep,
+            source=event.source,
+            url=event.url,
+            arrived=given.timestamp,
+            merged_into=event.merged_into,
+            rows=[Row(text) for text in event.sentences],
         )
 
-    def _remember(
-        self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], *, judge: bool
-    ) -> _Draft:
+    def _remember(self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence]) -> _Draft:
         draft = _Draft(topic, offset, entry, [])
         if entry.doc_id is not None and not entry.is_article:
             draft.earlier = topic.articles.get(entry.doc_id)
         topic.add(offset, entry)
         for sentence in sentences:
-            if judge:
-                draft.judgements.append(topic.context.judge(sentence, remember=True))
+            if entry.is_scored:
+                draft.measured.append(topic.context.measure(sentence, remember=True))
             else:
                 topic.context.add(sentence)
             topic.next_seq += 1
@@ -231,21 +229,20 @@ class NoveltyStage:
         entry.floor, entry.keep = topic.floor, topic.keep
         return draft
 
-    def _finish(self, drafts: list[_Draft]) -> list[Write]:
-        """Run the model once, and complete each entry with its outputs."""
-        features = [each.features for draft in drafts for each in draft.judgements if each.certain is None]
-        predictions = self.model.judge(np.array(features)) if features else iter(())
-        answers = Answers(predictions, self._threshold, self.model.screen.empty_kind)
+    def _finish(self, batch: _Batch) -> list[Write]:
+        """Complete each entry with its outputs."""
+        verdicts = batch.judging.verdicts()
+        answers = Answers(verdicts, batch.citations, self._threshold, self.judge.screen.empty_kind)
         writes = []
-        for draft in drafts:
+        for draft in batch.drafts:
             topic, entry = draft.topic, draft.entry
-            answers.complete(entry, topic, draft.judgements, draft.earlier_entry())
+            answers.complete(entry, topic, draft.measured, draft.earlier_entry())
             if draft.offset in topic.unwritten:
                 topic.facts.evict(entry.floor)
                 keep = entry.keep if topic.trim(entry.keep) else 0
-                writes.append(Write("append", topic.name, draft.offset, entry.encode(), keep))
+                writes.append(Write("append", topic.name, draft.offset, encode(entry), keep))
             else:
-                writes.append(Write("note", topic.name, draft.offset, entry.encode()))
+                writes.append(Write("note", topic.name, draft.offset, encode(entry)))
         return writes
 
 

@@ -7,8 +7,9 @@ from itertools import islice
 
 from newsieve.novelty.context import Context
 from newsieve.novelty.facts import Fact, Facts
-from newsieve.novelty.judges.model import Model
-from newsieve.state.entries import Entry, decode, decode_head
+from newsieve.novelty.judges.judge import Judge
+from newsieve.state.entries import Entry
+from newsieve.state.formats import decode, decode_head
 from newsieve.state.history import History
 from newsieve.text.terms import Sentence, read_sentences
 
@@ -45,7 +46,7 @@ class Topic:
         "unwritten",
     )
 
-    def __init__(self, name: str, history: History, model: Model, alert_sources: int) -> None:
+    def __init__(self, name: str, history: History, judge: Judge, alert_sources: int) -> None:
         self.name = name
         self.history = history
         self.unwritten: dict[int, Entry] = {}
@@ -58,11 +59,11 @@ class Topic:
         if (last := next(reversed(history), None)) is not None:
             latest = decode_head(history[last])
             self.floor, self.keep = latest.floor, latest.keep
-        self.context = Context(model.recipe, self.floor)
+        self.context = Context(judge.recipe, self.floor)
         self.facts = Facts(self.floor, alert_sources)
         sentences = self._retained()
         while batch := list(islice(sentences, _BATCH)):
-            model.screen(batch)
+            judge.screen(batch)
             for sentence in batch:
                 self.context.add(sentence)
 
@@ -113,7 +114,9 @@ class Topic:
             self.facts.add_stored(entry, facts, seqs)
             self._index(offset, entry)
             self.next_seq = entry.seq + len(entry.rows)
-            yield from read_sentences([row[0] for row in entry.rows], entry)[max(0, self.floor - entry.seq) :]
+            yield from read_sentences([row.text for row in entry.rows], entry)[
+                max(0, self.floor - entry.seq) :
+            ]
 
     def _index(self, offset: int, entry: Entry) -> None:
         self.offsets.append(offset)

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from newsieve.errors import JournalError
 from newsieve.queries.outline import active_at
 from newsieve.queries.steps import finish
@@ -15,9 +17,10 @@ from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.runtime.recovery.offsets import fetch_offsets
 from newsieve.runtime.recovery.snapshots import Snapshots
-from newsieve.state.changelog import ENTRY, Checkpoint, Stored
-from newsieve.state.entries import decode_head, with_keep
+from newsieve.state.changelog import ENTRY, Stored, stored_checkpoint
+from newsieve.state.checkpoints import Checkpoint
 from newsieve.state.exports import ExportedHistory, StageClocks
+from newsieve.state.formats import decode, decode_head, encode
 from newsieve.state.store.folder import StateFolder
 
 _AS_IT_IS = Policy("en", 0, trust_publisher_time=False, forward=True)
@@ -77,7 +80,9 @@ def import_state(
         layout, number = layouts[stage], 0
         if not layout.onward:
             number, first = home_partition(name, layout.partitions), firsts[name]
-            entries = [(offset, with_keep(value, first)) for offset, (_, value) in enumerate(entries, first)]
+            entries = list(
+                enumerate((encode(replace(decode(value), keep=first)) for _, value in entries), first)
+            )
         counts[stage, number] += 1
         for offset, value in entries:
             _send(broker, layout, number, Stored(offset, ENTRY, name, value))
@@ -86,11 +91,17 @@ def import_state(
         layout = layouts[stage]
         base = max(time.end, 0 if layout.onward else max(ends.values(), default=0))
         for number, start in broker.starts(layout.input, range(layout.partitions)).items():
-            clocks = time.clock, time.first_clock, time.last_timestamp
             checkpoint = Checkpoint(
-                layout.partitions, layout.input_id, start, *clocks, topics=counts[stage, number], base=base
+                partitions=layout.partitions,
+                input_id=layout.input_id,
+                position=start,
+                clock=time.clock,
+                first_clock=time.first_clock,
+                last_timestamp=time.last_timestamp,
+                topics=counts[stage, number],
+                base=base,
             )
-            _send(broker, layout, number, checkpoint.stored())
+            _send(broker, layout, number, stored_checkpoint(checkpoint))
     broker.flush()
 
 

@@ -9,7 +9,7 @@ from newsieve.queries.cursors import Place, read_cursor, resume
 from newsieve.queries.gists import select
 from newsieve.queries.outline import IS_NOVEL, Outline
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps
-from newsieve.state.entries import NOVEL, decode
+from newsieve.state.formats import decode
 from newsieve.state.history import END
 from newsieve.state.outputs import sentence_scores
 
@@ -48,7 +48,7 @@ def _read_on(entries: Entries, topic: str, place: Place) -> tuple[list[SentenceS
             return sentences, place, True
         entry = decode(encoded)
         unread = range(max(place.seq - entry.seq, 0), len(entry.rows) if entry.op == "score" else 0)
-        novel = [position for position in unread if entry.rows[position][NOVEL]]
+        novel = [position for position in unread if entry.scored_rows[position].novel]
         fitting, room = PAGE - len(sentences), room - 1 - len(unread)
         sentences += sentence_scores(topic, entry, novel[:fitting])
         if len(novel) > fitting:

@@ -10,7 +10,8 @@ from zlib import crc32
 
 from newsieve.errors import QueryError
 from newsieve.queries.steps import Entries, first_offset
-from newsieve.state.entries import Entry, count_rows, decode_head
+from newsieve.state.entries import Entry
+from newsieve.state.formats import count_rows, decode_head
 from newsieve.state.history import END
 
 _TOKEN = 10  # characters of the entry's

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from newsieve.compiled import Ints
-from newsieve.state.entries import CHANGES, TEXT, Entry, fact_of, score_id, supersedes
+from newsieve.state.entries import Entry
 from newsieve.text.marking import FLAGS, KEY
 from newsieve.text.terms import read_sentence, term_keys
 from newsieve.text.tokens import NUMBER
@@ -36,8 +36,8 @@ def count_words(text: str) -> int:
 
 
 def gist_of(entry: Entry, position: int) -> Gist:
-    row, lang = entry.rows[position], entry.lang
-    terms = read_sentence(row[TEXT], lang).rows
+    row, lang = entry.scored_rows[position], entry.lang
+    terms = read_sentence(row.text, lang).rows
     keys, is_number = terms[:, KEY].tolist(), (terms[:, FLAGS] & NUMBER).tolist()
     figures = {
         (keys[at], keys[near])
@@ -46,18 +46,18 @@ def gist_of(entry: Entry, position: int) -> Gist:
         for near in range(max(at - _REACH, 0), min(at + _REACH + 1, len(keys)))
         if not is_number[near]
     }
-    superseded = supersedes(row)
+    superseded = row.supersedes
     replaced: set[tuple[int, object]] = set()
-    for was, now in row[CHANGES]:
-        new = term_keys(now, lang)
+    for change in row.changes:
+        new = term_keys(change.now, lang)
         counted = [word for figure, word in figures if figure in new] + [superseded] * bool(superseded)
-        replaced |= {(old, what) for old in term_keys(was, lang) for what in counted}
+        replaced |= {(old, what) for old in term_keys(change.was, lang) for what in counted}
     depth = position if entry.is_article else (entry.doc_length and entry.index) or 0
     # An update claims what it replaced too, so that of two which replace one figure, the later stands.
-    claims = {fact_of(row, score_id(entry.token, position)), *figures, *replaced}
+    claims = {entry.fact_id(position), *figures, *replaced}
     voids = {superseded, *replaced} - {None}
     return Gist(
-        np.unique(terms[:, KEY]), count_words(row[TEXT]), depth, (*map(hash, claims),), (*map(hash, voids),)
+        np.unique(terms[:, KEY]), count_words(row.text), depth, (*map(hash, claims),), (*map(hash, voids),)
     )
 
 

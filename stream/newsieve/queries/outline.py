@@ -19,19 +19,11 @@ from newsieve.queries.cursors import Place
 from newsieve.queries.gists import Gist, gist_of
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
 from newsieve.state.entries import (
-    CLOSEST,
-    DEVELOPMENT,
-    KIND,
-    NOVEL,
     Entry,
     Row,
-    decode,
-    fact_of,
-    is_retraction,
-    is_seeded,
-    score_id,
-    supersedes,
+    ScoredRow,
 )
+from newsieve.state.formats import decode, is_retraction
 from newsieve.state.history import END
 
 OUTLINE_BYTES = 128 * 2**20  # for all that are kept
@@ -185,8 +177,8 @@ class Outline:
         self._outlets.append(hash(entry.source) if entry.source and has_text else 0)
         for position, row in enumerate(entry.rows):
             self._flags.append(IS_HELD | _flags_of(row) if has_text else 0)
-            self._facts.append(hash(fact_of(row, score_id(entry.token, position)) if has_text else None))
-            self._superseded.append(hash(supersedes(row)))
+            self._facts.append(hash(entry.fact_id(position) if has_text else None))
+            self._superseded.append(hash(row.supersedes))
         if entry.merged_into:
             self.merge = offset, entry.merged_into
 
@@ -197,11 +189,11 @@ def active_at(entry: Entry) -> int:
 
 
 def _flags_of(row: Row) -> int:
-    if is_seeded(row):
+    if not isinstance(row, ScoredRow):
         return IS_SEEDED
-    flags = IS_NOVEL * bool(row[NOVEL])
-    if row[KIND] in ("update", "denial"):
-        flags |= REVISES | _RESTATES * bool(row[CLOSEST] and row[CLOSEST][3] >= _RESTATED)
-    if row[DEVELOPMENT]:
-        flags |= FIRED | FIRED_IN_TIME * (row[DEVELOPMENT][-1] is None)  # before anything superseded it
+    flags = IS_NOVEL * row.novel
+    if row.kind in ("update", "denial"):
+        flags |= REVISES | _RESTATES * bool(row.closest and row.closest.similarity >= _RESTATED)
+    if fired := row.fired:
+        flags |= FIRED | FIRED_IN_TIME * (fired.superseded_by is None)  # before anything superseded it
     return flags

@@ -5,7 +5,7 @@ from newsieve.contract.replies import Explained, Telling
 from newsieve.errors import UnknownSentenceError
 from newsieve.queries.outline import Outline
 from newsieve.queries.steps import Steps
-from newsieve.state.entries import TEXT, Entry, score_id, supersedes
+from newsieve.state.entries import Entry
 from newsieve.state.outputs import sentence_scores
 
 TELLINGS = 100
@@ -27,7 +27,7 @@ def explained(outline: Outline, topic: str, seq: int) -> Steps[Explained]:
     return Explained(
         score,
         why=_why(score),
-        supersedes=supersedes(entry.rows[position]),
+        supersedes=entry.rows[position].supersedes,
         superseded_by=successor(outline, topic, score.fact_id),
         tellings=len(tellings),
         also_told=[telling(*other) for other in others],
@@ -44,8 +44,8 @@ def successor(outline: Outline, topic: str, fact_id: str | None) -> SentenceScor
 def telling(entry: Entry, position: int) -> Telling:
     return Telling(
         seq=entry.seq + position,
-        score_id=score_id(entry.token, position),
-        text=entry.rows[position][TEXT],
+        score_id=entry.score_id(position),
+        text=entry.rows[position].text,
         doc_id=entry.doc_id,
         source=entry.source,
         url=entry.url,

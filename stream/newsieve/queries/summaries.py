@@ -17,7 +17,7 @@ from newsieve.queries.outline import (
 )
 from newsieve.queries.sentences import successor, telling
 from newsieve.queries.steps import Steps
-from newsieve.state.entries import CHANGES, TEXT, decode_head
+from newsieve.state.formats import decode_head
 from newsieve.state.outputs import developments
 
 FEW_SOURCES, MANY_SOURCES = 3, 100
@@ -41,7 +41,7 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
     last = (outline.having(FIRED_IN_TIME) or fired)[-1:]
     held = outline.having(IS_HELD)
     opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or held[:1])
-    headline = next((entry.rows[position][TEXT] for entry, position in opening), None)
+    headline = next((entry.rows[position].text for entry, position in opening), None)
     # An article puts its main news first, and the headline has been said.
     confirmed = [each for entry, _ in outline.sentences(last) for each in developments(topic, entry)]
     latest = min(confirmed, key=lambda each: (bool(each.superseded_by), each.text == headline), default=None)
@@ -69,9 +69,9 @@ def _detail(outline: Outline, topic: str) -> Detail:
     census, seqs = outline.census(), outline.having(REVISES)[-_REVISIONS:]
     latest = [seqs[at] for at in reversed(not_superseded(outline.gists(seqs, _REVISIONS) or []))]
     figures: list[Figure] = [
-        {"from": was, "to": now, "sentence": telling(entry, position)}
+        {"from": change.was, "to": change.now, "sentence": telling(entry, position)}
         for entry, position in outline.sentences(latest)
-        for was, now in entry.rows[position][CHANGES]
+        for change in entry.scored_rows[position].changes
     ]
     first, last = time_at(census.earliest), time_at(census.latest)
     return Detail(

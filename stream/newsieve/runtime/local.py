@@ -89,7 +89,6 @@ class LocalStage:
 
 class LocalRuntime:
     def __init__(self, novelty: NoveltyStage, stories: StoriesStage) -> None:
-        novelty.warm_up()
         self._purge = novelty.purge
         self._novelty, self._stories = LocalStage(novelty), LocalStage(stories)
         self._outlines = TopicCache[Outline](OUTLINE_BYTES)

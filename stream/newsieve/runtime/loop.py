@@ -78,6 +78,7 @@ class Runtime:
     def handle(self, batch: Batch, state: State) -> Outcome:
         """`state` shows the stage `histories`. What is left after a second comes again from `poll`."""
         outcome, turns, started = Outcome(), dict[Partition, Turn](), self._clock()
+        deadline = started + _BATCH_SECONDS - self._reading_seconds
 
         # 1. Run the stage, and apply its writes. What the journal already has is answered from it.
         for number, arrivals in batch.items():
@@ -85,7 +86,7 @@ class Runtime:
                 with self._mending(partition := self.owned.ready[number]):
                     self.histories = partition.journal.store.histories
                     turn = self._turn(partition, self._stage, self._layout, self._policy, int(started * 1000))
-                    turn.take(arrivals, state, lambda: self._clock() - started > _BATCH_SECONDS)
+                    turn.take(arrivals, state, lambda: self._clock() > deadline)
                     self._send_changes(partition)
                     outcome.extend(turn.outcome)
                     turns[partition] = turn

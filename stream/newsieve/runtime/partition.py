@@ -14,8 +14,9 @@ from newsieve.runtime.dead_letters import dead_letter
 from newsieve.runtime.forwarding import Origin, origin_of
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.stage import Answer, Input, Result, Stage, State
-from newsieve.state.changelog import ENTRY, MARKER, PROBE, cause_of
-from newsieve.state.entries import decode
+from newsieve.state.changelog import ENTRY, MARKER, PROBE
+from newsieve.state.checkpoints import ErasureCause
+from newsieve.state.formats import decode, decode_marker
 from newsieve.state.journal import Journal
 from newsieve.text.terms import Sentence
 
@@ -168,7 +169,7 @@ class Turn:
                 self.outcome.counts["expired"] += 1
                 self._erase(topic, offset, "expiry")
 
-    def _erase(self, topic: str, offset: int, cause: str) -> None:
+    def _erase(self, topic: str, offset: int, cause: ErasureCause) -> None:
         self._stage.drop(self._source, topic)
         self._journal.erase(topic, offset, cause, self._now)
 
@@ -180,7 +181,7 @@ class Turn:
         replayed = None
         for stored in self._journal.take_written(offset) if self._journal.has_written_for(offset) else ():
             if stored.kind == MARKER:
-                cause = cause_of(stored.value)
+                cause = decode_marker(stored.value).cause
                 if not (is_read and (stored.offset, cause) == (offset, "forget")):
                     self._erase(stored.topic, stored.offset, cause)
             elif stored.kind in (ENTRY, PROBE):

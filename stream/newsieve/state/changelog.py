@@ -1,23 +1,17 @@
-"""The journal's records on the changelog. A released format: see docs/architecture.md."""
+"""The keys and parts of the changelog's records. A released format: see docs/architecture.md."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 from zlib import crc32
 
-import orjson
-
 from newsieve.errors import JournalError
-from newsieve.state.entries import READABLE, check_format, count_rows, decode_head
-from newsieve.state.story_entries import READABLE as STORIES_FORMATS
+from newsieve.state.checkpoints import Checkpoint, Marker
+from newsieve.state.formats import check_format, encode_checkpoint, encode_marker, is_known
 
 ENTRY, PROBE, MARKER, CHECKPOINT, _PART = b"e", b"q", b"m", b"c", b"p"
 _KINDS = (ENTRY, PROBE, MARKER, CHECKPOINT)
 PART_BYTES = 200_000
-_PLAIN_FORMAT = 1  # of markers and checkpoints
-_STORIES = tuple(b'["%s",' % name.encode() for name in STORIES_FORMATS)
-_KNOWN_FORMATS = (*(b"[%d," % number for number in (_PLAIN_FORMAT, *READABLE)), *_STORIES)
 
 
 class Stored(NamedTuple):
@@ -47,60 +41,12 @@ class Stored(NamedTuple):
         return [key for key, _ in self.pieces()] if self.kind else [self.value]
 
 
-class Head(NamedTuple):
-    """What the journal reads of an entry, whichever stage wrote it."""
-
-    clock: int
-    seq: int
-    keep: int
+def stored_checkpoint(checkpoint: Checkpoint) -> Stored:
+    return Stored(checkpoint.position, CHECKPOINT, "", encode_checkpoint(checkpoint))
 
 
-@dataclass
-class Checkpoint:
-    """Says that every event below `position` is journalled and answered, and holds what no entry does."""
-
-    partitions: int
-    input_id: str
-    position: int = 0
-    clock: int = 0  # milliseconds; 0 until a timestamp could be trusted
-    first_clock: int = 0
-    last_timestamp: int = 0
-    origins: dict[str, int] = field(default_factory=dict)  # the last forward taken from each partition
-    topics: int = 0  # so that a changelog which has lost whole topics shows; 0 if it was not counted
-    base: int = 0  # added to the input's offsets to give the journal's; imported entries lie below it
-
-    def stored(self) -> Stored:
-        fields = {name: value for name, value in asdict(self).items() if name != "base" or value}
-        return Stored(self.position, CHECKPOINT, "", orjson.dumps([_PLAIN_FORMAT, fields]))
-
-    @classmethod
-    def decode(cls, value: bytes) -> "Checkpoint":
-        return cls(**orjson.loads(value)[1])
-
-
-def head_of(entry: bytes) -> Head:
-    if entry.startswith(_STORIES):
-        return Head(*orjson.loads(entry.partition(b"\n")[0])[1:4])
-    head = decode_head(entry)
-    return Head(head.clock, head.seq, head.keep)
-
-
-def seqs_in(entry: bytes) -> int:
-    """How far the next entry's `seq` is from this one's."""
-    return 1 if entry.startswith(_STORIES) else count_rows(entry)
-
-
-def marker(offset: int, topic: str, cause: str, now: int) -> Stored:
-    """Retires the topic's entries below `offset`."""
-    return Stored(offset, MARKER, topic, orjson.dumps([_PLAIN_FORMAT, cause, now]))
-
-
-def cause_of(value: bytes) -> str:
-    return str(orjson.loads(value)[1])
-
-
-def marked_at(value: bytes) -> int:
-    return int(orjson.loads(value)[2])
+def stored_marker(offset: int, topic: str, marker: Marker) -> Stored:
+    return Stored(offset, MARKER, topic, encode_marker(marker))
 
 
 def split_key(key: bytes) -> tuple[bytes | None, int, str]:
@@ -143,7 +89,7 @@ def assemble(live: Mapping[bytes, bytes]) -> Iterator[Stored]:
 
 def check_value(key: bytes, value: bytes) -> None:
     """Refuse a value that this version cannot read."""
-    if not value.startswith(_KNOWN_FORMATS):
+    if not is_known(value):
         list(assemble({key: value}))
 
 
@@ -151,6 +97,5 @@ def _whole(key: bytes, value: bytes) -> Stored:
     kind, offset, topic = split_key(key)
     if kind is None:
         raise ValueError(key)
-    if not value.startswith(_KNOWN_FORMATS):
-        check_format(orjson.loads(value.partition(b"\n")[0])[0])
+    check_format(value)
     return Stored(offset, kind, topic, value)

@@ -11,7 +11,8 @@ from zlib import crc32
 import orjson
 
 from newsieve.errors import InputError, JournalError
-from newsieve.state.changelog import Checkpoint, check_value
+from newsieve.state.changelog import check_value
+from newsieve.state.checkpoints import Checkpoint
 
 FORMAT = 1
 _NAME = "newsieve_state"

@@ -6,16 +6,15 @@ from newsieve.state.changelog import (
     ENTRY,
     MARKER,
     PROBE,
-    Checkpoint,
     Stored,
     assemble,
-    head_of,
-    marked_at,
-    marker,
-    seqs_in,
     split_key,
+    stored_checkpoint,
+    stored_marker,
 )
-from newsieve.state.entries import Entry, decode
+from newsieve.state.checkpoints import Checkpoint, ErasureCause, Marker
+from newsieve.state.entries import Entry
+from newsieve.state.formats import decode, decode_marker, head_of, seqs_in
 from newsieve.state.history import END, Write
 from newsieve.state.retraction import redacted
 from newsieve.state.store.database import DamageError
@@ -81,10 +80,10 @@ class Journal:
             self.store.histories.remove([(topic, 0, keep)])
             history.check()  # an entry that damage hid would stay in the changelog
 
-    def erase(self, topic: str, offset: int, cause: str, now: int) -> None:
+    def erase(self, topic: str, offset: int, cause: ErasureCause, now: int) -> None:
         if topic in self.store.histories:
             self.trim(topic, END)
-            self.keep_marker(stored := marker(offset, topic, cause, now))
+            self.keep_marker(stored := stored_marker(offset, topic, Marker(cause, now)))
             self._log(stored)
             self.store.has_erased = True
 
@@ -121,7 +120,7 @@ class Journal:
                 self.retire([key])
                 return
             self.retire([other.value])
-        self.store.markers.put([(name, marked_at(stored.value), key)])
+        self.store.markers.put([(name, decode_marker(stored.value).time, key)])
 
     def retire(self, keys: Iterable[bytes]) -> None:
         self.store.retired.put((key, 0, b"") for key in keys)
@@ -167,10 +166,10 @@ class Journal:
         store.retired.put([(item.value, 1, b"") for item in store.markers.take(marker_cutoff - 1)])
         self.checkpoint.topics = len(store.histories)
         last = {key: value for key, _, value in store.checkpoints}
-        return last != dict(self.checkpoint.stored().pieces()) or bool(store.retired.first())
+        return last != dict(stored_checkpoint(self.checkpoint).pieces()) or bool(store.retired.first())
 
     def log_checkpoint(self) -> None:
-        store, stored = self.store, self.checkpoint.stored()
+        store, stored = self.store, stored_checkpoint(self.checkpoint)
         new = dict(stored.pieces())
         self.retire({item.key for item in store.checkpoints} - new.keys())
         store.checkpoints.clear()

@@ -1,30 +1,21 @@
 """The output events that an entry stands for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from newsieve.contract.outputs import (
-    Change,
-    Closest,
-    Development,
-    DocumentScore,
-    Forgotten,
-    Retraction,
-    SentenceScore,
-    StoryEvent,
-)
-from newsieve.state.entries import DEVELOPMENT, Entry, fact_of, score_id
+from newsieve.contract.outputs import Change, Closest, Development, DocumentScore, Retraction, SentenceScore
+from newsieve.state.entries import ChangedFigure, Citation, Entry, Erasure, StoredDevelopment
 
-_DEVELOPMENTS = 0x8000  # past any sentence's position, so that their `score_id`s are their own
+# Past any sentence's position, so that these `score_id`s are their own.
+_DEVELOPMENTS, _DOCUMENT = 0x8000, 0xFFFF
 _IDS_IN_A_RECEIPT = 5_000  # so that it fits any Kafka topic
 
 
 def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = None) -> list[SentenceScore]:
-    if entry.op not in ("score", "probe"):
+    if not (rows := entry.scored_rows):
         return []
     scores = []
-    for position in range(len(entry.rows)) if positions is None else positions:
-        text, score, novel, new_terms, closest, doc_score, kind, changes, _, _ = row = entry.rows[position]
-        own = score_id(entry.token, position)
+    for position in range(len(rows)) if positions is None else positions:
+        row, own = rows[position], entry.score_id(position)
         fields = {
             "type": "sentence",
             "op": entry.op,
@@ -38,15 +29,15 @@ def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = 
             "time": entry.time,
             "source": entry.source,
             "url": entry.url,
-            "text": text,
-            "score": score,
-            "novel": novel,
-            "kind": kind,
-            "changes": _changes(changes) if changes else [],
-            "fact_id": fact_of(row, own),
-            "new_terms": new_terms,
-            "closest": closest and _closest(*closest),
-            "doc_score": doc_score,
+            "text": row.text,
+            "score": row.score,
+            "novel": row.novel,
+            "kind": row.kind,
+            "changes": _changes(row.changes) if row.changes else [],
+            "fact_id": row.fact_id(own),
+            "new_terms": row.new_terms,
+            "closest": row.closest and _closest(row.closest),
+            "doc_score": row.doc_score,
             "model": entry.model,
             "meta": entry.meta,
         }
@@ -54,22 +45,43 @@ def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = 
     return scores
 
 
+def document_score(topic: str, entry: Entry) -> DocumentScore | None:
+    if (article := entry.document) is None:
+        return None
+    return DocumentScore(
+        type="document",
+        op=entry.op,
+        score_id=entry.score_id(_DOCUMENT),
+        topic=topic,
+        id=entry.id,
+        doc_id=entry.doc_id,
+        time=entry.time,
+        source=entry.source,
+        url=entry.url,
+        score=article.score,
+        max_score=article.max_score,
+        top_sentence=article.top_sentence,
+        sentences=article.sentences,
+        novel_sentences=article.novel_sentences,
+        model=entry.model,
+        meta=entry.meta,
+    )
+
+
 def developments(topic: str, entry: Entry) -> list[Development]:
-    rows = enumerate(entry.rows) if entry.op == "score" else ()
-    return [_development(topic, entry, position) for position, row in rows if row[DEVELOPMENT]]
+    return [
+        _development(topic, entry, position, fired)
+        for position, row in enumerate(entry.scored_rows)
+        if row.development and (fired := row.fired)
+    ]
 
 
-def receipts(topic: str, entry: Entry) -> list[StoryEvent]:
-    """For a `forget` or a `retract`."""
-    if entry.erasure is None:
-        return []
-    if entry.op == "forget":
-        return [Forgotten(type="forgotten", score_id=score_id(entry.token, 0), topic=topic, **entry.erasure)]
-    ids = entry.erasure["score_ids"]
+def receipts(topic: str, entry: Entry, erasure: Erasure) -> list[Retraction]:
+    ids = erasure.score_ids
     return [
         Retraction(
             type="retraction",
-            score_id=score_id(entry.token, number),
+            score_id=entry.score_id(number),
             topic=topic,
             doc_id=entry.doc_id,
             score_ids=ids[start : start + _IDS_IN_A_RECEIPT],
@@ -78,57 +90,35 @@ def receipts(topic: str, entry: Entry) -> list[StoryEvent]:
     ]
 
 
-def _development(topic: str, entry: Entry, position: int) -> Development:
-    """The one that this sentence brought about."""
-    row = entry.rows[position]
-    text, doc_id, source, url, kind, changes, sources, supersedes, superseded_by = row[DEVELOPMENT]
+def _development(topic: str, entry: Entry, position: int, fired: StoredDevelopment) -> Development:
     return Development(
         type="development",
-        score_id=score_id(entry.token, _DEVELOPMENTS + position),
+        score_id=entry.score_id(_DEVELOPMENTS + position),
         topic=topic,
-        fact_id=fact_of(row, score_id(entry.token, position)),
-        text=text,
-        kind=kind,
-        changes=_changes(changes),
-        sources=sources,
-        supersedes=supersedes,
-        superseded_by=superseded_by,
+        fact_id=entry.fact_id(position),
+        text=fired.text,
+        kind=fired.kind,
+        changes=_changes(fired.changes),
+        sources=list(fired.sources),
+        supersedes=fired.supersedes,
+        superseded_by=fired.superseded_by,
         time=entry.time,
-        doc_id=doc_id,
-        source=source,
-        url=url,
+        doc_id=fired.doc_id,
+        source=fired.source,
+        url=fired.url,
     )
 
 
-def _changes(pairs: Iterable[Sequence[str]]) -> list[Change]:
-    return [{"from": was, "to": now} for was, now in pairs]
+def _changes(changes: Iterable[ChangedFigure]) -> list[Change]:
+    return [{"from": change.was, "to": change.now} for change in changes]
 
 
-def _closest(
-    score_id: str, doc_id: str | None, text: str, similarity: float, source: str | None, url: str | None
-) -> Closest:
-    return Closest(score_id=score_id, doc_id=doc_id, text=text, similarity=similarity, source=source, url=url)
-
-
-def document_score(topic: str, entry: Entry) -> DocumentScore | None:
-    if entry.document is None:
-        return None
-    score, max_score, top_sentence, sentences, novel_sentences = entry.document
-    return DocumentScore(
-        type="document",
-        op=entry.op,
-        score_id=f"{entry.token}ffff",
-        topic=topic,
-        id=entry.id,
-        doc_id=entry.doc_id,
-        time=entry.time,
-        source=entry.source,
-        url=entry.url,
-        score=score,
-        max_score=max_score,
-        top_sentence=top_sentence,
-        sentences=sentences,
-        novel_sentences=novel_sentences,
-        model=entry.model,
-        meta=entry.meta,
+def _closest(cited: Citation) -> Closest:
+    return Closest(
+        score_id=cited.score_id,
+        doc_id=cited.doc_id,
+        text=cited.text,
+        similarity=cited.similarity,
+        source=cited.source,
+        url=cited.url,
     )

@@ -7,25 +7,11 @@ copy of those entries, such as one that a frozen worker writes.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from typing import Any
 
-import orjson
+from msgspec.structs import replace
 
-from newsieve.state.entries import (
-    CHANGES,
-    CLOSEST,
-    DEVELOPMENT,
-    KIND,
-    TEXT,
-    Entry,
-    decode_head,
-    fact_of,
-    is_seeded,
-    score_id,
-    without_content,
-)
-
-_CITED_DOC_ID = 1  # in `closest`, and in a development
+from newsieve.state.entries import WITHDRAWN, Entry, Erasure, Row, ScoredRow
+from newsieve.state.formats import decode, encode, with_rows
 
 
 def bar_of(doc_id: str) -> str:
@@ -33,34 +19,31 @@ def bar_of(doc_id: str) -> str:
     return blake2b(doc_id.encode(), digest_size=10).hexdigest()
 
 
-def erasure_of(doc_id: str, entries: Sequence[Entry]) -> dict[str, Any]:
-    """What retracting an article takes from these entries.
-
-    `score_ids` are its sentences. `figures` are updates of a figure that it alone had given, and
-    `developments` the sentences that fired a fact with its help. The `closed` facts may not fire again.
-    """
-    found: dict[str, list[str]] = {"score_ids": [], "figures": [], "developments": [], "closed": []}
+def erasure_of(doc_id: str, entries: Sequence[Entry]) -> Erasure:
+    """What retracting an article takes from these entries."""
+    found = Erasure()
     own_texts: list[str] = []
     other_texts: list[str] = []
     tainted: set[str | None] = set()
     for entry in entries:
         for position, row in enumerate(entry.rows):
-            fact = fact_of(row, own := score_id(entry.token, position))
+            fact = row.fact_id(own := entry.score_id(position))
             if entry.doc_id == doc_id:
-                found["score_ids"].append(own)
-                own_texts.append(row[TEXT])
+                found.score_ids.append(own)
+                own_texts.append(row.text)
                 tainted.add(fact)
-                cannot_fire = is_seeded(row) or row[DEVELOPMENT] is not None
-                if fact and (cannot_fire or (fact == own and row[KIND] == "repeat")):
-                    found["closed"].append(fact)
+                if fact and not _may_fire(row, is_first=fact == own):
+                    found.closed.append(fact)
                 continue
-            if own_texts and not is_seeded(row):
-                if any(gives(own_texts, was) and not gives(other_texts, was) for was, _ in row[CHANGES]):
-                    found["figures"].append(own)
+            if own_texts and isinstance(row, ScoredRow):
+                if any(
+                    gives(own_texts, each.was) and not gives(other_texts, each.was) for each in row.changes
+                ):
+                    found.figures.append(own)
                     tainted.add(fact)
-                if row[DEVELOPMENT] and fact in tainted:
-                    found["developments"].append(own)
-            other_texts.append(row[TEXT])
+                if row.fired and fact in tainted:
+                    found.developments.append(own)
+            other_texts.append(row.text)
     return found
 
 
@@ -73,35 +56,52 @@ def gives(texts: Iterable[str], figure: str) -> bool:
 def redacted(
     entries: Iterable[tuple[int, bytes]], retractions: Iterable[Entry]
 ) -> Iterator[tuple[int, bytes]]:
-    """Those that still hold anything of these articles, as they must now be.
-
-    None grows, so a changelog key that one version has given up is never used by a later one.
-    """
+    """Those that still hold anything of these articles, as they must now be."""
     doc_ids: set[str | None] = set()
     figures, developments = set[str](), set[str]()
     for retraction in retractions:
         assert retraction.erasure
         doc_ids.add(retraction.doc_id)
-        figures.update(retraction.erasure["figures"])
-        developments.update(retraction.erasure["developments"])
+        figures.update(retraction.erasure.figures)
+        developments.update(retraction.erasure.developments)
 
-    def cleaned(line: bytes, own: str) -> bytes:
-        row = orjson.loads(line)  # in the format that it has
-        if is_seeded(before := list(row)):  # or retracted
-            return line
-        if row[CLOSEST] and row[CLOSEST][_CITED_DOC_ID] in doc_ids:
-            row[CLOSEST] = None
-        if own in figures:
-            row[CHANGES] = []
-        fired = row[DEVELOPMENT] if len(row) > DEVELOPMENT else None
-        if fired and (own in developments or fired[_CITED_DOC_ID] in doc_ids):
-            row[DEVELOPMENT] = []
-        return line if row == before else orjson.dumps(row)
+    def cleaned(row: ScoredRow, own: str) -> ScoredRow:
+        if row.closest and row.closest.doc_id in doc_ids:
+            row = replace(row, closest=None)
+        if row.changes and own in figures:
+            row = replace(row, changes=())
+        if row.fired and (own in developments or row.fired.doc_id in doc_ids):
+            row = replace(row, development=WITHDRAWN)
+        return row
 
     for offset, encoded in entries:
-        head, *lines = encoded.split(b"\n")
-        entry = decode_head(head)
+        entry = decode(encoded)
         if entry.doc_id in doc_ids and entry.op != "retract":
-            yield offset, without_content(encoded)
-        elif (rows := [cleaned(line, score_id(entry.token, at)) for at, line in enumerate(lines)]) != lines:
-            yield offset, b"\n".join([head, *rows])
+            yield offset, encode(_without_content(entry))
+            continue
+        rows = {at: cleaned(row, entry.score_id(at)) for at, row in enumerate(entry.scored_rows)}
+        if changed := {at: row for at, row in rows.items() if row is not entry.rows[at]}:
+            yield offset, with_rows(encoded, changed)
+
+
+def _may_fire(row: Row, *, is_first: bool) -> bool:
+    """As far as this telling of a fact shows."""
+    return isinstance(row, ScoredRow) and row.development is None and not (is_first and row.kind == "repeat")
+
+
+def _without_content(entry: Entry) -> Entry:
+    """What is left of a retracted entry: its place in the topic, and its sentences' numbers."""
+    return replace(
+        entry,
+        op="retracted",
+        digest="",
+        id=None,
+        doc_id=None,
+        time=None,
+        meta=None,
+        tally=None,
+        document=None,
+        source=None,
+        url=None,
+        rows=[Row("")] * len(entry.rows),
+    )

@@ -1,78 +1,52 @@
-"""The stories stage's entries. A released format: see "Record format" in docs/architecture.md.
+"""The stories stage's entries. As in `entries.py`, the order of their fields is a released format."""
 
-Each is a line of JSON that starts with the format, the clock, `seq` and `keep`. A story's goes on in binary.
-"""
-
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-import numpy as np
-import orjson
-from cramjam import zstd
+from msgspec import Struct
 
-from newsieve.stories.live import Story
-
-FORMAT = "stories 2"
-READABLE = "stories 1", FORMAT  # 1 has no retractions, and its placements no `earlier`
+FORMAT: Final = "stories 2"
 RETRACTED = "retracted"
-_TERM = np.dtype(("<i4", 4))
 
 
-class Placement(NamedTuple):
+class StoriesEntry(Struct, array_like=True, tag=FORMAT):
+    """What both kinds start with."""
+
+    clock: int
+    seq: int
+    keep: int  # the offset of the first entry that its history retains
+
+
+class Placement(StoriesEntry, kw_only=True):
     """Where an article went. Its history is named after the article, and has only this entry."""
 
     topic: str
     digest: str  # of the version that came last, or RETRACTED
     earlier: Sequence[str] = ()  # the absorbed stories that it was in, which still have its text
 
-    def encode(self, clock: int, offset: int) -> bytes:
-        """A copy, since each of orjson's own results holds on to 4 kB."""
-        return memoryview(orjson.dumps([FORMAT, clock, 0, offset, *self])).tobytes()
 
-    @classmethod
-    def decode(cls, value: bytes) -> "Placement":
-        return cls(*orjson.loads(value)[4:])
+class StoryTotals(Struct, array_like=True):
+    language: float  # a hash
+    articles: float
+    characters: float
+    changed: float  # how many articles the stage had taken by its latest
+    first_day: float | None
+    last_day: float | None
 
 
-class Step(NamedTuple):
-    """A story as one more article left it."""
+class StoryVersion(StoriesEntry, kw_only=True):
+    """A story as one more article left it. Once it is too large to be absorbed, only the latest is kept."""
 
-    clock: int
-    seq: int
-    keep: int  # the offset of its first entry while it is small, and then this one's
     absorbed: str | None
-    story: Story
-    packed: bytes  # the events that it gained, while it is small
-
-    def encode(self) -> bytes:
-        row, profile = self.story
-        head = [FORMAT, self.clock, self.seq, self.keep, self.absorbed, row.tolist(), len(profile)]
-        return orjson.dumps(head) + b"\n" + profile.astype("<i4").tobytes() + self.packed
-
-    @classmethod
-    def decode(cls, value: bytes) -> "Step":
-        head, _, rest = value.partition(b"\n")
-        _, clock, seq, keep, absorbed, row, terms = orjson.loads(head)
-        story = Story(
-            np.array([math.nan if cell is None else cell for cell in row], np.float64),
-            np.frombuffer(rest, _TERM, terms).astype(np.int32),
-        )
-        return cls(clock, seq, keep, absorbed, story, rest[terms * _TERM.itemsize :])
+    totals: StoryTotals
+    term_count: int
+    # These two stay last: they are stored as they are, after the line of JSON.
+    terms: bytes = b""  # its profile, as little-endian 32-bit integers
+    articles: bytes = b""  # those that it gained while it is small, packed
 
 
-class Kept(NamedTuple):
-    """An article that a merge may have to send again."""
+class KeptArticle(NamedTuple):
+    """One that a merge may have to send again."""
 
     name: str  # of its placement
     event: bytes
-
-
-def pack(articles: Sequence[Kept]) -> bytes:
-    lines = (b"%s %s" % (name.encode(), event) for name, event in articles)
-    return bytes(zstd.compress(b"\n".join(lines), 1))
-
-
-def unpack(packed: bytes) -> list[Kept]:
-    lines = (line.partition(b" ") for line in bytes(zstd.decompress(packed)).split(b"\n"))
-    return [Kept(name.decode(), event) for name, _, event in lines]

@@ -7,7 +7,20 @@ import math
 
 import numpy as np
 
-from newsieve.compiled import Floats, Ints, Longs, allocating, entry_point, inner, long
+from newsieve.compiled import (
+    FloatRow,
+    Floats,
+    FloatTable,
+    Ints,
+    IntTable,
+    IntTables,
+    Longs,
+    allocating,
+    entry_point,
+    inner,
+    long,
+    square,
+)
 from newsieve.stories.profile import HEADLINE, KEY, RARITY, SUPPORT, TERMS, TRAITS, UNIT, WEIGHT
 
 CANDIDATES = 5
@@ -23,7 +36,7 @@ _USUAL = np.minimum(0.5, 40 * np.exp(-np.arange(RARITY + 1) / 16))  # the share 
 
 # Profiles by slot; stories by slot; each bucket's first posting and count; each posting's neighbours; and a
 # vote for each slot, which is 0 between calls. A posting is 1 + its slot * TERMS + its row, and 0 is none.
-Index = tuple[Ints, Floats, Ints, Ints, Floats]
+Index = tuple[IntTables, FloatTable, IntTable, IntTable, FloatRow]
 # A story's row. CHANGED counts the articles up to its latest. FIRST and LAST are days, or NaN with no time.
 LANGUAGE, ARTICLES, CHARACTERS, CHANGED, FIRST, LAST, SIZE = range(7)
 _HEAD, _COUNT = range(2)
@@ -99,12 +112,12 @@ def _copy(term: Ints, to: Ints) -> None:
 
 
 @entry_point
-def normalised(buckets: Ints, profile: Ints, language: float, live: int) -> Ints:
+def normalised(buckets: IntTable, profile: IntTable, language: float, live: int) -> Ints:
     """An article's weightiest terms, scaled to LENGTH."""
     values = weighed(buckets, profile, language, live)
     rows, squares = _weightiest(values, TERMS), 0.0
     for row in rows:
-        squares += values[row] ** 2
+        squares += square(values[row])
     profile = _rows(profile, rows)
     for term in profile:
         term[WEIGHT] = max(1, round(LENGTH * term[WEIGHT] / math.sqrt(squares)))
@@ -112,7 +125,7 @@ def normalised(buckets: Ints, profile: Ints, language: float, live: int) -> Ints
 
 
 @entry_point
-def combined(buckets: Ints, one: Ints, other: Ints, language: float, live: int) -> Ints:
+def combined(buckets: IntTable, one: IntTable, other: IntTable, language: float, live: int) -> Ints:
     both, size, i, j = np.empty((len(one) + len(other), 4), np.int32), 0, 0, 0
     while i < len(one) or j < len(other):
         if j == len(other) or (i < len(one) and one[i, KEY] < other[j, KEY]):
@@ -132,7 +145,7 @@ def combined(buckets: Ints, one: Ints, other: Ints, language: float, live: int) 
 
 
 @entry_point
-def put(index: Index, slot: int, story: Floats, profile: Ints) -> None:
+def put(index: Index, slot: int, story: FloatRow, profile: IntTable) -> None:
     """Into an empty slot. The story must be the latest changed."""
     profiles, stories, buckets, links, _ = index
     for column in range(SIZE):
@@ -169,7 +182,7 @@ def nearest(index: Index, article: Floats, profile: Ints, values: Floats) -> Lon
     profiles, stories, buckets, links, votes = index
     met, count = np.empty(_ASKED * _SCANNED, np.int64), 0
     for asked in _weightiest(values, _ASKED):
-        key, worth = profile[asked, KEY], values[asked] ** 2 / profile[asked, WEIGHT]
+        key, worth = profile[asked, KEY], square(values[asked]) / profile[asked, WEIGHT]
         posting = buckets[_bucket(key, article[LANGUAGE]), _HEAD]
         for _ in range(_SCANNED):
             if not posting:

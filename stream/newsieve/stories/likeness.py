@@ -4,7 +4,18 @@ import math
 
 import numpy as np
 
-from newsieve.compiled import Floats, Ints, Longs, allocating, entry_point, inner, long
+from newsieve.compiled import (
+    FloatRow,
+    Floats,
+    Ints,
+    IntTable,
+    Longs,
+    allocating,
+    entry_point,
+    inner,
+    long,
+    square,
+)
 from newsieve.stories.index import (
     ARTICLES,
     CANDIDATES,
@@ -40,7 +51,7 @@ _ALL, _NAMES, _HEADLINE = range(3)  # sums over a profile's terms
 
 
 @entry_point
-def candidates(index: Index, article: Floats, profile: Ints, live: int) -> tuple[Longs, Floats]:
+def candidates(index: Index, article: FloatRow, profile: IntTable, live: int) -> tuple[Longs, Floats]:
     """The slots of the stories that an article might join, and a row for each."""
     values = weighed(index[2], profile, article[LANGUAGE], live)
     slots = nearest(index, article, profile, values)
@@ -82,15 +93,15 @@ def _compare(
     other_values, sums = weighed(index[2], other, story[LANGUAGE], live), np.zeros((5, 3))
     own, theirs, own_shared, theirs_shared, product = sums[0], sums[1], sums[2], sums[3], sums[4]
     for i in range(len(profile)):
-        _add(own, profile[i, TRAITS], values[i] ** 2)
+        _add(own, profile[i, TRAITS], square(values[i]))
     i = 0
     for j in range(len(other)):
-        _add(theirs, other[j, TRAITS], other_values[j] ** 2)
+        _add(theirs, other[j, TRAITS], square(other_values[j]))
         while i < len(profile) and profile[i, KEY] < other[j, KEY]:
             i += 1
         if i < len(profile) and profile[i, KEY] == other[j, KEY]:
-            _add(own_shared, profile[i, TRAITS], values[i] ** 2)
-            _add(theirs_shared, other[j, TRAITS], other_values[j] ** 2)
+            _add(own_shared, profile[i, TRAITS], square(values[i]))
+            _add(theirs_shared, other[j, TRAITS], square(other_values[j]))
             _add(product, profile[i, TRAITS] | other[j, TRAITS], values[i] * other_values[j])
     days, headline = days_apart(story, other_story), _HEADLINE if own[_HEADLINE] else _ALL
     missed = (theirs[_NAMES] - theirs_shared[_NAMES]) / theirs[_ALL]

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from msgspec.structs import astuple
 
 from newsieve.compiled import Floats, Ints
 from newsieve.contract.events import Event
 from newsieve.contract.times import days_of
+from newsieve.state.story_entries import StoryTotals, StoryVersion
 from newsieve.stories import index
 from newsieve.stories.index import ARTICLES, CHANGED, CHARACTERS, FIRST, LANGUAGE, LAST, LIFE, SIZE
 from newsieve.stories.likeness import CROWD, candidates, pair
@@ -39,6 +41,24 @@ class Story(NamedTuple):
         language, day = crc32(language_of(event.lang).encode()), days_of(event.time)
         row = np.array([language, 1, len(title or "") + len(body or ""), 0, day, day], np.float64)
         return cls(row, profile_of(sentences, bool(title and title.strip()), ranks))
+
+    @classmethod
+    def restored(cls, version: StoryVersion) -> "Story":
+        row = np.array(astuple(version.totals), np.float64)  # None becomes NaN
+        return cls(row, np.frombuffer(version.terms, "<i4").reshape(-1, 4).astype(np.int32))
+
+    def version(self, clock: int, seq: int, keep: int, absorbed: str | None, articles: bytes) -> StoryVersion:
+        """As it is stored."""
+        return StoryVersion(
+            clock,
+            seq,
+            keep,
+            absorbed=absorbed,
+            totals=StoryTotals(*self.row.tolist()),
+            term_count=len(self.profile),
+            terms=self.profile.astype("<i4").tobytes(),
+            articles=articles,
+        )
 
     @property
     def is_small(self) -> bool:

@@ -6,7 +6,14 @@ from itertools import accumulate, takewhile
 
 import numpy as np
 
-from newsieve.compiled import Ints, Longs, entry_point, inner, long
+from newsieve.compiled import (
+    Ints,
+    IntTable,
+    LongRow,
+    entry_point,
+    inner,
+    long,
+)
 from newsieve.compiled.table import get
 from newsieve.contract.events import Event
 from newsieve.text import marking, tokens
@@ -41,7 +48,7 @@ def profile_of(sentences: Sequence[Sentence], has_title: bool, ranks: Ints) -> I
 
 
 @entry_point
-def _gather(terms: Ints, ends: Longs, has_title: bool, ranks: Ints, is_english: bool) -> Ints:
+def _gather(terms: IntTable, ends: LongRow, has_title: bool, ranks: IntTable, is_english: bool) -> Ints:
     """Every term, and every pair of neighbours in a name. The top of an article counts for most."""
     keys, traits = np.empty(2 * len(terms), np.int64), np.empty(2 * len(terms), np.int64)
     weights, votes = np.empty(2 * len(terms)), np.zeros(2 * len(terms), np.int64)
@@ -83,7 +90,7 @@ def _gather(terms: Ints, ends: Longs, has_title: bool, ranks: Ints, is_english: 
             weight, vote = weight + weights[at], vote + votes[at]
             rarity, bits = min(rarity, traits[at] & RARITY), bits | traits[at] & ~RARITY
             first += 1
-        profile[size, KEY], profile[size, WEIGHT] = key, round(UNIT * weight**0.7)
+        profile[size, KEY], profile[size, WEIGHT] = key, round(UNIT * math.pow(weight, 0.7))
         profile[size, SUPPORT], profile[size, TRAITS] = 1, rarity | bits | NAME * (vote > 0)
         size += 1
     return profile[:size]

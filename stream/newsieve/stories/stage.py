@@ -15,8 +15,16 @@ from newsieve.contract.outputs import Merge
 from newsieve.errors import ConfigurationError
 from newsieve.settings import ScoringSettings
 from newsieve.stage import Input, Onward, Result, State
+from newsieve.state.formats import (
+    decode_placement,
+    decode_story,
+    encode_placement,
+    encode_story,
+    pack,
+    unpack,
+)
 from newsieve.state.history import NO_HISTORY, History, Write
-from newsieve.state.story_entries import RETRACTED, Kept, Placement, Step, pack, unpack
+from newsieve.state.story_entries import RETRACTED, KeptArticle, Placement
 from newsieve.stories.assigner import Assigner, load_assigner, word_ranks
 from newsieve.stories.live import Choice, LiveStories, Story
 from newsieve.stories.profile import read_lead
@@ -43,14 +51,6 @@ class StoriesStage:
     def live_stories(self) -> int:
         """For any thread."""
         return sum(map(len, list(self._live.values())))
-
-    def warm_up(self) -> None:
-        """Load the compiled code now, so that no article waits for it."""
-        event, live = parse_event({"title": "Ready"}, assigns=True), LiveStories(3)
-        for topic in "abb":
-            article = live.prepared(Story.of(event, self.read([event])[0], word_ranks()))
-            live.choose(article, self.assigner, -1.0)
-            live.grow(article, topic)
 
     def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
         return [[] if event.topic or event.op == "retract" else read_lead(event) for event in events]
@@ -86,7 +86,7 @@ class StoriesStage:
         if (live := self._live.get(source)) is None:
             live, topics = LiveStories(), [name for name in state if name.startswith(STORY_PREFIX)]
             for offset, topic in sorted((next(reversed(_history(state, each))), each) for each in topics):
-                live.put(topic, Step.decode(_history(state, topic)[offset]).story)
+                live.put(topic, Story.restored(decode_story(_history(state, topic)[offset])))
             self._live[source] = live
         return live
 
@@ -96,9 +96,14 @@ class StoriesStage:
         name = _ARTICLE_PREFIX + (
             own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
         )
-        placed = Placement.decode(stored) if (stored := _latest(state, name)) else None
+        placed = decode_placement(stored) if (stored := _latest(state, name)) else None
         if placed and placed.digest == RETRACTED:  # written again, so that it expires only once polls stop
-            return Result([_placing(name, placed, given)], [], {"barred": 1}, [Onward(offset, [])])
+            return Result(
+                [_placing(name, given, placed.topic, RETRACTED, placed.earlier)],
+                [],
+                {"barred": 1},
+                [Onward(offset, [])],
+            )
         if placed and (placed.digest == digest or event.op == "probe"):
             return Result([], [], {"known": 1}, [Onward(offset, [replace(event, topic=placed.topic)])])
 
@@ -108,7 +113,7 @@ class StoriesStage:
         if event.op == "probe":
             return Result([], [], {"probed": 1}, [Onward(offset, [event])])
 
-        writes = [_placing(name, Placement(event.topic, digest, placed.earlier if placed else ()), given)]
+        writes = [_placing(name, given, event.topic, digest, placed.earlier if placed else ())]
         counts = {"known" if placed else "joined" if choice.topic else "opened": 1}
         if not live.can_take(event.topic, article) and (placed or event.topic in live):
             # A revision keeps its topic, and does not bring back a story that has gone.
@@ -127,11 +132,13 @@ class StoriesStage:
             onward, counts["merged"] = Onward(offset, [*seeds, event], merge), 1
 
         story = live.grow(article, event.topic, choice.absorbed)
-        last = Step.decode(stored) if (stored := _latest(state, event.topic)) else None
+        last = decode_story(stored) if (stored := _latest(state, event.topic)) else None
         keep = last.keep if last and story.is_small else offset
-        packed = pack([*gained, Kept(name, event.encode())]) if story.is_small else b""
-        step = Step(clock, last.seq + 1 if last else 0, keep, choice.absorbed, story, packed)
-        writes.append(Write("append", event.topic, offset, step.encode(), 0 if story.is_small else keep))
+        packed = pack([*gained, KeptArticle(name, event.encode())]) if story.is_small else b""
+        version = story.version(clock, last.seq + 1 if last else 0, keep, choice.absorbed, packed)
+        writes.append(
+            Write("append", event.topic, offset, encode_story(version), 0 if story.is_small else keep)
+        )
         counts["faded"] = len(faded := live.fade())
         writes += [Write("erase", topic, offset) for topic in (choice.absorbed, *faded) if topic]
         return Result(writes, [], counts, [onward])
@@ -140,10 +147,10 @@ class StoriesStage:
         """An unknown article is barred from the story that it would have opened."""
         event, live = given.event, self._load(state, source)
         name = _ARTICLE_PREFIX + (own := _digest(event.doc_id))
-        stored = _latest(state, name)
-        placed = Placement.decode(stored) if stored else Placement(event.topic or STORY_PREFIX + own, "")
-        topics = list(dict.fromkeys(filter(None, [*placed.earlier, placed.topic, event.topic])))
-        writes = [_placing(name, placed._replace(digest=RETRACTED), given)]
+        placed = decode_placement(stored) if (stored := _latest(state, name)) else None
+        home, earlier = (placed.topic, placed.earlier) if placed else (event.topic or STORY_PREFIX + own, ())
+        topics = list(dict.fromkeys(filter(None, [*earlier, home, event.topic])))
+        writes = [_placing(name, given, home, RETRACTED, earlier)]
         faded: list[str] = []
         for topic in sorted(topics):  # as `_load` orders those that one event changed
             if topic in live and (write := _without(state, live, topic, name, given)):
@@ -157,22 +164,23 @@ class StoriesStage:
         """A choice made before a crash stands, whatever the model is now: it may have been acted on."""
         for topic, value in given.earlier:
             if topic.startswith(STORY_PREFIX):
-                step = Step.decode(value)
-                if not step.seq:
+                version = decode_story(value)
+                if not version.seq:
                     return Choice()
-                if topic in live and (step.absorbed is None or step.absorbed in live):
-                    return Choice(topic, step.absorbed)
+                if topic in live and (version.absorbed is None or version.absorbed in live):
+                    return Choice(topic, version.absorbed)
         return live.choose(article, self.assigner, self._threshold, may_merge=given.event.op != "probe")
 
 
-def _placing(name: str, placement: Placement, given: Input) -> Write:
-    return Write("append", name, given.offset, placement.encode(given.clock, given.offset), given.offset)
+def _placing(name: str, given: Input, topic: str, digest: str, earlier: Sequence[str]) -> Write:
+    placement = Placement(given.clock, 0, given.offset, topic=topic, digest=digest, earlier=earlier)
+    return Write("append", name, given.offset, encode_placement(placement), given.offset)
 
 
 def _without(state: State, live: LiveStories, topic: str, name: str, given: Input) -> Write | None:
     """A small story starts over from its other articles. A large one keeps none, and so stays as it is."""
-    last = Step.decode(_latest(state, topic) or b"")
-    articles = _articles_of(state, topic) if last.story.is_small else []
+    last = decode_story(_latest(state, topic) or b"")
+    articles = _articles_of(state, topic) if Story.restored(last).is_small else []
     if len(others := [kept for kept in articles if kept.name != name]) == len(articles):
         return None
     if not others:
@@ -180,19 +188,23 @@ def _without(state: State, live: LiveStories, topic: str, name: str, given: Inpu
         return Write("erase", topic, given.offset)
     events = (parse_event(orjson.loads(kept.event)) for kept in others)
     story = live.regrow(topic, [Story.of(event, read_lead(event), word_ranks()) for event in events])
-    step = Step(given.clock, last.seq + 1, given.offset, None, story, pack(others))
-    return Write("append", topic, given.offset, step.encode(), given.offset)
+    version = story.version(given.clock, last.seq + 1, given.offset, None, pack(others))
+    return Write("append", topic, given.offset, encode_story(version), given.offset)
 
 
-def _articles_of(state: State, topic: str) -> list[Kept]:
-    return [kept for _, value in _history(state, topic).items() for kept in unpack(Step.decode(value).packed)]
+def _articles_of(state: State, topic: str) -> list[KeptArticle]:
+    return [
+        kept for _, value in _history(state, topic).items() for kept in unpack(decode_story(value).articles)
+    ]
 
 
-def _moving(state: State, articles: list[Kept], absorbed: str, into: str, given: Input) -> Iterator[Write]:
+def _moving(
+    state: State, articles: list[KeptArticle], absorbed: str, into: str, given: Input
+) -> Iterator[Write]:
     """An article's placement may have expired, and been made again in another story."""
     for name in dict.fromkeys(kept.name for kept in articles):
-        if (stored := _latest(state, name)) and (placed := Placement.decode(stored)).topic == absorbed:
-            yield _placing(name, Placement(into, placed.digest, [*placed.earlier, absorbed]), given)
+        if (stored := _latest(state, name)) and (placed := decode_placement(stored)).topic == absorbed:
+            yield _placing(name, given, into, placed.digest, [*placed.earlier, absorbed])
 
 
 def _history(state: State, name: str) -> History:

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from newsieve.compiled import Bytes, Ints, entry_point, inner, long
+from newsieve.compiled import (
+    Bytes,
+    Ints,
+    IntTable,
+    entry_point,
+    inner,
+    long,
+)
 from newsieve.text.tokens import (
     BALKS,
     BREAK,
@@ -31,7 +38,7 @@ NEWLINE = 10
 
 
 @entry_point
-def mark_terms(packed: bytes, is_cut: bool, terms: Ints) -> tuple[int, int, int]:
+def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, int]:
     """Fill `terms`. Returns the counts of terms and of words, and the signature."""
     fields = np.frombuffer(packed, np.int32)
     count = words = pending = signature = last_term_leaves = following = previous = long(0)

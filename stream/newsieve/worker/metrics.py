@@ -16,7 +16,6 @@ from newsieve.contract.events import OPS
 from newsieve.errors import Reason
 from newsieve.runtime.partition import Outcome
 from newsieve.runtime.recovery.replay import Cause
-from newsieve.state.entries import DEVELOPMENT, NOVEL, SCORE
 
 _API_ROUTES = (*(route.name for route in ROUTES), "page", "peer", "other")
 _SECONDS = (
@@ -188,9 +187,9 @@ class Metrics:
             row
             for answer, _, _ in outcome.replies
             if answer.entry.op == "score" and not answer.is_redelivery
-            for row in answer.entry.rows
+            for row in answer.entry.scored_rows
         ]
-        self._scores.observe([row[SCORE] for row in rows])
+        self._scores.observe([row.score for row in rows])
         self._sentences.inc(len(rows))
-        self._novel.inc(sum(row[NOVEL] for row in rows))
-        self._developments.inc(sum(bool(row[DEVELOPMENT]) for row in rows))
+        self._novel.inc(sum(row.novel for row in rows))
+        self._developments.inc(sum(1 for row in rows if row.development and row.fired))

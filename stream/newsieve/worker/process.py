@@ -64,7 +64,7 @@ class Worker:
         )
         self.health = Health(settings.stall_seconds)
         self._metrics = Metrics(
-            self._novelty.model.name, settings.threshold, settings.context_memory_mb * 2**20
+            self._novelty.judge.name, settings.threshold, settings.context_memory_mb * 2**20
         )
         self._metrics.ready.set_function(lambda: self.health.busy_with is None)
         self._metrics.healthy.set_function(lambda: self.health.problem is None)
@@ -79,11 +79,6 @@ class Worker:
         """How many offsets of an input have had their outputs acknowledged."""
         partitions = list(self._runtimes[topic].owned.ready.values()) if topic in self._runtimes else []
         return sum(partition.acknowledged for partition in partitions)
-
-    def warm_up(self, *, stories: bool) -> None:
-        self._novelty.warm_up()
-        if stories:
-            self._stories.warm_up()
 
     def stop(self) -> None:
         """Drain and stop, within the deadline. Safe from any thread or a signal handler."""
@@ -109,8 +104,6 @@ class Worker:
             log.warning(
                 "--start-afresh is set; unset it once this has run, or it will excuse a later loss too"
             )
-        log.info("loading the scoring code, which the first start has to compile")
-        self.warm_up(stories=bool(stories))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.stop())
         # A batch makes thousands of objects and no cycles; collecting among them only adds latency.
@@ -119,7 +112,7 @@ class Worker:
         log.info(
             "scoring %s with %s; state in %s; metrics at %s/metrics",
             layout.names.sentences,
-            self._novelty.model.name,
+            self._novelty.judge.name,
             self._folders[layout.changelog].path or "memory",
             self.address,
         )
@@ -128,7 +121,7 @@ class Worker:
         if self.api:
             log.info("the read API and the front page are at %s/", self.api.address)
         layout = layout._replace(
-            scoring=fingerprint(self._settings, self._novelty.model.digest + self._stories.assigner.digest),
+            scoring=fingerprint(self._settings, self._novelty.judge.digest + self._stories.assigner.digest),
             api=self.api.advertised if self.api else "",
         )
         run(self._run(layout, stories, admin, exit_status))

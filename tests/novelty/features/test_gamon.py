@@ -34,7 +34,7 @@ def measure(
     context = Context(recipe)
     for text in background:
         context.add(read_sentence(text, "en"))
-    row = context.judge(read_sentence(sentence, "en"), remember=False).features
+    row = context.measure(read_sentence(sentence, "en"), remember=False).features
     return dict(zip(recipe.columns, row, strict=True))
 
 

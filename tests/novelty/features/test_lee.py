@@ -15,7 +15,7 @@ from tests.rig.streams import sentence
 
 def last_row(recipe, *texts, **position):
     context = Context(recipe)
-    return [context.judge(read_sentence(text, "en", **position), remember=True) for text in texts][
+    return [context.measure(read_sentence(text, "en", **position), remember=True) for text in texts][
         -1
     ].features
 
@@ -37,7 +37,7 @@ def test_running_sums_give_the_direct_kl():
     rng, context, counts = random.Random(0), Context(Recipe(("lee-kl@1",))), Counter()
     for _ in range(200):
         read = read_sentence(f"{sentence(rng)} {sentence(rng)}", "en")
-        assert context.judge(read, remember=True).features == pytest.approx(
+        assert context.measure(read, remember=True).features == pytest.approx(
             direct_kl(counts, stems(read)), abs=1e-12
         )
         counts.update(stems(read))

@@ -49,7 +49,7 @@ def judged_both_ways(topic_length, depth):
     for number, one in enumerate(varied_sentences()):
         if number % topic_length == 0:
             context, topic = Context(recipe), PlainTopic(recipe)
-        row = dict(zip(recipe.columns, context.judge(one, remember=True).features, strict=True))
+        row = dict(zip(recipe.columns, context.measure(one, remember=True).features, strict=True))
         it = PlainComparison(topic, one)
         both.append((one.text, row, {name: family(it) for name, family in PLAIN.items()}))
         topic.add(one)
@@ -71,7 +71,7 @@ def test_a_family_gives_what_its_plain_formulas_give(family, topic_length, depth
 def test_a_family_gives_the_same_alone_as_after_the_others(family):
     context = Context(Recipe((family,), {"depth": 4}, vectors=VECTORS))
     for one, (_, row, _) in zip(varied_sentences(), judged_both_ways(10_000, 4), strict=True):
-        alone = context.judge(one, remember=True).features.tolist()
+        alone = context.measure(one, remember=True).features.tolist()
         assert alone == [row[name] for name in INDEX_FAMILIES[family].columns]
 
 
@@ -169,7 +169,7 @@ def test_the_largest_sentences_fit_every_array():
     for number, text in enumerate(
         [*numbers, *singles, *words, "7 " * 2500, "1" * 4000, "no", "港" * 5000, *numbers]
     ):
-        assert np.isfinite(context.judge(read_sentence(text, "en"), remember=True).features).all()
+        assert np.isfinite(context.measure(read_sentence(text, "en"), remember=True).features).all()
         if number % 300 == 299:
             context.evict(number - 200)
 
@@ -213,7 +213,7 @@ def test_each_kind_of_edit_shows_in_its_own_feature(text, changes):
     for earlier in STORY:
         context.add(read_sentence(earlier, "en"))
     row = dict(
-        zip(recipe.columns, context.judge(read_sentence(text, "en"), remember=False).features, strict=True)
+        zip(recipe.columns, context.measure(read_sentence(text, "en"), remember=False).features, strict=True)
     )
     assert {name: row[name] for name in CHANGES if row[name] > 0.7} == dict.fromkeys(
         changes, pytest.approx(1, abs=0.15)

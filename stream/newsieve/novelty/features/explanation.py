@@ -1,8 +1,15 @@
 """What every model says beside a score, whichever features it reads."""
 
+import math
+
 import numpy as np
 
-from newsieve.compiled import Floats, inner, long
+from newsieve.compiled import (
+    Floats,
+    double,
+    inner,
+    long,
+)
 from newsieve.novelty.features.news.counts import change_in
 from newsieve.novelty.features.news.polarity import polarity_changed
 from newsieve.novelty.retrieval.comparison import END, FIRST, NUMBERED, OCCURRENCES, SHARED, Comparison
@@ -92,8 +99,8 @@ def write_sources(it: Comparison, out: Floats) -> None:
                 share *= _NAME if it.query[i, FLAGS] & CAPITALISED else 1.0
                 weight += share * it.weights[i] / np.sqrt(1 + it.query[i, OCCURRENCES])
                 figures += it.query[i, FLAGS] & NUMBER
-        weight *= (1 + _FIGURE * min(figures, 2)) * np.exp(_COVER * shared / len(it.query))
-        weight /= (it.candidates[c, END] - it.candidates[c, FIRST]) ** _LENGTH
+        weight *= (1 + _FIGURE * min(figures, 2)) * math.exp(_COVER * shared / len(it.query))
+        weight /= math.pow(double(it.candidates[c, END] - it.candidates[c, FIRST]), _LENGTH)
         number = float(it.candidates[c, NUMBERED])
         for place in range(len(out)):  # an insertion sort
             if weight > out[place, 1]:

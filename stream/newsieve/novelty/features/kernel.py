@@ -8,9 +8,21 @@ from functools import reduce
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsieve.compiled import Bytes, Floats, Ints, entry_point, inner, long
+from newsieve.compiled import (
+    ByteRow,
+    FloatRow,
+    Floats,
+    FloatTable,
+    Int8Table,
+    IntColumns,
+    IntRow,
+    Ints,
+    IntTable,
+    entry_point,
+    inner,
+    long,
+)
 from newsieve.novelty.features.explanation import write_changes, write_new_terms, write_sources
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.features.recipe import INDEX_FAMILIES
@@ -46,30 +58,30 @@ _measure_families = reduce(_then, enumerate(INDEX_FAMILIES.values()), cast(Step,
 
 
 @entry_point
-def judge(
-    terms: Ints,
-    sentences: Ints,
-    table: Ints,
-    figures: Ints,
+def measure_sentence(
+    terms: IntColumns,
+    sentences: IntTable,
+    table: IntTable,
+    figures: IntTable,
     profiles: Profiles,
-    spellings: Bytes,
+    spellings: ByteRow,
     count: int,
     filled: int,
     packed: bytes,
-    rows: Ints,
+    rows: IntTable,
     signature: int,
     words: int,
     placing: Placing,
     is_english: bool,
     boilerplate: float,
-    vector_rows: Ints,
-    vectors: NDArray[np.int8],
-    inverse_lengths: Floats,
-    starts: Ints,
+    vector_rows: IntTable,
+    vectors: Int8Table,
+    inverse_lengths: FloatRow,
+    starts: IntRow,
     depth: int,
     remember: bool,
-    features: Floats,
-    sources: Floats,
+    features: FloatRow,
+    sources: FloatTable,
     lines: bytearray,
 ) -> tuple[int, float, int, float, int, int]:
     """Fill the last three arguments, and add the sentence to the index if told to. It must have terms.

@@ -3,13 +3,23 @@
 They need no context, so a whole batch is measured at once, before any of it is judged.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import Floats, Ints, Longs, entry_point, inner, long
+from newsieve.compiled import (
+    Floats,
+    FloatTable,
+    Ints,
+    LongTable,
+    double,
+    entry_point,
+    inner,
+    long,
+)
 from newsieve.novelty.features.family import Family
 from newsieve.novelty.features.news.article import progress
 from newsieve.novelty.retrieval.figures import value_of
@@ -88,7 +98,7 @@ _SCALE = len(Shape._fields)
 
 
 @entry_point
-def _measure(texts: bytes, packed: bytes, facts: Longs, out: Floats) -> None:
+def _measure(texts: bytes, packed: bytes, facts: LongTable, out: FloatTable) -> None:
     fields, counts = np.frombuffer(packed, np.int32), np.zeros(256, np.int32)
     start = at = long(0)
     for row in range(len(out)):
@@ -105,7 +115,7 @@ def _measure(texts: bytes, packed: bytes, facts: Longs, out: Floats) -> None:
                 capitalised += flags & CAPITALISED != 0
                 numerals += flags & NUMBER != 0
             at += fields[at + SIZE]
-        out[row, _SCALE] = max(1, min(words, WORDS)) ** -0.5
+        out[row, _SCALE] = math.pow(double(max(1, min(words, WORDS))), -0.5)
 
         counts[:] = 0
         first = last_three = quotes = past = long(0)
@@ -118,8 +128,8 @@ def _measure(texts: bytes, packed: bytes, facts: Longs, out: Floats) -> None:
         is_placed = 0 <= place < length and length > 1
         through, closes = progress(place, length)
         shape = Shape(
-            word_count=np.log1p(words),
-            term_count=np.log1p(terms),
+            word_count=math.log1p(words),
+            term_count=math.log1p(terms),
             stop_word_share=1 - terms / max(words, 1),
             capitalised_share=capitalised / max(terms, 1),
             numeral_share=numerals / max(terms, 1),

@@ -4,10 +4,9 @@
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b
-from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +22,7 @@ from newsieve.inference.vectors import NO_VECTORS, load_vectors
 from newsieve.novelty.features.recipe import BUNDLES, FAMILIES, Recipe, needs_vectors
 from newsieve.novelty.features.wording import Wording
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
+from newsieve.novelty.judges.judge import Case, Verdict
 from newsieve.text.terms import PIPELINE, read_sentence
 
 FORMAT = 1
@@ -38,6 +38,8 @@ class Graphs(NamedTuple):
 
 
 class Model:
+    """The `Judge` of `default`, `lee` and `gamon`, which read only a case's columns."""
+
     def __init__(self, name: str, recipe: Recipe, graphs: Graphs) -> None:
         self.name = name
         self.recipe = recipe
@@ -59,13 +61,13 @@ class Model:
         """The probability that each row's sentence is novel."""
         return run(self._novelty, ["score"], features)[0].reshape(len(features))
 
-    def judge(self, features: Floats) -> Iterator[tuple[float, Kind]]:
-        """Each row's score, and its kind if it is news."""
+    def judge(self, cases: Sequence[Case]) -> list[Verdict]:
+        features = np.array([case.columns for case in cases])
         if not self._has_kinds:
-            return zip(self.predict(features).round(4).tolist(), repeat(KINDS_OF_NEWS[0]))
+            return [Verdict(score, "new") for score in self.predict(features).round(4).tolist()]
         scores, kinds = run(self._novelty, ["score", "kinds"], features)
-        likeliest = kinds.round(4).argmax(axis=1).tolist()
-        return zip(scores[:, 0].round(4).tolist(), map(KINDS_OF_NEWS.__getitem__, likeliest), strict=True)
+        likeliest = map(KINDS_OF_NEWS.__getitem__, kinds.round(4).argmax(axis=1).tolist())
+        return list(map(Verdict, scores[:, 0].round(4).tolist(), likeliest))
 
 
 def load_model(name_or_folder: str | os.PathLike[str]) -> Model:

@@ -110,25 +110,27 @@ def compare(
         related[count] = candidates[c, NUMBERED]
         count += candidates[c, SHARED] > 1
     ties = tie_figures(index, rows, given.placing, given.figures, given.profiles, related[:count])
+    if is_repeat:
+        closest = 0
     return Comparison(
-        rows,
-        given.words,
-        given.placing,
-        given.is_english,
-        given.boilerplate,
-        given.figures,
-        ties,
-        query,
-        weights,
-        places,
-        candidates[:kept],
-        held,
-        terms,
-        sentences,
-        vectors,
-        inverse_lengths,
-        0 if is_repeat else closest,
-        is_repeat,
+        rows=rows,
+        words=given.words,
+        placing=given.placing,
+        is_english=given.is_english,
+        boilerplate=given.boilerplate,
+        figures=given.figures,
+        ties=ties,
+        query=query,
+        weights=weights,
+        places=places,
+        candidates=candidates[:kept],
+        held=held,
+        terms=terms,
+        sentences=sentences,
+        vectors=vectors,
+        inverse_lengths=inverse_lengths,
+        closest=closest,
+        is_repeat=is_repeat,
     )
 
 

@@ -7,7 +7,16 @@ most. So "killed 60" and "the death toll is 164" have like profiles, and no word
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Floats, Ints, allocating, inner, long
+from newsieve.compiled import (
+    Floats,
+    Int8Table,
+    Ints,
+    allocating,
+    double,
+    inner,
+    long,
+    single,
+)
 from newsieve.inference.vectors import rarity
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (
@@ -25,7 +34,7 @@ from newsieve.text.tokens import (
     UNIT,
 )
 
-Profiles = NDArray[np.int8]
+Profiles = Int8Table
 
 # A figure's columns: its row among the terms, its sort, its value as float32 bits, its unit's key or 0,
 # and, in an index, where its spelling starts.
@@ -39,6 +48,7 @@ REACH = 5  # terms on either side
 # What a word's weight is multiplied by: for each word nearer than it, for each number or start of a clause
 # on the way, for standing before the figure, and for being a name.
 STEP, BARRIER, BEFORE, NAME = 0.75, 0.4, 0.9, 0.4
+_MOST_ROUNDED = 2.0**63  # past it, `round` has no integer to give in compiled code
 
 
 @allocating
@@ -100,7 +110,7 @@ def _add_unlisted(key: int, share: float, total: NDArray[np.float32]) -> None:
 def _normalise(total: NDArray[np.float32], profiles: Profiles, f: int) -> None:
     squares = 1e-9
     for k in range(DIMENSIONS):
-        squares += total[k] * total[k]
+        squares += double(total[k] * total[k])
     scale = np.float32(LENGTH / np.sqrt(squares))
     for k in range(DIMENSIONS):
         profiles[f, k] = np.int8(np.rint(total[k] * scale))
@@ -149,7 +159,7 @@ def _flags(rows: Ints, at: int) -> int:
 
 @inner
 def value_of(payload: np.int32) -> float:
-    return float(np.int32(payload).view(np.float32))
+    return double(np.int32(payload).view(np.float32))
 
 
 @inner
@@ -167,6 +177,6 @@ def rounds(stated: float, marks: int, exact: float) -> bool:
     if not marks & (OVER if exact > stated else UNDER) or stated <= 0:
         return False
     step = 1.0
-    while step < stated and round(stated / step) % 10 == 0:
+    while step < stated < _MOST_ROUNDED and round(stated / step) % 10 == 0:
         step *= 10
-    return abs(stated - exact) < min(step, 0.15 * exact)
+    return single(abs(stated - exact)) < min(step, 0.15 * exact)

@@ -9,7 +9,18 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Bytes, Floats, Ints, entry_point, inner, long
+from newsieve.compiled import (
+    ByteRow,
+    Bytes,
+    FloatRow,
+    Int8Table,
+    IntColumns,
+    Ints,
+    IntTable,
+    entry_point,
+    inner,
+    long,
+)
 from newsieve.compiled.table import copy_shifted, get, put
 from newsieve.inference.vectors import Vectors
 from newsieve.novelty.retrieval.figures import (
@@ -74,7 +85,7 @@ class Index:
     def grow(self, sentence: Sentence) -> None:
         """Make room for one more sentence, which compiled code has found that there is not."""
         terms, sentences, table, figures, profiles, spellings = self.arrays
-        length, figure_count, spelled = _ends_after(sentences, self.count, sentence.packed, sentence.rows)
+        length, figure_count, spelled = _room_for(sentences, self.count, sentence.packed, sentence.rows)
         if (slots := (self.filled + 2 * len(sentence.rows)) / _MAX_LOAD) > len(table):
             table = self._rehashed(int(1.6 * slots), 0)
         self.arrays = Arrays(
@@ -160,7 +171,7 @@ def look_up(rows: Ints, vector_rows: Ints, found: Ints) -> None:
             found[row, PAYLOAD] = get(vector_rows, long(rows[row, PAYLOAD]))
 
 
-@entry_point
+@inner
 def _ends_after(sentences: Ints, count: int, packed: bytes, rows: Ints) -> tuple[int, int, int]:
     """How many terms, figures and bytes of spellings there would be with this sentence."""
     figures, spelled = long(sentences[count, FIGURES]), long(sentences[count, SPELLINGS])
@@ -168,6 +179,11 @@ def _ends_after(sentences: Ints, count: int, packed: bytes, rows: Ints) -> tuple
         if rows[row, FLAGS] & NUMBER:
             figures, spelled = figures + 1, spelled + written_size(packed, long(rows[row, TOKEN]))
     return long(sentences[count, START]) + len(rows), figures, spelled
+
+
+@entry_point
+def _room_for(sentences: IntTable, count: int, packed: bytes, rows: IntTable) -> tuple[int, int, int]:
+    return _ends_after(sentences, count, packed, rows)
 
 
 @inner
@@ -184,21 +200,21 @@ def has_room(index: Arrays, count: int, filled: int, packed: bytes, rows: Ints) 
 
 @entry_point
 def _add(
-    terms: Ints,
-    sentences: Ints,
-    table: Ints,
-    figures: Ints,
+    terms: IntColumns,
+    sentences: IntTable,
+    table: IntTable,
+    figures: IntTable,
     profiles: Profiles,
-    spellings: Bytes,
+    spellings: ByteRow,
     count: int,
     filled: int,
     packed: bytes,
-    rows: Ints,
+    rows: IntTable,
     signature: int,
     placing: Placing,
-    vector_rows: Ints,
-    vectors: NDArray[np.int8],
-    inverse_lengths: Floats,
+    vector_rows: IntTable,
+    vectors: Int8Table,
+    inverse_lengths: FloatRow,
 ) -> int:
     """Returns how many slots of the table are now filled, or -1 if the index must grow first."""
     index = Arrays(terms, sentences, table, figures, profiles, spellings)
@@ -237,7 +253,8 @@ def append(
         terms[at, PREVIOUS] = put(index.table, key, at)
         _count(terms, at)
         other = pair_key(long(rows[i - 1, KEY]), key) if i else sentence_key(signature)
-        filled += (terms[at, PREVIOUS] < 0) + (put(index.table, other, at) < 0)
+        filled += terms[at, PREVIOUS] < 0
+        filled += put(index.table, other, at) < 0
     for f in range(len(figures)):
         for column in range(FIGURE_COLUMNS):
             index.figures[first + f, column] = figures[f, column]
@@ -259,7 +276,7 @@ def _count(terms: Ints, at: int) -> None:
 
 
 @entry_point
-def _shift_terms(terms: Ints, length: int, dropped_terms: int, dropped_sentences: int) -> None:
+def _shift_terms(terms: IntColumns, length: int, dropped_terms: int, dropped_sentences: int) -> None:
     for at in range(length):
         for column in range(COUNT):
             terms[at, column] = terms[at + dropped_terms, column]

@@ -1,8 +1,17 @@
 """Tying each of a sentence's figures to the topic's: has it been given, and which one would it replace?"""
 
+import math
+
 import numpy as np
 
-from newsieve.compiled import Floats, Ints, allocating, inner, long
+from newsieve.compiled import (
+    Floats,
+    Ints,
+    allocating,
+    inner,
+    long,
+    single,
+)
 from newsieve.compiled.table import get
 from newsieve.novelty.retrieval.figures import (
     AMOUNT,
@@ -29,6 +38,7 @@ DISTANCE_COST, AGE_COST, SAME_ARTICLE_COST = 0.1, 0.1, 0.2
 LEAST = 0.2  # below this likeness, two figures have nothing to do with each other
 # A value such as 27 seldom comes twice by chance, so its two tellings are at least this alike in any words.
 SAME_ODD_VALUE = 0.35
+_LEAST_RATIO = 1e-45  # in single precision, a smaller one is 0
 
 # A tie's columns. GIVEN is the best likeness to a figure with this value, or -1 if there is none, and
 # ROUNDED to one that this is a hedged rounding of. RIVAL is the row of the figure with another value
@@ -137,7 +147,8 @@ def _rival(
             continue
         alike -= AGE_COST * age / (age + 16)
         if alike > match and own[f, SORT] == QUANTITY:
-            alike -= DISTANCE_COST * abs(np.log(value / value_of(figures[other, AMOUNT])))
+            ratio = max(single(value / value_of(figures[other, AMOUNT])), _LEAST_RATIO)
+            alike -= DISTANCE_COST * abs(single(math.log(ratio)))
         if alike > match:
             alike -= SAME_ARTICLE_COST * is_same_article(
                 index.sentences, long(index.terms[at, SENTENCE]), placing

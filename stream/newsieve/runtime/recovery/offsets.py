@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from newsieve.errors import JournalError
 from newsieve.runtime.broker import Broker, Commit
 from newsieve.runtime.layout import Layout, Policy, is_same_topic, noted_count, recreated, repartitioned
-from newsieve.state.changelog import Checkpoint
+from newsieve.state.checkpoints import Checkpoint
 from newsieve.state.journal import Journal
 
 log = logging.getLogger(__name__)
@@ -91,10 +91,22 @@ def fetch_offsets(
     for number in numbers:
         commit = commits[number] if number in commits and commits[number].offset <= ends[number] else None
         position = max(starts[number], commit.offset if commit else 0)
-        blank = Checkpoint(layout.partitions, layout.input_id, position, clock, clock)
+        blank = Checkpoint(
+            partitions=layout.partitions,
+            input_id=layout.input_id,
+            position=position,
+            clock=clock,
+            first_clock=clock,
+        )
         found.append(
             PartitionOffsets(
-                number, layout, policy.start_afresh, changelog_ends[number], ends[number], commit, blank
+                number=number,
+                layout=layout,
+                may_start_afresh=policy.start_afresh,
+                changelog_end=changelog_ends[number],
+                input_end=ends[number],
+                commit=commit,
+                blank=blank,
             )
         )
         if not changelog_ends[number]:  # now, since a recovery would wipe the store

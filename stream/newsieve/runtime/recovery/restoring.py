@@ -9,16 +9,14 @@ from newsieve.state.changelog import (
     CHECKPOINT,
     ENTRY,
     MARKER,
-    Checkpoint,
     Stored,
     assemble,
     check_value,
-    head_of,
     is_part,
-    seqs_in,
     split_key,
 )
-from newsieve.state.entries import decode, is_retraction
+from newsieve.state.checkpoints import Checkpoint
+from newsieve.state.formats import decode, decode_checkpoint, head_of, is_retraction, seqs_in
 from newsieve.state.history import END
 from newsieve.state.journal import Journal
 from newsieve.state.store.store import Store
@@ -81,7 +79,7 @@ class Restorer:
         store = self._store
         found = list(assemble({key: value for key, _, value in store.checkpoints}))
         furthest = max((stored for stored in found if stored.kind), default=None)
-        journal = Journal(store, Checkpoint.decode(furthest.value) if furthest else blank)
+        journal = Journal(store, decode_checkpoint(furthest.value) if furthest else blank)
         if not furthest and (found or store.loose.first() or len(store.histories)):
             if not may_discard:
                 raise JournalError(

@@ -9,7 +9,8 @@ from newsieve.runtime.broker import Broker, Reader
 from newsieve.runtime.layout import Layout
 from newsieve.runtime.recovery.offsets import PartitionOffsets
 from newsieve.runtime.recovery.replay import Cause, Recovery, Steps
-from newsieve.state.changelog import ENTRY, Stored, marker, split_key
+from newsieve.state.changelog import ENTRY, Stored, split_key, stored_marker
+from newsieve.state.checkpoints import Marker
 from newsieve.state.history import END
 from newsieve.state.journal import Journal
 from newsieve.state.store.store import Store
@@ -108,7 +109,7 @@ def _state_of(journal: Journal) -> Iterator[Stored]:
     store = journal.store
     for _, marked_at, key in store.markers:
         _, offset, topic = split_key(key)
-        yield marker(offset, topic, "forget", marked_at)
+        yield stored_marker(offset, topic, Marker("forget", marked_at))
     for topic in list(store.histories):
         for offset, value in store.histories[topic].between(0, END):
             yield Stored(offset, ENTRY, topic, value)

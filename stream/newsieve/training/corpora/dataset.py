@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from newsieve.compiled import Floats, Longs
 from newsieve.errors import InputError
-from newsieve.novelty.context import Context, Judgement
+from newsieve.novelty.context import Context, Evidence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.training.corpora.corpus import Story, corpus_files, read_events
 from newsieve.training.corpora.sheets import Labelling
@@ -39,7 +39,7 @@ class Rows:
         return self[np.isnan(self.certain)]
 
     @classmethod
-    def of(cls, judged: Sequence[tuple[Judgement, bool, int, int]], width: int) -> "Rows":
+    def of(cls, judged: Sequence[tuple[Evidence, bool, int, int]], width: int) -> "Rows":
         return cls(
             np.array([row[0].features for row in judged]).reshape(len(judged), width),
             np.array([row[1] for row in judged], bool),
@@ -93,8 +93,8 @@ def extract(stories: Sequence[Story], recipe: Recipe) -> Rows:
             if example.novel is None:
                 context.add(example.sentence)
             else:
-                judgement = context.judge(example.sentence, remember=True)
-                judged.append((judgement, example.novel, number, corpora.index(story.corpus)))
+                evidence = context.measure(example.sentence, remember=True)
+                judged.append((evidence, example.novel, number, corpora.index(story.corpus)))
     return Rows.of(judged, len(recipe.columns))
 
 

@@ -13,7 +13,7 @@ from newsieve.training.corpora.corpus import Story
 from newsieve.training.corpora.dataset import Rows, corpus_names, extract
 from newsieve.training.evaluation.baselines import BASELINES, score_baseline
 from newsieve.training.evaluation.measures import by_corpus, mcnemar, most_accurate_threshold, overall
-from newsieve.training.evaluation.readers import Topic, Verdict, facts_measures, readers_measures, serve
+from newsieve.training.evaluation.readers import Served, Topic, facts_measures, readers_measures, serve
 from newsieve.training.evaluation.trials import (
     Progress,
     Split,
@@ -144,7 +144,7 @@ def _served(
         ]:
             threshold = most_accurate_threshold(*map(np.array, zip(*labelled, strict=True)))
         for number in tested:
-            verdicts = (Verdict(score, score > threshold) for score in scores[number].tolist())
+            verdicts = (Served(score, score > threshold) for score in scores[number].tolist())
             topics[number] = list(zip(stories[number].examples, verdicts, strict=True))
     served = {}
     if read := [topic for number, topic in topics.items() if stories[number].has_labels]:

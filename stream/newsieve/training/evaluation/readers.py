@@ -15,7 +15,6 @@ from newsieve.queries.outline import Outline
 from newsieve.queries.steps import finish
 from newsieve.runtime.local import LocalStage
 from newsieve.settings import CONTEXT_MEMORY_MB, TOPIC_SENTENCES
-from newsieve.state.entries import DEVELOPMENT, TEXT
 from newsieve.state.outputs import sentence_scores
 from newsieve.training.corpora.corpus import Example, Story
 from newsieve.training.corpora.sheets import READERS_LABELS
@@ -25,7 +24,7 @@ CATCH_UP_WORDS = 250
 _STORY_MEASURES = "developments_f", "developments_a_topic", "facts_in_a_catch_up"
 
 
-class Verdict(NamedTuple):
+class Served(NamedTuple):
     score: float
     shown: bool
     kind: str | None = None  # a baseline has none of these
@@ -34,7 +33,7 @@ class Verdict(NamedTuple):
     is_caught_up: bool = False  # it is among those that a reader of the whole topic gets
 
 
-Topic = list[tuple[Example, Verdict]]
+Topic = list[tuple[Example, Served]]
 
 
 def serve(model: Model, story: Story, threshold: float) -> Topic:
@@ -43,19 +42,19 @@ def serve(model: Model, story: Story, threshold: float) -> Topic:
     results = stage.run([replace(event, op="score") for event in story.events])
     answers = [answer for result in results for answer in result.answers]
     outputs = (output for answer in answers for output in sentence_scores(answer.topic, answer.entry))
-    rows = (row for answer in answers for row in answer.entry.rows)
+    rows = (row for answer in answers for row in answer.entry.scored_rows)
     chosen = {
         each.score_id
         for topic, history in stage.state.items()
         for each in finish(catch_up(Outline(history), topic, None, CATCH_UP_WORDS)).sentences
     }
     verdicts = (
-        Verdict(
+        Served(
             o.score,
             o.novel,
             o.kind,
             o.fact_id,
-            row[DEVELOPMENT] and row[DEVELOPMENT][TEXT],
+            row.fired.text if row.fired else None,
             o.score_id in chosen,
         )
         for o, row in zip(outputs, rows, strict=True)

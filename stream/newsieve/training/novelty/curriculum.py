@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsieve.compiled import Floats
-from newsieve.novelty.context import Context, Judgement
+from newsieve.novelty.context import Context, Evidence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 from newsieve.text.terms import UNPLACED, Sentence, read_sentence
@@ -47,7 +47,7 @@ class Taught(NamedTuple):
 
 
 class _Row(NamedTuple):
-    judgement: Judgement
+    evidence: Evidence
     novel: bool
     label: str
     source: str
@@ -63,7 +63,7 @@ def teach(stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, s
         *_from_lessons(recipe, screen, deep.get("en") or Context(recipe), Random(seed)),
         *_from_edits(stories, recipe, screen, seed),
     ]
-    judgements, *columns = zip(*(row for row in rows if row.judgement.certain is None), strict=True)
+    judgements, *columns = zip(*(row for row in rows if row.evidence.certain is None), strict=True)
     novel, label, source, group, weights = map(np.array, columns)
     is_unplaced = np.char.startswith(group, "unplaced")
     _, group, sizes = np.unique(group, return_inverse=True, return_counts=True)
@@ -71,7 +71,7 @@ def teach(stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, s
     for name, total in (("corpus", 1.0), ("lesson", _LESSONS), ("edit", _EDITS)):
         weights[source == name] *= total / (weights[source == name].sum() or 1)
 
-    features = np.array([judgement.features for judgement in judgements])
+    features = np.array([evidence.features for evidence in judgements])
     is_real = source == "corpus"
     weights[is_real & (label == "update")] *= _UPDATE
     is_hidden = is_real & ~novel & (label != "")
@@ -94,11 +94,11 @@ def _from_corpora(
             context, group = long if setting == "deep" else Context(recipe), f"{setting} {story.corpus}"
             for example in story.examples:
                 sentence = example.sentence
-                judgement = context.judge(
+                evidence = context.measure(
                     replace(sentence, placing=UNPLACED) if setting == "unplaced" else sentence, remember=True
                 )
                 if example.novel is not None:
-                    yield _Row(judgement, example.novel, example.label or "", "corpus", group, weight * share)
+                    yield _Row(evidence, example.novel, example.label or "", "corpus", group, weight * share)
 
 
 def _from_lessons(recipe: Recipe, screen: BoilerplateScreen, deep: Context, random: Random) -> Iterator[_Row]:
@@ -120,12 +120,12 @@ def _from_lessons(recipe: Recipe, screen: BoilerplateScreen, deep: Context, rand
                 context.add(sentence)
             for (label, _), probe in zip(judged, probes, strict=True):
                 novel = READERS_LABELS.get(label, True)
-                yield _Row(context.judge(probe, remember=False), novel, label, "lesson", "lessons", 1.0)
+                yield _Row(context.measure(probe, remember=False), novel, label, "lesson", "lessons", 1.0)
 
 
 def _from_edits(
     stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, seed: int
 ) -> Iterator[_Row]:
-    for kind, novel, judgement in make_pairs(stories, recipe, screen, _EPISODES, seed):
+    for kind, novel, evidence in make_pairs(stories, recipe, screen, _EPISODES, seed):
         label = _EDIT_LABELS.get(kind, "new") if novel else "repeat"
-        yield _Row(judgement, novel, label, "edit", f"edit {kind}", 1.0)
+        yield _Row(evidence, novel, label, "edit", f"edit {kind}", 1.0)

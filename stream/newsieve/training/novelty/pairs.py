@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from newsieve.novelty.context import Context, Judgement
+from newsieve.novelty.context import Context, Evidence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 from newsieve.text.noise import strip_noise
@@ -21,11 +21,11 @@ _CLAUSE = re.compile(r"[;:\"“”]|, (?=\w+ \w+ \w+)|\.(?: |$)")
 
 def make_pairs(
     stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, episodes: int, seed: int
-) -> Iterator[tuple[str, bool, Judgement]]:
+) -> Iterator[tuple[str, bool, Evidence]]:
     """Each episode puts a few sentences of one story into a context, and judges edits of them against it.
 
     The context is otherwise empty, or holds the rest of that story, or thousands of sentences of others.
-    Yields each edit's kind, whether it is news, and its judgement.
+    Yields each edit's kind, whether it is news, and its evidence.
     """
     random = Random(seed)
     for language, count in Counter(story.examples[0].sentence.language for story in stories).items():
@@ -39,7 +39,7 @@ def _in_language(
     screen: BoilerplateScreen,
     episodes: int,
     random: Random,
-) -> Iterator[tuple[str, bool, Judgement]]:
+) -> Iterator[tuple[str, bool, Evidence]]:
     editor = Editor(language, recipe.vectors, random)
     usable = [(story, clauses) for story in stories if len(clauses := _clauses(story, language)) > 1]
     random.shuffle(usable)
@@ -75,7 +75,7 @@ def _in_language(
             probes = [(kind, read(edited)) for kind, edited in both if edited]
             screen([probe for _, probe in probes])
             for kind, probe in probes:
-                yield kind, kind in _NEWS, context.judge(probe, remember=False)
+                yield kind, kind in _NEWS, context.measure(probe, remember=False)
 
 
 def _edits(

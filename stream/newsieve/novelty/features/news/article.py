@@ -1,10 +1,12 @@
 """The sentence in its article. Writers seldom repeat themselves, and often one another."""
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from newsieve.compiled import inner, long
+from newsieve.compiled import (
+    inner,
+    long,
+)
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import NUMBERED, SHARED, Comparison
 from newsieve.novelty.retrieval.index import COUNT, START, is_same_article
@@ -59,7 +61,7 @@ def measure(it: Comparison) -> Columns:
     position, nearness_to_end = progress(place, length)
     odds = min(max(it.boilerplate, 0.002), 0.998)
     return Columns(
-        boilerplate_odds=np.log(odds / (1 - odds)),
+        boilerplate_odds=math.log(odds / (1 - odds)),
         is_english=1.0 if it.is_english else 0.0,
         is_whole=1.0 if length == 1 else 0.0,
         is_placed=1.0 if is_placed else 0.0,

@@ -1,10 +1,14 @@
 """What the sentence's figures are to the topic: new, changed, or given before for the same thing."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import inner
+from newsieve.compiled import (
+    inner,
+    square,
+)
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import Comparison
 from newsieve.novelty.retrieval.figures import AMOUNT, QUANTITY, SORT, TERM, value_of
@@ -49,7 +53,7 @@ def measure(it: Comparison) -> Columns:
             small = max(small, newness)
         else:
             new, second = max(new, newness), max(second, min(new, newness))
-            size = max(size, newness * min(np.log10(1 + value), 3.0))
+            size = max(size, newness * min(math.log10(1 + value), 3.0))
             if it.ties[f, GIVEN] < 0:
                 unseen = 1.0
         changed = max(changed, change_in(it, f))
@@ -68,7 +72,7 @@ def measure(it: Comparison) -> Columns:
         rounded_figure=rounded,
         new_date=new_date,
         changed_date=changed_date,
-        changed_in_retelling=np.sqrt(either) * _retold(it) ** 4 if either else 0.0,
+        changed_in_retelling=np.sqrt(either) * square(square(_retold(it))) if either else 0.0,
     )
 
 
@@ -76,7 +80,7 @@ def measure(it: Comparison) -> Columns:
 def change_in(it: Comparison, f: int) -> float:
     """Pages are full of dates and times in like words, so one has changed only if its sentence is retold."""
     change = change_of(it.ties, f)
-    return change if change <= 0 or it.figures[f, SORT] == QUANTITY else change * _retold(it) ** 4
+    return change if change <= 0 or it.figures[f, SORT] == QUANTITY else change * square(square(_retold(it)))
 
 
 @inner

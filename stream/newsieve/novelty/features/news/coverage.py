@@ -1,10 +1,16 @@
 """What is left of a sentence after the one, two and three earlier sentences that cover most of it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import Ints, allocating, inner, long
+from newsieve.compiled import (
+    Ints,
+    allocating,
+    inner,
+    long,
+)
 from newsieve.compiled.table import get
 from newsieve.inference.vectors import cosine_of
 from newsieve.novelty.features.family import IndexFamily
@@ -75,19 +81,19 @@ def measure(it: Comparison) -> Columns:
         covered_share=shared / n,
         covered_rare_share=covered_rarity / rarity,
         closest_covered_share=shared / max(length, 1),
-        closest_dropped=np.log1p(length - shared),
-        shared=np.log1p(shared),
-        near_copies=np.log1p(near_copies),
-        left=np.log1p(n - shared),
-        left_after_two=np.log1p(after_two),
-        left_after_three=np.log1p(after_three),
+        closest_dropped=math.log1p(length - shared),
+        shared=math.log1p(shared),
+        near_copies=math.log1p(near_copies),
+        left=math.log1p(n - shared),
+        left_after_two=math.log1p(after_two),
+        left_after_three=math.log1p(after_three),
         left_share_after_two=after_two / n,
-        longest_stretch_left=np.log1p(longest),
-        names_left=np.log1p(names),
-        numbers_left=np.log1p(numbers),
-        unexplained=np.log1p(unexplained),
+        longest_stretch_left=math.log1p(longest),
+        names_left=math.log1p(names),
+        numbers_left=math.log1p(numbers),
+        unexplained=math.log1p(unexplained),
         unexplained_share=unexplained / n,
-        reworded=np.log1p(reworded),
+        reworded=math.log1p(reworded),
         least_explained=least,
     )
 

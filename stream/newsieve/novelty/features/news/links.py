@@ -1,10 +1,14 @@
 """Pairs of terms that no earlier sentence held together: Gamon's new edges, without the graph."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import allocating, inner
+from newsieve.compiled import (
+    allocating,
+    inner,
+)
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import COMPANY, SEEN, SHARED, Comparison
 from newsieve.text.marking import FLAGS, MARKS
@@ -54,12 +58,12 @@ def measure(it: Comparison) -> Columns:
                 seams += d == 1 and not related[i] >> 1 & 1 and not it.query[j, MARKS] & NEW_CLAUSE
 
     return Columns(
-        new_links=np.log1p(new),
+        new_links=math.log1p(new),
         new_link_share=new / max(links, 1),
         known_term_link_share=known_new / max(known, 1),
         new_neighbour_share=new_neighbours / max(n - 1, 1),
-        seams=np.log1p(seams),
-        new_name_links=np.log1p(name_links),
+        seams=math.log1p(seams),
+        new_name_links=math.log1p(name_links),
         name_relinked=_relinked(it),
     )
 

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import inner, long
+from newsieve.compiled import (
+    inner,
+    long,
+)
 from newsieve.compiled.table import get
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import END, FIRST, SHARED, Comparison

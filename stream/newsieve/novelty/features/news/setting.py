@@ -3,11 +3,12 @@
 None of these is the size of the context: sentences about other things leave the subject untrodden.
 """
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from newsieve.compiled import inner
+from newsieve.compiled import (
+    inner,
+)
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import SEEN, SHARED, Comparison
 from newsieve.text.marking import MARKS
@@ -31,19 +32,19 @@ def measure(it: Comparison) -> Columns:
     for i in range(len(it.query)):
         seen = it.query[i, SEEN]
         most, second = max(most, seen), max(second, min(most, seen))
-        total += np.log1p(seen)
+        total += math.log1p(seen)
     related = 0
     for c in range(len(it.candidates)):
         related += it.candidates[c, SHARED] > 1
 
     return Columns(
-        words=np.log(it.words),
+        words=math.log(it.words),
         terms_per_word=len(it.rows) / it.words,
         cut_short=1.0 if it.rows[-1, MARKS] & CUT else 0.0,
-        most_seen=np.log1p(most),
-        second_most_seen=np.log1p(second),
+        most_seen=math.log1p(most),
+        second_most_seen=math.log1p(second),
         mean_seen=total / len(it.query),
-        related_sentences=np.log1p(related),
+        related_sentences=math.log1p(related),
     )
 
 

@@ -1,10 +1,11 @@
 """Terms that the context lacks, or has seen only in sentences about something else."""
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from newsieve.compiled import inner
+from newsieve.compiled import (
+    inner,
+)
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import BEST_SHARED, COMPANY, SEEN, Comparison
 from newsieve.text.marking import FLAGS, PAYLOAD
@@ -57,21 +58,21 @@ def measure(it: Comparison) -> Columns:
         company += best / n
 
     return Columns(
-        terms=np.log(n),
+        terms=math.log(n),
         tag_share=tags / n,
         name_share=names / n,
         number_share=numbers / n,
         unlisted_share=unlisted / n,
-        unseen=np.log1p(unseen),
+        unseen=math.log1p(unseen),
         unseen_share=unseen / n,
-        unseen_weight=np.log1p(weight),
-        unseen_names=np.log1p(unseen_names),
-        unseen_numbers=np.log1p(unseen_numbers),
-        unseen_tags=np.log1p(unseen_tags),
-        soft_unseen=np.log1p(soft),
+        unseen_weight=math.log1p(weight),
+        unseen_names=math.log1p(unseen_names),
+        unseen_numbers=math.log1p(unseen_numbers),
+        unseen_tags=math.log1p(unseen_tags),
+        soft_unseen=math.log1p(soft),
         soft_unseen_share=soft / n,
         common_share=common / n,
-        strays=np.log1p(strays),
+        strays=math.log1p(strays),
         stray_share=strays / n,
         mean_company=company / n,
     )

@@ -1,0 +1,217 @@
+"""Stored records as bytes. An older format becomes the present one as it is decoded, here and nowhere else.
+
+Every value is a JSON array that starts with its format. An entry goes on with a line for each sentence, and
+a story in binary. "Record format" in docs/architecture.md describes them, and tests/upgrades keeps each.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+import orjson
+from cramjam import zstd
+from msgspec.json import Decoder, Encoder
+from msgspec.structs import asdict, astuple, replace
+
+from newsieve.errors import JournalError
+from newsieve.state import checkpoints, entries, story_entries
+from newsieve.state.checkpoints import Checkpoint, Marker
+from newsieve.state.entries import NEWS, Entry, Row, ScoredRow
+from newsieve.state.story_entries import KeptArticle, Placement, StoriesEntry, StoryVersion
+
+S = TypeVar("S", bound=StoriesEntry)
+Fields = list[Any]
+
+# Older formats
+
+
+class _Upgrade(NamedTuple):
+    """From one format of entries to the next. What a head gains is left to the defaults of `Entry`."""
+
+    row_length: int  # in the older one
+    row: Callable[[Fields, str], Fields]  # given a scored row and its `score_id`
+
+
+def _with_kinds(row: Fields, own: str) -> Fields:
+    """A sentence of format 1 is new or a repeat by its score, and is a fact of its own."""
+    text, score, novel, new_terms, closest, doc_score = row
+    kind, related = ("new", None) if score > NEWS else ("repeat", own)
+    return [text, score, novel, new_terms, closest and [*closest, None, None], doc_score, kind, [], related]
+
+
+_UPGRADES = {
+    1: _Upgrade(6, _with_kinds),  # 2 added sources, links, kinds, changes and a repeat's fact
+    2: _Upgrade(9, lambda row, _: [*row, None]),  # 3 added developments, arrival times and merges
+    3: _Upgrade(10, lambda row, _: row),  # 4 added retractions
+}
+_STORIES_FORMATS = "stories 1", story_entries.FORMAT  # 2 added retractions, and `Placement.earlier`
+
+_PRESENT = b"[%d," % entries.FORMAT
+_STORIES = tuple(b'["%s",' % name.encode() for name in _STORIES_FORMATS)
+_KNOWN = (*(b"[%d," % number for number in (checkpoints.FORMAT, *_UPGRADES)), _PRESENT, *_STORIES)
+
+
+def is_known(value: bytes) -> bool:
+    return value.startswith(_KNOWN)
+
+
+def check_format(value: bytes) -> None:
+    """Raises `JournalError` for a later release's record, and some other error for what is no record."""
+    if not is_known(value):
+        raise JournalError(
+            f"the journal holds a record of format {_format_of(value)!r}; run a newer newsieve on it"
+        )
+
+
+def _format_of(value: bytes) -> Any:
+    return orjson.loads(_first_line(value))[0]
+
+
+def _first_line(value: bytes) -> bytes:
+    return value.partition(b"\n")[0]
+
+
+def _as_on_the_wire(value: object) -> msgspec.Raw:
+    """For what a program gives the library, and only orjson takes, such as a subclass of `str`."""
+    return msgspec.Raw(orjson.dumps(value))
+
+
+_encode = Encoder(enc_hook=_as_on_the_wire).encode
+
+# The novelty stage's entries
+
+_HEAD, _ROW, _SCORED_ROW = Decoder(Entry), Decoder(Row), Decoder(ScoredRow)
+
+
+def encode(entry: Entry) -> bytes:
+    head = replace(entry, meta=_as_on_the_wire(entry.meta)) if entry.meta else entry
+    return b"\n".join([_encode((entries.FORMAT, *astuple(head)[:-1])), *map(_encode_row, entry.rows)])
+
+
+def decode(encoded: bytes) -> Entry:
+    head, *lines = encoded.split(b"\n")
+    entry = decode_head(head)
+    entry.rows = [decode_row(head, entry, line, position) for position, line in enumerate(lines)]
+    return entry
+
+
+def decode_head(encoded: bytes) -> Entry:
+    """The entry without its rows."""
+    if (head := _first_line(encoded)).startswith(_PRESENT):
+        return _HEAD.decode(head)
+    check_format(head)
+    return msgspec.convert([entries.FORMAT, *orjson.loads(head)[1:]], Entry)
+
+
+def decode_row(head: bytes, entry: Entry, line: bytes, position: int) -> Row:
+    """One line of an entry, given its first line and what `decode_head` made of that."""
+    if not entry.is_scored:
+        return _ROW.decode(line)
+    if head.startswith(_PRESENT):
+        return _SCORED_ROW.decode(line)
+    row = orjson.loads(line)
+    for older in range(_format_of(head), entries.FORMAT):
+        row = _UPGRADES[older].row(row, entry.score_id(position))
+    return msgspec.convert(row, ScoredRow)
+
+
+def with_rows(encoded: bytes, rows: Mapping[int, ScoredRow]) -> bytes:
+    """An entry with rows that a retraction has cut down, by position.
+
+    It keeps its format, so that it cannot grow: one that shrank again would take back a changelog key that it
+    had given up, and that a frozen worker may yet delete.
+    """
+    head, *lines = encoded.split(b"\n")
+    older = _UPGRADES.get(_format_of(head))
+    for position, row in rows.items():
+        line = _encode_row(row)
+        lines[position] = orjson.dumps(orjson.loads(line)[: older.row_length]) if older else line
+    return b"\n".join([head, *lines])
+
+
+def count_rows(encoded: bytes) -> int:
+    return encoded.count(b"\n")
+
+
+def is_retraction(encoded: bytes) -> bool:
+    return encoded.startswith(b',"retract",', encoded.find(b","))
+
+
+def _encode_row(row: Row) -> bytes:
+    if isinstance(row, ScoredRow) and row.development and not row.fired:
+        row = replace(row, development=())
+    return _encode(row)
+
+
+# The stories stage's entries
+
+_TERM_BYTES = 16
+
+
+def encode_placement(placement: Placement) -> bytes:
+    return _encode(placement)
+
+
+def decode_placement(value: bytes) -> Placement:
+    return _decode_stories(value, Placement)
+
+
+def encode_story(story: StoryVersion) -> bytes:
+    return _encode((story_entries.FORMAT, *astuple(story)[:-2])) + b"\n" + story.terms + story.articles
+
+
+def decode_story(value: bytes) -> StoryVersion:
+    head, _, rest = value.partition(b"\n")
+    story = _decode_stories(head, StoryVersion)
+    size = story.term_count * _TERM_BYTES
+    story.terms, story.articles = rest[:size], rest[size:]
+    return story
+
+
+def pack(articles: Sequence[KeptArticle]) -> bytes:
+    lines = (b"%s %s" % (name.encode(), event) for name, event in articles)
+    return bytes(zstd.compress(b"\n".join(lines), 1))
+
+
+def unpack(packed: bytes) -> list[KeptArticle]:
+    lines = (line.partition(b" ") for line in bytes(zstd.decompress(packed)).split(b"\n"))
+    return [KeptArticle(name.decode(), event) for name, _, event in lines]
+
+
+def _decode_stories(head: bytes, kind: type[S]) -> S:
+    return msgspec.convert([story_entries.FORMAT, *orjson.loads(head)[1:]], kind)
+
+
+# Either stage's, as the journal reads them
+
+
+def head_of(entry: bytes) -> Entry | StoriesEntry:
+    """For its `clock`, `seq` and `keep`."""
+    if entry.startswith(_STORIES):
+        return _decode_stories(_first_line(entry), StoriesEntry)
+    return decode_head(entry)
+
+
+def seqs_in(entry: bytes) -> int:
+    """How far the next entry's `seq` is from this one's."""
+    return 1 if entry.startswith(_STORIES) else count_rows(entry)
+
+
+# The journal's own
+
+
+def encode_checkpoint(checkpoint: Checkpoint) -> bytes:
+    fields = {name: value for name, value in asdict(checkpoint).items() if name != "base" or value}
+    return _encode((checkpoints.FORMAT, fields))
+
+
+def decode_checkpoint(value: bytes) -> Checkpoint:
+    return msgspec.json.decode(value, type=tuple[int, Checkpoint])[1]
+
+
+def encode_marker(marker: Marker) -> bytes:
+    return _encode(marker)
+
+
+def decode_marker(value: bytes) -> Marker:
+    return msgspec.json.decode(value, type=Marker)
