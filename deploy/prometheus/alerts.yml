@@ -46,9 +46,7 @@ groups:
             group for a member that is not newsieve.
 
       - alert: NewsieveStoriesUnassigned
-        expr: |
-          max by (job) (newsieve_stories_enabled{job="newsieve"}) == 1
-          unless max by (job) (newsieve_assigning_stories{job="newsieve"}) == 1
+        expr: max by (job) (newsieve_assigning_stories{job="newsieve"}) == 0
         for: 10m
         labels: {severity: critical}
         annotations:

@@ -23,7 +23,6 @@ OVERRULED = "newsieve_overruled_offsets_total"
 MISMATCHED = "newsieve_mismatched_partitions"
 WEAK = "newsieve_weak_changelog"
 STALLS = "newsieve_broker_stalls_total"
-ENABLED = "newsieve_stories_enabled"
 ASSIGNING = "newsieve_assigning_stories"
 ARTICLES_LAG = "newsieve_articles_lag_records"
 READ, UNREAD = (f'newsieve_api_requests_total route="new" status="{status}"' for status in (200, 503))
@@ -39,7 +38,6 @@ HEALTHY = {
     PARTITIONS: "1x120",
     STARTED: "5x120",
     LAG: "40x120",
-    ENABLED: "1x120",
     ASSIGNING: "1x120",
     ARTICLES_LAG: "5x120",
     QUICK: "0+1000x120",
@@ -100,7 +98,6 @@ CASES = {
     "one of two workers assigns stories": ([{}, {ASSIGNING: "0x120"}], []),
     "nobody assigns stories": ([{ASSIGNING: "1x30 0x89"}, {ASSIGNING: "0x120"}], ["StoriesUnassigned"]),
     "the stories are handed over": ([{ASSIGNING: "1x30 0x89"}, {ASSIGNING: "0x35 1x84"}], []),
-    "the cluster is not set up for stories": ([{ENABLED: "0x120", ASSIGNING: "0x120"}], []),
     "articles pile up": ([{ARTICLES_LAG: "0+100x120"}, {ARTICLES_LAG: "0x120"}], ["ArticlesFallingBehind"]),
     "an archive of articles drains": ([{ARTICLES_LAG: "0x19 90000-900x100"}], []),
     "a burst of articles": ([{ARTICLES_LAG: "0x30 2000 4000 6000 0x86"}], []),

@@ -2,8 +2,6 @@
 
 import shutil
 
-from newsieve.kafka.admin.story_topics import prepare_developments, prepare_stories
-from newsieve.kafka.settings import KafkaSettings
 from tests.deploy.container import Container
 from tests.deploy.shipped import IMAGE_PORT, KUBERNETES, image_command, instructions
 from tests.rig.basics import json_lines
@@ -40,12 +38,7 @@ def pod(deployment, image_volume):
 
 
 def test_the_pod_scores_passes_its_probes_and_commits_where_the_scaler_looks(deployment, image_volume):
-    layout = (
-        deployment.create_topics()
-    )  # one broker cannot hold the three replicas that the pod would ask for
-    settings = KafkaSettings(broker=deployment.kafka.address, namespace=deployment.settings["namespace"])
-    admin = deployment.kafka.admin
-    assert prepare_stories(admin, settings, prepare_developments(admin, settings, layout))
+    deployment.create_topics()  # one broker cannot hold the three replicas that the pod would ask for
     container = pod(deployment, image_volume)
     worker = container.start(image_command(WORKER["args"])).ready()
     assert [worker.get(probe["path"])[0] for probe in PROBES] == [200] * 3

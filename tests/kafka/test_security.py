@@ -1,5 +1,7 @@
 """Secured listeners and permissions."""
 
+import re
+
 import pytest
 from confluent_kafka.admin import (
     AclBinding,
@@ -11,6 +13,7 @@ from confluent_kafka.admin import (
 
 from tests.rig.basics import json_lines, newsieve, wait_for
 from tests.rig.kafka import PASSWORD
+from tests.stories.test_assignment import FERRY
 
 EVENT = '{"topic": "t", "text": "Twelve people died."}'
 
@@ -107,10 +110,23 @@ def test_the_documented_permissions_are_enough_and_a_missing_one_is_named(deploy
     assert f"cannot see or create the Kafka topic {names.sentences}" in refusal()
     deployment.create_topics()
     for name in names.topics:
-        allow(deployment, ResourceType.TOPIC, name, "WRITE")
+        allow(deployment, ResourceType.TOPIC, name, "DESCRIBE" if name == names.stories else "WRITE")
     for name in (names.sentences, names.changelog, names.scores):  # the last is for `tail`
         allow(deployment, ResourceType.TOPIC, name, "READ")
-    assert f"grant Read on the group {names.group}" in refusal()
+    assert f"grant Write on {names.stories}" in refusal()
+    allow(deployment, ResourceType.TOPIC, names.stories, "WRITE")
+    assert f"cannot see or create the Kafka topic {names.articles}" in refusal()
+    allow(deployment, ResourceType.TOPIC, names.articles, "DESCRIBE")
+    allow(deployment, ResourceType.TOPIC, names.stories_changelog, "READ")
+    assert f"grant Read on {names.articles}" in refusal()
+    allow(deployment, ResourceType.TOPIC, names.articles, "READ")
+    assert f"grant Write on {names.stories_changelog}" in refusal()
+    allow(deployment, ResourceType.TOPIC, names.stories_changelog, "WRITE")
+    assert re.search(rf"grant Read on the group ({names.group}|{names.stories_group})$", refusal(), re.M)
     allow(deployment, ResourceType.GROUP, names.group, "READ")
+    assert f"grant Read on the group {names.stories_group}" in refusal()
+    allow(deployment, ResourceType.GROUP, names.stories_group, "READ")
     round_trip(deployment, limited)
     wait_for(lambda: "grant DescribeConfigs" in deployment.workers[-1].log, "the warning")
+    deployment.publish([FERRY], to=names.articles)
+    wait_for(lambda: deployment.outputs(names.documents), "the article's score")

@@ -32,7 +32,9 @@ def test_an_unfit_kafka_topic(deployment, role, partitions, config, cure):
 def test_an_existing_input_decides_the_partition_count(deployment):
     deployment.create_topic(deployment.names.sentences, 7)
     assert (
-        deployment.create_topics().partitions == len(deployment.partitions(deployment.names.changelog)) == 7
+        deployment.create_topics()[0].partitions
+        == len(deployment.partitions(deployment.names.changelog))
+        == 7
     )
 
 

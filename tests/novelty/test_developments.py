@@ -5,7 +5,6 @@ from collections import defaultdict
 import pytest
 
 from newsieve import NewsieveError, Scorer, StoryEvent
-from newsieve.runtime.layout import Layout
 from newsieve.training.corpora.dataset import read_corpora
 from newsieve.training.evaluation.readers import facts_measures, serve
 from tests.rig.basics import corpus, json_lines, newsieve
@@ -168,13 +167,6 @@ def test_changing_the_setting_raises_no_alarm_about_old_news(before, after, coun
     world.worker(alert_sources=before).run().stop()
     world.publish(told(("c", TWELVE), ("d", TWELVE))).worker(alert_sources=after).run()
     assert len(world.outputs(NAMES.stories)) == count
-
-
-def test_without_their_kafka_topic_the_scores_go_on():
-    world = World().publish(told(("a", TWELVE), ("b", TWELVE)))
-    world.layout = Layout(NAMES, 1, "input", "changelog", has_story_events=False)
-    world.worker().run()
-    assert (len(world.outputs()), world.outputs(NAMES.stories)) == (2, [])
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from confluent_kafka import (
 from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic
 from prometheus_client.parser import text_string_to_metric_families
 
-from newsieve.kafka.admin.topics import prepare
+from newsieve.kafka.admin.layouts import prepare
 from newsieve.kafka.settings import KafkaSettings
 from tests.rig.api import read_api
 from tests.rig.basics import NEWSIEVE, environment, free_port, wait_for

@@ -12,7 +12,7 @@ _WHO = [
     "Tessick Rail",
     "The union",
     "Rescuers",
-    "PairScorer Hale",
+    "Judge Hale",
     "Farmers",
     "Bremmer Bank",
 ]

@@ -1,4 +1,4 @@
-"""StoriesStage, as the library gives them."""
+"""Stories, as the library gives them."""
 
 import random
 import shutil

@@ -25,7 +25,9 @@ def test_a_shadow_takes_nothing_from_the_live_worker_and_can_be_compared(deploym
     assert (
         live.metric("newsieve_dropped_forwards_total") == live.metric("newsieve_mismatched_partitions") == 0
     )
-    assert shadow.metric("newsieve_forwarded_events_total") == shadow.metric("newsieve_stories_enabled") == 0
+    assert (
+        shadow.metric("newsieve_forwarded_events_total") == shadow.metric("newsieve_assigning_stories") == 0
+    )
     assert "WARNING" not in shadow.log
 
     for name, flags in {"live": [], "shadow": ["--shadow", "trial"]}.items():

@@ -33,9 +33,7 @@ def command(**given: Any) -> None:
     settings = load_settings(WorkerSettings, given)
 
     from newsieve.compiled.functions import load_or_start_compiling
-    from newsieve.kafka.admin.shadow import prepare_shadow
-    from newsieve.kafka.admin.story_topics import prepare_developments, prepare_stories
-    from newsieve.kafka.admin.topics import prepare
+    from newsieve.kafka.admin.layouts import prepare, prepare_shadow
     from newsieve.kafka.clients import connect
     from newsieve.worker.logs import configure_logs
     from newsieve.worker.process import Worker, fail
@@ -45,11 +43,9 @@ def command(**given: Any) -> None:
         worker = Worker(settings)
         load_or_start_compiling()
         admin = connect(settings)
-        if settings.shadow:
-            layout, stories = prepare_shadow(admin, settings), None
-        else:
-            layout = prepare_developments(admin, settings, prepare(admin, settings))
-            stories = prepare_stories(admin, settings, layout)
+        layout, stories = (
+            (prepare_shadow(admin, settings), None) if settings.shadow else prepare(admin, settings)
+        )
     except NewsieveError as error:
         fail(error)
     worker.run(layout, stories, admin)

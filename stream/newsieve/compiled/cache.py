@@ -25,6 +25,8 @@ def sources() -> list[Path]:
 def cache_folder() -> Path:
     """Numba checks only a function's own file, so the folder is named after every file that it may call."""
     version = blake2b(b"".join(path.read_bytes() for path in sources()), digest_size=8).hexdigest()
+    if os.environ.get("NUMBA_BOUNDSCHECK"):  # which Numba's cache would not tell apart either
+        version += "-checked"
     home = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     return Path(os.path.expanduser(home), "newsieve", version).absolute()
 

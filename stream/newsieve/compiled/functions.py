@@ -1,10 +1,8 @@
 """Marking the functions to compile, and changing over to their compiled code."""
 
-import shutil
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
-from time import perf_counter
+from time import thread_time
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -47,9 +45,9 @@ class EntryPoint:
     def _until_compiled(self, *arguments: Any) -> Any:
         if self.look_for_code():
             return self.run(*arguments)
-        started = perf_counter()
+        started = thread_time()
         result = self.interpret(*arguments)
-        COMPILER.charge(perf_counter() - started)
+        COMPILER.charge(thread_time() - started)
         return result
 
 
@@ -97,19 +95,10 @@ def fill_cache() -> None:
     """Compile what it lacks of the entry points that have been imported. Processes take turns at this."""
     from newsieve.compiled import jit
 
-    def compile_all() -> None:
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_folder() / "lock"):
         for entry in ENTRY_POINTS:
             jit.compile_(entry.function, CALLEES, is_cached=True)
-
-    folder = cache_folder()
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        try:
-            compile_all()
-        except Exception:  # a power cut or a full disk has damaged a file; any other cause comes again
-            for path in filter(Path.is_dir, folder.iterdir()):
-                shutil.rmtree(path)
-            compile_all()
 
 
 def _plain(result: Any) -> Any:

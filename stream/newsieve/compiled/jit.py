@@ -1,7 +1,7 @@
 """All that is asked of Numba. Importing it takes a while, so only a process with a use for it does."""
 
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from inspect import signature
 from threading import Lock
 from typing import Any
@@ -36,30 +36,38 @@ class _RefuseToCompile(event.Listener):
 def load(function: Function) -> Function | None:
     """None if the cache lacks it, has it for another processor, or is damaged."""
     with suppress(Exception):  # unpickling a damaged file may raise anything
-        return _ready(function, is_cached=True, may_compile=False)
+        dispatcher = _dispatcher(function, is_cached=True)
+        with event.install_listener("numba:compile", _RefuseToCompile(dispatcher)):
+            return _ready(dispatcher, function)
     return None
 
 
 def compile_(function: Function, callees: Iterable[tuple[Function, bool]], *, is_cached: bool) -> Function:
     """Each of `callees` comes with whether it makes arrays."""
-    for callee, allocates in callees:
-        if callee not in _registered:
-            _registered.add(callee)
-            register_jitable(error_model="numpy", _nrt=allocates)(callee)
-    return _ready(function, is_cached=is_cached, may_compile=True)
+    with _LOCK:
+        for callee, allocates in callees:
+            if callee not in _registered:
+                _registered.add(callee)
+                register_jitable(error_model="numpy", _nrt=allocates)(callee)
+    if is_cached and (code := load(function)):
+        return code
+    dispatcher = _dispatcher(function, is_cached=is_cached)
+    dispatcher.recompile()  # with nothing compiled yet, this only empties its cache, which may be damaged
+    return _ready(dispatcher, function)
 
 
-def _ready(function: Function, *, is_cached: bool, may_compile: bool) -> Function:
-    types = [numba.typeof(example_of(each.annotation)) for each in signature(function).parameters.values()]
+def _dispatcher(function: Function, *, is_cached: bool) -> Any:
     with _LOCK:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
         try:
-            dispatcher = numba.njit(error_model="numpy", cache=is_cached)(function)
+            return numba.njit(error_model="numpy", cache=is_cached)(function)
         finally:
             numba.config.CACHE_DIR = usual
-    refusing = event.install_listener("numba:compile", _RefuseToCompile(dispatcher))
-    with nullcontext() if may_compile else refusing:
-        dispatcher.compile(tuple(types))
+
+
+def _ready(dispatcher: Any, function: Function) -> Function:
+    parameters = signature(function).parameters.values()
+    dispatcher.compile(tuple(numba.typeof(example_of(each.annotation)) for each in parameters))
     dispatcher.disable_compile()  # or an argument of another type would cost a minute
-    compiled: Function = dispatcher
-    return compiled
+    code: Function = dispatcher
+    return code

@@ -80,11 +80,4 @@ class Group:
         if code in self._said and monotonic() - self._said[code] < _REMINDER_SECONDS:
             return
         self._said[code] = monotonic()
-        if code == KafkaError.INCONSISTENT_GROUP_PROTOCOL:
-            log.error(
-                "the consumer group %s has members that this worker cannot join, such as workers of an older "
-                "newsieve. Stop them all (scale to zero); this worker keeps trying, and then takes over",
-                self._name,
-            )
-        else:
-            log.warning("trouble in the consumer group %s (%s); still trying", self._name, said)
+        log.warning("trouble in the consumer group %s (%s); still trying", self._name, said)

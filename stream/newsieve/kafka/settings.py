@@ -104,10 +104,18 @@ class KafkaSettings(Settings):
 
     @property
     def names(self) -> Names:
-        scoring = self.sentences_topic, self.scores_topic, self.documents_topic, self.probes_topic
-        names = (
-            *(*scoring, self.dead_letters_topic, "newsieve-journal-changelog", "newsieve"),
-            *(self.articles_topic, self.stories_topic, "newsieve-stories-changelog", "newsieve-stories"),
+        names = Names(
+            sentences=self.sentences_topic,
+            scores=self.scores_topic,
+            documents=self.documents_topic,
+            probes=self.probes_topic,
+            dead_letters=self.dead_letters_topic,
+            changelog="newsieve-journal-changelog",
+            group="newsieve",
+            articles=self.articles_topic,
+            stories=self.stories_topic,
+            stories_changelog="newsieve-stories-changelog",
+            stories_group="newsieve-stories",
         )
         return Names(*(self.prefix + name for name in names))
 
@@ -153,12 +161,12 @@ class KafkaSettings(Settings):
             raise ValueError("TLS files need NEWSIEVE_SECURITY_PROTOCOL=SSL or SASL_SSL")
         if bool(self.ssl_cert_file) != bool(self.ssl_key_file):
             raise ValueError("mutual TLS needs both NEWSIEVE_SSL_CERT_FILE and NEWSIEVE_SSL_KEY_FILE")
-        topics = self.names.topics
-        for name in (self.names.sentences, self.names.changelog):
-            if topics.count(name) > 1:
+        names = self.names
+        for name in (*names.inputs, *names.changelogs):
+            if [*names.topics, *names.story_topics].count(name) > 1:
                 raise ValueError(
-                    f"two of the --*-topic flags name {name}; the input and the changelog must each have "
-                    "a Kafka topic of their own"
+                    f"two of the --*-topic flags name {name}, perhaps one by default; each input and each "
+                    "changelog must have a Kafka topic of its own"
                 )
         return self
 

@@ -11,8 +11,8 @@ from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
 
 from newsieve.errors import BrokerError, ConfigurationError, JournalError
-from newsieve.kafka.admin.story_topics import find_stories, prepare_developments, prepare_stories
-from newsieve.kafka.admin.topics import find_layout, partition_counts, prepare
+from newsieve.kafka.admin.layouts import find, prepare
+from newsieve.kafka.admin.topics import partition_counts
 from newsieve.kafka.broker import KafkaBroker
 from newsieve.kafka.clients import client_config, connect
 from newsieve.kafka.settings import KafkaSettings
@@ -27,8 +27,7 @@ _SESSION_SECONDS = 10  # of a consumer that never joins
 def export_to(path: Path, settings: KafkaSettings, say: Callable[[str], None]) -> Counter[str]:
     """Returns how many histories each stage has. `path` changes only once the export is complete."""
     admin = connect(settings)
-    novelty = find_layout(admin, settings)
-    layouts = [novelty, *filter(None, [find_stories(admin, settings, novelty)])]
+    novelty, *_ = layouts = find(admin, settings)
     brokers = [_broker(settings, layout) for layout in layouts]
     times, counts = {stage_of(layout): StageClocks() for layout in layouts}, Counter[str]()
 
@@ -74,11 +73,8 @@ def import_from(export: Export, settings: KafkaSettings) -> Layout:
             f"{settings.names.sentences} exists with {count} partitions, not {settings.partitions}; "
             "import into a new --namespace"
         )
-    layouts = {"novelty": (novelty := prepare_developments(admin, settings, prepare(admin, settings)))}
-    if export.counts["stories"]:
-        if not (stories := prepare_stories(admin, settings, novelty)):
-            raise ConfigurationError("the export has stories, which this namespace cannot take; see above")
-        layouts["stories"] = stories
+    novelty, stories = prepare(admin, settings)
+    layouts = {"novelty": novelty} | ({"stories": stories} if export.counts["stories"] else {})
     brokers = [_broker(settings, layout) for layout in layouts.values()]
     for broker, layout in zip(brokers, layouts.values(), strict=True):
         check_unused(broker, layout)

@@ -30,13 +30,14 @@ class Names(NamedTuple):
 
     @property
     def topics(self) -> tuple[str, ...]:
-        """The Kafka topics without which a worker does not start."""
-        return self.sentences, self.scores, self.documents, self.probes, self.dead_letters, self.changelog
+        """The novelty stage's Kafka topics."""
+        outputs = self.scores, self.documents, self.probes, self.stories, self.dead_letters
+        return self.sentences, *outputs, self.changelog
 
     @property
-    def story_topics(self) -> tuple[str, ...]:
-        """Those without which it assigns no stories."""
-        return self.articles, self.stories_changelog, self.stories
+    def story_topics(self) -> tuple[str, str]:
+        """The stories stage's own: its input and its changelog."""
+        return self.articles, self.stories_changelog
 
     @property
     def inputs(self) -> tuple[str, str]:
@@ -64,7 +65,6 @@ class Layout(NamedTuple):
     dead_letter_room: int = PRODUCER_LIMIT - MARGIN
     scoring: str = ""  # a fingerprint of the model and the settings
     onward: "Layout | None" = None  # the novelty stage's, if this is the stories stage's
-    has_story_events: bool = True  # their Kafka topic is there to be written to
     api: str = ""  # where other workers can ask this one
     live: "Layout | None" = None  # the deployment's, if this is a shadow of it
 

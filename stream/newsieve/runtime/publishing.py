@@ -19,7 +19,7 @@ def outputs(replies: Iterable[Reply], layout: Layout) -> Iterator[Addressed]:
         key, is_probe = answer.topic.encode(), answer.entry.op == "probe"
         for output in answer.outputs():
             yield names.probes if is_probe else by_type[output["type"]], key, output, headers
-        for event in answer.story_events() if layout.has_story_events else ():
+        for event in answer.story_events():
             yield names.stories, key, event, headers
 
 

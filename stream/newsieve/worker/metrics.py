@@ -152,8 +152,7 @@ class Metrics:
             "mismatched_partitions", "Partitions whose worker has another model or other scoring settings."
         )
         self.weak_changelog = gauge("weak_changelog", "1 if the changelog is less safe than it could be.")
-        self.stories_enabled = gauge("stories_enabled", "1 if this worker can assign stories.")
-        self.assigning = gauge("assigning_stories", "1 on the one worker that does so now.")
+        self.assigning = gauge("assigning_stories", "1 on the one worker that assigns stories now.")
         self.articles_lag = gauge(
             "articles_lag_records", "Records of `articles` not yet handled, on that worker."
         )

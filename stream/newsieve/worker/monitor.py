@@ -156,7 +156,6 @@ class StoriesMonitor(Monitor):
     ) -> None:
         super().__init__(runtime, broker, layout, metrics, health)
         self._stories = stories
-        metrics.stories_enabled.set(1)
 
     def count(self, outcome: Outcome) -> None:
         super().count(outcome)

@@ -1,4 +1,4 @@
-"""The compiled features, against plain formulas and small examples. test_bounds.py runs this file again."""
+"""The compiled features, against plain formulas and small examples."""
 
 import random
 from dataclasses import replace

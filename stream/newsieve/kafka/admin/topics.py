@@ -8,9 +8,8 @@ from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AdminClient, NewTopic, TopicDescription
 
 from newsieve.errors import BrokerError, ConfigurationError
-from newsieve.kafka.admin.topic_configs import check_configs, configs_of, replicas_of
+from newsieve.kafka.admin.topic_configs import configs_of
 from newsieve.kafka.settings import KafkaSettings
-from newsieve.runtime.layout import MARGIN, PRODUCER_LIMIT, Layout
 
 log = logging.getLogger(__name__)
 _HOUR = 3_600_000
@@ -24,42 +23,6 @@ _OPTIONAL = {
     },
 }
 _ABOUT_SETTINGS = (KafkaError.INVALID_CONFIG, KafkaError.POLICY_VIOLATION, KafkaError.INVALID_REQUEST)
-
-
-def prepare(admin: AdminClient, settings: KafkaSettings) -> Layout:
-    names = settings.names
-    partitions = ensure_input(admin, settings, names.sentences)
-    described = describe(admin, names.sentences)
-    replicas = settings.replication_factor or replicas_of(described)
-    counts = ensure(admin, settings, names.topics, partitions, replicas)
-    if counts[names.changelog] != partitions:
-        raise ConfigurationError(
-            f"{names.sentences} has {partitions} partitions and {names.changelog} has "
-            f"{counts[names.changelog]}, but they must match: if the changelog is empty, delete it or "
-            f"create it again with {partitions}; if not, move to a new NEWSIEVE_NAMESPACE with "
-            "`newsieve state`"
-        )
-    limits = check_configs(admin, names, names.topics)
-    input_id, changelog_id = str(described.topic_id), str(describe(admin, names.changelog).topic_id)
-    forward, dead_letter = (
-        limits.get(name, PRODUCER_LIMIT) for name in (names.sentences, names.dead_letters)
-    )
-    return Layout(names, partitions, input_id, changelog_id, forward - MARGIN, dead_letter - MARGIN)
-
-
-def find_layout(admin: AdminClient, settings: KafkaSettings) -> Layout:
-    """Of a deployment that has run. It creates nothing."""
-    names, counts = settings.names, partition_counts(admin, settings)
-    for name in (names.sentences, names.changelog):
-        if name not in counts:
-            raise ConfigurationError(
-                f"cannot see the Kafka topic {name}, so no worker has run here; check --namespace and "
-                "permissions"
-            )
-    input_id, changelog_id = (
-        str(describe(admin, each).topic_id) for each in (names.sentences, names.changelog)
-    )
-    return Layout(names, counts[names.changelog], input_id, changelog_id)
 
 
 def ensure_input(admin: AdminClient, settings: KafkaSettings, name: str) -> int:
@@ -97,7 +60,6 @@ def ensure(
     wanted: Iterable[str],
     partitions: int,
     replicas: int,
-    patience: float = 30.0,
 ) -> dict[str, int]:
     """With 0 replicas, the broker chooses. Returns every Kafka topic's partition count."""
     counts = partition_counts(admin, settings)
@@ -117,7 +79,7 @@ def ensure(
                     f"cannot see or create the Kafka topic {name} ({error.str()}); have it created "
                     f"and grant access to it (docs/configuration.md). Missing: {', '.join(missing)}"
                 ) from None
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + 30
     while unlisted := [name for name in missing if name not in counts]:
         if time.monotonic() > deadline:
             raise ConfigurationError(f"Kafka did not list {', '.join(unlisted)}; grant Describe on each")
