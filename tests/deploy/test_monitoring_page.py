@@ -1,4 +1,4 @@
-"""docs/monitoring.md lists what is served and shipped, and nothing else."""
+"""The docs list the metrics that are served and the alerts that are shipped, and nothing else."""
 
 import re
 
@@ -7,7 +7,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.deploy.shipped import RULES
 from tests.rig.basics import ROOT
 
-PAGE = ROOT / "docs/monitoring.md"
+METRICS = ROOT / "docs/reference/metrics.md"
+ALERTS = ROOT / "docs/guides/monitoring.md"
 
 
 def test_the_page_lists_exactly_the_metrics_that_a_worker_serves(deployment):
@@ -21,10 +22,10 @@ def test_the_page_lists_exactly_the_metrics_that_a_worker_serves(deployment):
         for family in text_string_to_metric_families(worker.get("/metrics")[1])
         if family.name.startswith("newsieve_")
     }
-    rows = re.findall(r"^\| `(newsieve_\w+)(?:{(.*)})?` \| (\w+) \|", PAGE.read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| `(newsieve_\w+)(?:{(.*)})?` \| (\w+) \|", METRICS.read_text(), re.MULTILINE)
     assert {name: (kind, set(re.findall(r"\w+", labels))) for name, labels, kind in rows} == served
 
 
 def test_the_page_lists_exactly_the_alerts():
-    rows = re.findall(r"^\| `(Newsieve\w+)` \| (\w+) \|", PAGE.read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| `(Newsieve\w+)` \| (\w+) \|", ALERTS.read_text(), re.MULTILINE)
     assert rows == [(rule["alert"], rule["labels"]["severity"]) for rule in RULES]
