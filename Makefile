@@ -8,7 +8,7 @@ SEED ?= 1
 # Each starts a broker of its own. Many tests wait on Kafka, so three fill two cores.
 JOBS ?= 3
 
-.PHONY: demo compiled quick test lint faults bench models vectors results
+.PHONY: demo compiled quick test lint docs faults bench models vectors results
 
 demo: .venv/.runtime
 	@$(BIN)/newsieve demo
@@ -33,11 +33,15 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# Not --quiet, which would pass a broken link.
+docs: .venv/.dev
+	$(BIN)/mkdocs build --strict
+
 faults: compiled
 	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_*schedules.py
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
 
-bench: compiled
+bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled --articles $(CORPORA)/stories/gva.jsonl)
 
 models: .venv/.dev

@@ -1,4 +1,4 @@
-# newsieve on one machine, with Kafka, Prometheus and Grafana. See docs/deploying.md.
+# newsieve on one machine, with Kafka, Prometheus and Grafana. See docs/guides/deploying.md.
 # Kafka and Prometheus ask for no password here, so every port is published on 127.0.0.1 only.
 
 x-server: &server
@@ -63,7 +63,7 @@ services:
       test: [CMD, python, /opt/healthcheck.py, /readyz]
       interval: 10s
       timeout: 8s
-      start_period: 180s # a new container compiles first, and several may do so at once
+      start_period: 180s # for a recovery from the changelog
     stop_grace_period: 30s
 
   # Publishes the demo's three invented feeds and exits: docker compose run --rm story

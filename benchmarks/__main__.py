@@ -1,6 +1,7 @@
 """Run the benchmarks on an events file, or a folder of them, and print a Markdown table."""
 
 import os
+import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,6 +17,7 @@ from benchmarks.turns import Contestant, side_by_side
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.contract.events import parse_event
 from newsieve.sources.files import read_lines
+from tests.rig.basics import NEWSIEVE
 from tests.rig.kafka import Kafka
 
 Row = tuple[str, str, str, str, str]  # measure, newsieve, yardstick, ratio, target
@@ -171,6 +173,7 @@ def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterato
 @click.option("--repeats", default=3, type=click.IntRange(min=1))
 def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: int) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle BLAS threads spin, and would count against a peer
+    subprocess.run([*NEWSIEVE, "compile"], check=True)
     events, parts = sentence_events(source), only or _PARTS
     click.echo(f"{len(events):,} sentences; medians of {repeats}\n")
     click.echo("| measure | newsieve | yardstick | ratio | target |")

@@ -8,6 +8,7 @@ from benchmarks.memory import peak_memory
 from benchmarks.turns import in_turns
 from benchmarks.workload import Event
 from newsieve.compiled import Floats
+from newsieve.compiled.functions import load_compiled
 from newsieve.contract.events import parse_event
 from newsieve.inference.folder import shipped_folder
 from newsieve.runtime.gc_pause import collector_paused
@@ -30,6 +31,7 @@ class _Switched(Assigner):
 
 def _stage(assigner: Assigner) -> tuple[StoriesStage, LocalStage]:
     stories = StoriesStage(assigner, STORY_BREADTH)
+    load_compiled()
     return stories, LocalStage(stories)
 
 

@@ -20,7 +20,7 @@ ENV ORT_DISABLE_TELEMETRY=1
 ENV NEWSIEVE_METRICS_HOST=0.0.0.0
 ENV NEWSIEVE_METRICS_PORT=9464
 
-# Compiled code suits one type of CPU, so it is made at the first start and kept here for restarts.
+# Compiled code suits one type of CPU, so a worker makes it in the background and keeps it here.
 VOLUME /var/cache/newsieve
 USER 10001:10001
 EXPOSE 9464

@@ -1,4 +1,4 @@
-# Scales the workers on consumer lag. Needs KEDA 2 in the cluster. See docs/deploying.md.
+# Scales the workers on consumer lag. Needs KEDA 2 in the cluster. See docs/guides/deploying.md.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:

@@ -1,4 +1,4 @@
-# The workers, for a Kafka cluster that you already run. See docs/deploying.md.
+# The workers, for a Kafka cluster that you already run. See docs/guides/deploying.md.
 # Set the image and the broker, and create the Secret `newsieve-kafka` (username, password, ca.crt).
 apiVersion: apps/v1
 kind: Deployment
@@ -25,7 +25,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: worker
-          image: registry.example.com/newsieve:0.5.0
+          image: registry.example.com/newsieve:0.6.0
           args: [worker]
           env:
             - {name: NEWSIEVE_BROKER, value: "kafka.example.com:9093"}
@@ -61,7 +61,7 @@ spec:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 5
             timeoutSeconds: 5
-          resources: # see docs/performance.md
+          resources: # see docs/guides/deploying.md
             requests: {cpu: "1", memory: 2Gi, ephemeral-storage: 20Gi}
             limits: {memory: 2Gi}
           securityContext:

@@ -1,4 +1,4 @@
-# docs/monitoring.md explains each alert. The limits are starting points: set them to what your feeds need.
+# docs/guides/monitoring.md explains each alert. The limits are starting points: set them to what your feeds need.
 groups:
   - name: newsieve
     rules:

@@ -120,5 +120,5 @@ def test_stories_and_outputs_through_every_entry_point(monkeypatch):
 
 
 def test_the_cache_is_named_after_every_file_with_compiled_code():
-    functions = [*(entry.function for entry in ENTRY_POINTS), *(function for function, _ in CALLEES)]
+    functions = [*(entry.function for entry in ENTRY_POINTS), *(callee.compiled_form for callee in CALLEES)]
     assert {Path(inspect.getfile(function)) for function in functions} <= set(sources())

@@ -174,4 +174,4 @@ def test_two_workers_score_the_demos_feeds_for_a_reader_on_the_host(broker, imag
         "one file for each partition of both inputs, handed over"
     )
     [volume] = image_volume.values()
-    assert list(volume.rglob("*.nbc")), "compiled code belongs on the volume, since the rest is read-only"
+    wait_for(lambda: list(volume.rglob("*.nbc")), "compiled code on the volume, since the rest is read-only")

@@ -76,7 +76,6 @@ class WorkerProcess:
         return wait_for(checked, what, seconds)
 
     def ready(self):
-        """A first start has to compile, beside other tests on a slow machine."""
         self.wait_for(lambda: self.get("/readyz")[0] == 200, "a ready worker", 400)
         return self
 

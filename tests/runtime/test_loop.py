@@ -4,6 +4,7 @@ import tracemalloc
 from itertools import count
 
 from newsieve import Scorer
+from newsieve.compiled.functions import load_compiled
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.memory_broker import MemoryBroker
 from tests.rig.simulation import NAMES, World
@@ -32,7 +33,7 @@ def test_a_slow_batch_is_cut_short_and_the_rest_comes_again():
 def test_a_batch_holds_only_a_few_long_articles_and_their_outputs_do_not_pile_up():
     article = {"topic": "a", "body": "Go on. " * 2000, "meta": {"padding": "x" * 16_000}}
     worker, sent = World().publish([article] * 10).worker(), []
-    Scorer().score_many([{"topic": "a", "text": "Go on."}])  # loads the compiled code
+    load_compiled()
     assert len(worker.poll()[0]) == 2
     worker.broker.send = lambda topic, key, value, *_: sent.append(len(value))
     tracemalloc.start()

@@ -44,7 +44,9 @@ class ApiSettings(Settings):
         None, ge=0, lt=2**16, description="Serve the read API and the front page here; 0 picks a free port."
     )
     api_host: str = Field(
-        "127.0.0.1", min_length=1, description="Where they listen. Beyond loopback, set NEWSIEVE_API_TOKEN."
+        "127.0.0.1",
+        min_length=1,
+        description="Where the API listens. Beyond loopback, set NEWSIEVE_API_TOKEN.",
     )
     api_token: Annotated[SecretStr | None, AfterValidator(_token)] = Field(
         None, description="The bearer token that every read must have."

@@ -32,7 +32,8 @@ def command(**given: Any) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
-    from newsieve.compiled.functions import load_or_start_compiling
+    from newsieve.compiled.background import COMPILER
+    from newsieve.compiled.functions import load_compiled
     from newsieve.kafka.admin.layouts import prepare, prepare_shadow
     from newsieve.kafka.clients import connect
     from newsieve.worker.logs import configure_logs
@@ -41,7 +42,8 @@ def command(**given: Any) -> None:
     configure_logs(settings.log_format, settings.log_level)
     try:
         worker = Worker(settings)
-        load_or_start_compiling()
+        if not load_compiled():
+            COMPILER.start()  # a worker runs long enough for that to pay
         admin = connect(settings)
         layout, stories = (
             (prepare_shadow(admin, settings), None) if settings.shadow else prepare(admin, settings)

@@ -3,7 +3,7 @@
 Start at `functions.py`. `arithmetic.py` has the rules for writing one.
 """
 
-from newsieve.compiled.arithmetic import double, long, single, square
+from newsieve.compiled.arithmetic import dot, double, long, single, square
 from newsieve.compiled.arrays import (
     ByteRow,
     Bytes,
@@ -24,6 +24,6 @@ from newsieve.compiled.functions import allocating, entry_point, inner
 
 __all__ = [
     "ByteRow", "Bytes", "FloatRow", "FloatTable", "Floats", "Int8Table", "IntColumns", "IntRow", "IntTable",
-    "IntTables", "Ints", "LongRow", "LongTable", "Longs", "allocating", "double", "entry_point", "inner",
-    "long", "single", "square",
+    "IntTables", "Ints", "LongRow", "LongTable", "Longs", "allocating", "dot", "double", "entry_point",
+    "inner", "long", "single", "square",
 ]  # fmt: skip

@@ -15,7 +15,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from newsieve.compiled.functions import inner
+from newsieve.compiled.arrays import Int8Table
+from newsieve.compiled.functions import in_place_of, inner
 
 # Numba leaves `int(x)` and `float(x)` at 32 bits.
 long = cast(Callable[[Any], int], np.int64)
@@ -31,3 +32,16 @@ def single(value: float) -> float:
 @inner
 def square(value: float) -> float:
     return value * value
+
+
+def _dot_by_numpy(table: Int8Table, row: int, others: Int8Table, other: int, width: int) -> int:
+    return int(table[row, :width].astype(np.int32) @ others[other, :width])
+
+
+@in_place_of(_dot_by_numpy)
+def dot(table: Int8Table, row: int, others: Int8Table, other: int, width: int) -> int:
+    """Of two rows. It is exact, and held to 32 bits so that it is vectorised."""
+    total = np.int32(0)
+    for k in range(width):
+        total = np.int32(total + np.int32(table[row, k]) * np.int32(others[other, k]))
+    return long(total)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from time import thread_time
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from filelock import FileLock
@@ -14,13 +14,21 @@ from newsieve.compiled.cache import cache_folder, is_writable
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class Callee(NamedTuple):
+    """A function that only compiled ones call."""
+
+    python_form: Callable[..., Any]
+    compiled_form: Callable[..., Any]
+    allocates: bool
+
+
 class EntryPoint:
     """`run` is the function's compiled code as soon as there is any."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         self.run: Callable[..., Any] = self._until_compiled
-        self.is_compiled = False
+        self.is_compiled = self.is_compiling = False
         self._looked_when: Progress | None = None
 
     def look_for_code(self) -> bool:
@@ -32,7 +40,9 @@ class EntryPoint:
 
                 code = jit.load(self.function) if is_writable() else None
                 if not code and progress == "given up":
+                    self.is_compiling = True
                     code = jit.compile_(self.function, CALLEES, is_cached=False)
+                    self.is_compiling = False
                 if code:
                     self.run, self.is_compiled = code, True
         return self.is_compiled
@@ -52,7 +62,7 @@ class EntryPoint:
 
 
 ENTRY_POINTS: list[EntryPoint] = []
-CALLEES: list[tuple[Callable[..., Any], bool]] = []  # each with whether it makes arrays
+CALLEES: list[Callee] = []
 
 
 def entry_point(function: F) -> F:
@@ -71,24 +81,34 @@ def inner(function: F) -> F:
 
     That lets it do without reference counting, which would otherwise cost more than its work.
     """
-    CALLEES.append((function, False))
+    CALLEES.append(Callee(function, function, allocates=False))
     return function
 
 
 def allocating(function: F) -> F:
     """A function that only compiled ones call, and that makes arrays."""
-    CALLEES.append((function, True))
+    CALLEES.append(Callee(function, function, allocates=True))
     return function
 
 
-def load_or_start_compiling() -> None:
-    """For a process that will run long: load what the cache has now, so that no event waits for that."""
-    if sum(not entry.look_for_code() for entry in ENTRY_POINTS):
-        COMPILER.start()
+def in_place_of(python_form: F) -> Callable[[F], F]:
+    """An `inner` function for which Python runs another, with the same results, that is faster there."""
+
+    def register(function: F) -> F:
+        CALLEES.append(Callee(python_form, function, allocates=False))
+        return python_form
+
+    return register
+
+
+def load_compiled() -> bool:
+    """Load what the cache has now, so that no event waits for that. Says whether it had everything."""
+    return sum(entry.look_for_code() for entry in ENTRY_POINTS) == len(ENTRY_POINTS)
 
 
 def is_compiling() -> bool:
-    return COMPILER.progress == "running"
+    """In the background, or in this process."""
+    return COMPILER.progress == "running" or any(entry.is_compiling for entry in ENTRY_POINTS)
 
 
 def fill_cache() -> None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from inspect import signature
 from threading import Lock
 from typing import Any
 
 import numba as untyped_numba
 from numba.core import event
-from numba.extending import register_jitable
 
 from newsieve.compiled.arrays import example_of
 from newsieve.compiled.cache import cache_folder
@@ -16,7 +16,6 @@ from newsieve.compiled.cache import cache_folder
 numba: Any = untyped_numba  # its stubs lack the options used here
 Function = Callable[..., Any]
 _LOCK = Lock()  # the cache folder is one of Numba's global settings
-_registered: set[Function] = set()
 
 
 class _RefuseToCompile(event.Listener):
@@ -42,18 +41,22 @@ def load(function: Function) -> Function | None:
     return None
 
 
-def compile_(function: Function, callees: Iterable[tuple[Function, bool]], *, is_cached: bool) -> Function:
-    """Each of `callees` comes with whether it makes arrays."""
-    with _LOCK:
-        for callee, allocates in callees:
-            if callee not in _registered:
-                _registered.add(callee)
-                register_jitable(error_model="numpy", _nrt=allocates)(callee)
+def compile_(
+    function: Function, callees: Iterable[tuple[Function, Function, bool]], *, is_cached: bool
+) -> Function:
+    for callee in callees:
+        _register(*callee)
     if is_cached and (code := load(function)):
         return code
     dispatcher = _dispatcher(function, is_cached=is_cached)
     dispatcher.recompile()  # with nothing compiled yet, this only empties its cache, which may be damaged
     return _ready(dispatcher, function)
+
+
+@cache
+def _register(python_form: Function, compiled_form: Function, allocates: bool) -> None:
+    options = {"error_model": "numpy", "_nrt": allocates}
+    numba.extending.overload(python_form, jit_options=options, strict=False)(lambda *_: compiled_form)
 
 
 def _dispatcher(function: Function, *, is_cached: bool) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Floats, Ints, inner
+from newsieve.compiled import Floats, Ints, dot, inner
 from newsieve.compiled.table import copy_shifted
 from newsieve.text.tokens import key_of
 
@@ -52,10 +52,9 @@ _RARITIES = np.minimum(1.0, np.log(np.arange(21_800) / 20 + 8) / 7)  # the last 
 
 @inner
 def cosine_of(table: NDArray[np.int8], inverse_lengths: Floats, row: int, other: int) -> float:
-    dot = np.int32(0)
-    for k in range(table.shape[1]):
-        dot = np.int32(dot + np.int32(table[row, k]) * np.int32(table[other, k]))
-    return float(dot * inverse_lengths[row] * inverse_lengths[other])
+    return float(
+        dot(table, row, table, other, table.shape[1]) * inverse_lengths[row] * inverse_lengths[other]
+    )
 
 
 @inner

@@ -35,7 +35,7 @@ ANY_CASE = BeforeValidator(lambda value: str(value).upper())
 
 class KafkaSettings(Settings):
     broker: Annotated[str, AfterValidator(_addresses)] = Field(
-        "localhost:9092", description="HOST:PORT[,...]"
+        "localhost:9092", description="The brokers, as HOST:PORT with commas between."
     )
     namespace: Name = Field(
         "", description="Prefixes every Kafka topic and the consumer group, as NAMESPACE.name."
@@ -61,7 +61,10 @@ class KafkaSettings(Settings):
     )
     partitions: int = Field(12, ge=1, le=10_000, description="For Kafka topics that have to be created.")
     replication_factor: int | None = Field(
-        None, ge=1, le=100, description="For the same; unset, the input's, or for it the broker's own."
+        None,
+        ge=1,
+        le=100,
+        description="For new Kafka topics. Unset, they follow the input, or else the broker.",
     )
     connect_seconds: float = Field(
         10, gt=0, le=3600, description="How long to wait for the broker at the start."
@@ -81,7 +84,9 @@ class KafkaSettings(Settings):
     sasl_mechanism: Annotated[
         Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"], ANY_CASE
     ] = Field("PLAIN", description="For the SASL protocols.")
-    sasl_username: str | None = Field(None, description="The password comes from NEWSIEVE_SASL_PASSWORD.")
+    sasl_username: str | None = Field(
+        None, description="The SASL user. The password comes from NEWSIEVE_SASL_PASSWORD."
+    )
     sasl_password: SecretStr | None = Field(None, description="The SASL password.")
     _librdkafka: dict[str, str] = PrivateAttr(default_factory=dict)  # private, since they may be secrets
 
@@ -147,7 +152,7 @@ class KafkaSettings(Settings):
         elif mechanism == "OAUTHBEARER" and passed_on.isdisjoint(_TOKEN_SOURCES):
             raise ValueError(
                 f"OAUTHBEARER needs {_PASSED_ON}SASL_OAUTHBEARER_METHOD=oidc and its settings "
-                "(docs/managed-kafka.md)"
+                "(docs/guides/kafka.md)"
             )
         elif not (uses_tokens or passed_on & _SASL_SETTINGS or (self.sasl_username and self.sasl_password)):
             raise ValueError(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from operator import length_hint
 
+from newsieve.compiled.functions import load_compiled
 from newsieve.contract.events import ERASING, Event
 from newsieve.contract.outputs import StoryEvent
 from newsieve.novelty.stage import NoveltyStage
@@ -89,6 +90,7 @@ class LocalStage:
 
 class LocalRuntime:
     def __init__(self, novelty: NoveltyStage, stories: StoriesStage) -> None:
+        load_compiled()
         self._purge = novelty.purge
         self._novelty, self._stories = LocalStage(novelty), LocalStage(stories)
         self._outlines = TopicCache[Outline](OUTLINE_BYTES)

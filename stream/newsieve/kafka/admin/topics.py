@@ -77,7 +77,7 @@ def ensure(
             if error.code() != KafkaError.TOPIC_ALREADY_EXISTS:
                 raise ConfigurationError(
                     f"cannot see or create the Kafka topic {name} ({error.str()}); have it created "
-                    f"and grant access to it (docs/configuration.md). Missing: {', '.join(missing)}"
+                    f"and grant access to it (docs/guides/kafka.md). Missing: {', '.join(missing)}"
                 ) from None
     deadline = time.monotonic() + 30
     while unlisted := [name for name in missing if name not in counts]:

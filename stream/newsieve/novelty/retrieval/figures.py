@@ -12,6 +12,7 @@ from newsieve.compiled import (
     Int8Table,
     Ints,
     allocating,
+    dot,
     double,
     inner,
     long,
@@ -165,10 +166,7 @@ def value_of(payload: np.int32) -> float:
 @inner
 def likeness(profiles: Profiles, one: int, others: Profiles, other: int) -> float:
     """The cosine of two profiles."""
-    dot = np.int32(0)
-    for k in range(DIMENSIONS):
-        dot = np.int32(dot + np.int32(profiles[one, k]) * np.int32(others[other, k]))
-    return float(dot * (1 / LENGTH**2))
+    return dot(profiles, one, others, other, DIMENSIONS) * (1 / LENGTH**2)
 
 
 @inner
