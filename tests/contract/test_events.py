@@ -1,3 +1,5 @@
+import traceback
+
 import numpy as np
 import orjson
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsieve import EventError, Scorer
-from newsieve.contract.events import decode_json, parse_event
+from newsieve.contract.events import INPUT_FIELDS, decode_json, parse_event
 
 
 def nested(depth):
@@ -44,6 +46,11 @@ def nested(depth):
         ({"meta": nested(33)}, "too-large", "nesting"),
         ({"meta": {"x": "y" * 20_000}}, "too-large", "16,384"),
         ({"text": "a" * 5001}, "too-large", "5,000"),
+        ({"id": "a" * 2049}, "too-large", "`id` is over the limit of 2,048"),
+        ({"time": "a" * 2049}, "too-large", "`time` is over the limit of 2,048"),
+        ({"time": []}, "invalid-event", "`time` must be a string or a number, not an array"),
+        ({"doc_id": "\ud800"}, "invalid-event", "`doc_id` is not valid Unicode"),
+        ({"text": b"One."}, "invalid-event", "`text` must be a string, not bytes"),
         ({"text": None, "body": "Go on.\n\n" * 2001}, "too-large", "2,000 sentences"),
     ],
 )
@@ -51,6 +58,14 @@ def test_refusals_name_their_cause(fields, reason, said):
     with pytest.raises(EventError, match=said) as raised:
         parse_event({"topic": "t", "text": "One.", **fields})
     assert raised.value.reason == reason
+
+
+@pytest.mark.parametrize("name", sorted(INPUT_FIELDS.keys() - {"source", "url"}))
+def test_a_refusal_names_the_field_and_never_quotes_it(name):
+    for value in ("secret " * 80_000, "secret\ud800", ["secret"]):
+        with pytest.raises(EventError, match=f"^`{name}` ") as raised:
+            parse_event({"topic": "t", "text": "One.", name: value})
+        assert "secret" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_loose_values_are_read_as_meant():

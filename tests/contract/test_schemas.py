@@ -1,19 +1,22 @@
 """The files in contracts/ say what the code does."""
 
 import json
+import re
 from functools import reduce
 from itertools import product
+from typing import get_type_hints
 
 import orjson
 import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from newsieve import Scorer
+from newsieve import DocumentScore, Scorer, SentenceScore
 from newsieve.contract import events
 from newsieve.contract.events import decode_json, parse_event
 from newsieve.errors import EventError
 from scripts.contracts import FOLDER, contracts
+from tests.rig.basics import ROOT
 from tests.rig.streams import article_stream, mixed_stream
 
 GOOD = {"topic": "ferry", "text": "Twelve people died."}
@@ -95,12 +98,14 @@ def test_the_committed_files_are_current():
 
 
 def test_every_kind_of_output_fits_its_schema_and_no_other(outputs):
+    order = {"sentence": [*get_type_hints(SentenceScore)], "document": [*get_type_hints(DocumentScore)]}
     assert {(o["type"], o["op"]) for o in outputs} == set(product(OUTPUTS, ["score", "probe"]))
     for output in outputs:
         assert [kind for kind, schema in OUTPUTS.items() if schema.is_valid(output)] == [output["type"]], (
             output
         )
-        assert list(output) == OUTPUTS[output["type"]].schema["required"]
+        assert sorted(output) == sorted(OUTPUTS[output["type"]].schema["required"])
+        assert list(output) == order[output["type"]]
 
 
 @pytest.mark.parametrize("kind", OUTPUTS)
@@ -116,16 +121,10 @@ def test_outputs_may_gain_fields_but_not_lose_or_change_them(outputs, kind):
         assert not is_valid(output | {"closest": output["closest"] | {"similarity": "high"}})
 
 
-def test_the_input_schema_names_exactly_the_fields_that_are_read():
-    read = set()
-
-    class Watched(dict):
-        def get(self, name):
-            read.add(name)
-            return super().get(name)
-
-    parse_event(Watched(GOOD))
-    assert read == set(INPUT.schema["properties"])
+def test_the_input_schema_names_exactly_the_documented_fields():
+    table = (ROOT / "docs/events.md").read_text().partition("| Field | Meaning |")[2].partition("\n\n")[0]
+    documented = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]+", table, re.MULTILINE)))
+    assert sorted(INPUT.schema["properties"]) == sorted(documented)
 
 
 @pytest.mark.parametrize("field", [*INPUT.schema["properties"], "unknown"])

@@ -4,11 +4,15 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 import orjson
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, OnErrorOmit, PlainValidator
+from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
 
 from newsieve.errors import EventError
 from newsieve.text.lang.languages import language_code
@@ -31,29 +35,114 @@ MAX_COUNT = 2**31 - 1
 ROOM_FOR_TOPIC = 32  # bytes that an assigned topic adds to an event
 
 _ASSIGNED = re.compile(STORY_PREFIX + "[0-9a-f]{20}")
-_LANGUAGE_TAG = re.compile(r"\s*[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,6}\s*")
-_WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,10})(?:[.,]00?)?\s*")  # "1.000" could be a thousand
+_LANGUAGE_TAG = re.compile(r"^\s*[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,6}\s*$")
+_WHOLE_NUMBER = re.compile(r"^\s*([0-9]{1,10})(?:[.,]00?)?\s*$")  # "1.000" could be a thousand
 
 
-@dataclass(slots=True)
+def check_language(tag: object) -> str:
+    if not isinstance(tag, str) or not _LANGUAGE_TAG.match(tag):
+        raise EventError("`lang` must be a language tag, such as en or pt-BR")
+    return tag
+
+
+def _digits(value: object) -> str | None:
+    """An empty identifier is absent: it would make unrelated events each other's redeliveries."""
+    if isinstance(number := _plain(value), int) and not isinstance(number, bool) and abs(number) < 2**64:
+        return str(int(number))
+    if isinstance(value, str) and not value:
+        return None
+    if not isinstance(value, float | np.floating):  # an empty cell turns a data frame's integers into floats
+        raise ValueError(f"must be a string or an integer within 64 bits, not {_kind(number)}")
+    if not float(value).is_integer():
+        raise ValueError(f"must be a string or a whole number, not the decimal {value}")
+    if abs(value) >= 2 ** (np.finfo(np.result_type(value)).nmant + 1):  # neighbours would share a float
+        raise ValueError("is too large to be exact as a float; send it as a string")
+    return str(int(value))
+
+
+def _whole_number(value: object) -> int | None:
+    if type(value) is int or type(value := _plain(value)) is int:
+        return value
+    if isinstance(value, str) and (digits := _WHOLE_NUMBER.match(value)):
+        return int(digits[1])
+    return int(value) if type(value) is float and value.is_integer() else None
+
+
+def _number(value: object) -> float:
+    value = _plain(value)
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
+        raise ValueError(f"must be a string or a number, not {_kind(value)}")
+    _check_echoable(value)
+    return value
+
+
+def _meta(value: dict[str, Any]) -> dict[str, Any]:
+    _check_echoable(value)
+    try:
+        size = len(orjson.dumps(value))
+    except TypeError as error:
+        raise ValueError(f"is not JSON: {error}") from None
+    if size > MAX_META_BYTES:
+        raise _too_large("`meta`", MAX_META_BYTES, "bytes")
+    return value
+
+
+def _check_echoable(value: object, depth: int = 1) -> None:
+    """The parser reads an integer past 64 bits as a float, and echoing that would change its digits."""
+    if isinstance(value, (dict, list, tuple)):
+        if depth > MAX_META_DEPTH:
+            raise _too_large("`meta`", MAX_META_DEPTH, "levels of nesting")
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_echoable(item, depth + 1)
+    elif (isinstance(value, float) and not math.fabs(value) < 2**63) or (
+        isinstance(value, int) and not -(2**63) <= value < 2**64
+    ):
+        raise ValueError("holds a number beyond the 64-bit integers; send it as a string")
+
+
+def _plain(value: object) -> object:
+    """A data frame's cells are NumPy's numbers, which JSON writers refuse."""
+    return value.item() if isinstance(value, np.number) else value
+
+
+# A validator's second argument is what it takes as JSON, for contracts/. A union's first choice is the
+# usual case, which pydantic settles without calling Python.
+_Name = Annotated[str, Field(strict=True, max_length=MAX_NAME_CHARACTERS)]
+_Filled = Annotated[_Name, Field(min_length=1)]
+_Sentence = Annotated[str, Field(strict=True, max_length=MAX_SENTENCE_CHARACTERS)]
+_64_BITS = Field(ge=-(2**63), le=2**64 - 1)
+_Identifier = _Filled | Annotated[str, PlainValidator(_digits, Annotated[int, _64_BITS] | Literal[""])]
+_Natural = Annotated[int, Field(ge=0, le=MAX_COUNT)]
+_Written = Annotated[str, Field(pattern=_WHOLE_NUMBER)]
+_Count = Annotated[_Natural, BeforeValidator(_whole_number, _Natural | _Written)]
+_Label = OnErrorOmit[_Filled]  # an odd one is no reason to lose the news
+
+
+@dataclass(slots=True, kw_only=True)
 class Event:
-    """A valid event, with an article already split."""
+    """A valid event, with an article already split. `parse_event` holds the input to these annotations."""
 
-    topic: str
+    topic: _Identifier
     op: Op
-    id: str | None
-    doc_id: str | None
-    index: int | None
-    doc_length: int | None
-    time: str | int | float | None
-    lang: str
-    meta: dict[str, Any] | None
-    source: str | None
-    url: str | None
+    id: _Identifier | None
+    doc_id: _Identifier | None
+    index: _Count | None
+    doc_length: _Count | None
+    time: _Name | Annotated[float, PlainValidator(_number, Annotated[float, _64_BITS])] | None
+    lang: Annotated[str, PlainValidator(check_language, Annotated[str, Field(pattern=_LANGUAGE_TAG)])]
+    meta: Annotated[InstanceOf[dict[str, Any]], AfterValidator(_meta)] | None
+    source: _Label | None
+    url: _Label | None
+    merged_into: str | None  # only on the seed with which the stories stage announces a merge
+    text: _Sentence | None
+    title: _Sentence | None
+    body: Annotated[str, Field(strict=True, max_length=MAX_EVENT_BYTES)] | None
     is_article: bool
-    content: tuple[str | None, str | None, str | None]  # text, title and body as they came
     sentences: list[str]
-    merged_into: str | None = None  # only on the seed with which the stories stage announces a merge
+
+    @property
+    def content(self) -> tuple[str | None, str | None, str | None]:
+        return self.text, self.title, self.body
 
     @property
     def is_for_stories(self) -> bool:
@@ -62,10 +151,19 @@ class Event:
 
     def encode(self) -> bytes:
         """JSON that `parse_event` reads as this same event."""
-        names = "topic", "op", "id", "doc_id", "index", "doc_length", "time", "lang", "meta", "source", "url"
-        fields = {name: getattr(self, name) for name in (*names, "merged_into")}
-        fields |= zip(("text", "title", "body"), self.content, strict=True)
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        del fields["is_article"], fields["sentences"]
         return orjson.dumps({name: value for name, value in fields.items() if value is not None})
+
+
+# What a publisher may send, in the order in which faults are looked for. Null means absent.
+_INPUT_NAMES = "op text title body topic id doc_id index doc_length time lang meta source url".split()
+INPUT_FIELDS = {name: Event.__annotations__[name] | None for name in _INPUT_NAMES}
+_Input: Any = TypedDict("_Input", INPUT_FIELDS, total=False)  # type: ignore[misc]
+_validate = pydantic.TypeAdapter(_Input).validator.validate_python
+# Not defaults on Event: pydantic's keys are not interned, so Python is slow to match them to parameters.
+_ABSENT: dict[str, Any] = dict.fromkeys(Event.__slots__)
+_event = partial(Event, **_ABSENT)
 
 
 def is_assigned(topic: str) -> bool:
@@ -89,33 +187,26 @@ def parse_event(
 
     Where the caller `assigns` stories, an article or its retraction may have no topic.
     """
-    if type(fields) is not dict and not isinstance(fields, Mapping):
+    if type(fields) is dict:
+        given = fields
+    elif isinstance(fields, Mapping):
+        given = {name: fields.get(name) for name in INPUT_FIELDS}
+    else:
         raise EventError(f"an event must be a JSON object, not {_kind(fields)}")
-    get = fields.get
-    op: Any = get("op")
-    if op is None:
-        op = "score"
-    elif op not in OPS:
-        raise EventError(f"`op` must be one of {', '.join(OPS)}")
-    text = _text("text", get("text"), MAX_SENTENCE_CHARACTERS)
-    title = _text("title", get("title"), MAX_SENTENCE_CHARACTERS)
-    body = _text("body", get("body"), MAX_EVENT_BYTES)
-    event = Event(
-        _topic(get("topic"), key),
-        op,
-        _identifier("id", get("id")),
-        _identifier("doc_id", get("doc_id")),
-        _count("index", get("index")),
-        _count("doc_length", get("doc_length")),
-        _time(get("time")),
-        lang if get("lang") is None else check_language(get("lang")),
-        _meta(get("meta")),
-        _if_it_fits(get("source")),
-        _if_it_fits(get("url")),
-        text is None,
-        (text, title, body),
-        [],
-    )
+    try:
+        if key and given.get("topic") is None:
+            given = given | {"topic": key.decode()}
+        event = _event(**_validate(given))
+    except UnicodeDecodeError:
+        raise EventError("no `topic`, and the record's key is not valid UTF-8") from None
+    except pydantic.ValidationError as error:
+        raise _refusal(error) from None
+    event.topic = event.topic or UNASSIGNED
+    event.op = op = event.op or "score"
+    event.lang = event.lang or lang
+    text, title, body = event.text, event.title, event.body
+    event.is_article = text is None
+    event.sentences = [] if text is None else [text]
     if not event.topic and not (assigns and op != "forget" and text is None):
         raise EventError(f"no `topic`: {_cure_for_no_topic(op, text, title or body)}")
     if op == "forget":
@@ -129,23 +220,16 @@ def parse_event(
     elif text is not None:
         if body is not None:
             raise EventError("give `text` (a sentence) or `body` (an article), not both")
-        event.sentences = [text]
     elif title is None and body is None:
         raise EventError("no `text`, `title` or `body` to score")
     else:
         event.sentences = _split(title, body, event.lang)
         event.index, event.doc_length = 0, len(event.sentences)
-        if op == "seed" and isinstance(into := get("merged_into"), str) and is_assigned(into):
+        if op == "seed" and isinstance(into := fields.get("merged_into"), str) and is_assigned(into):
             event.merged_into = into
         if not event.topic and len(event.encode()) > MAX_EVENT_BYTES - ROOM_FOR_TOPIC:
             raise _too_large("the article, with the topic that it would get,", MAX_EVENT_BYTES, "bytes")
     return event
-
-
-def check_language(tag: object) -> str:
-    if not isinstance(tag, str) or not _LANGUAGE_TAG.fullmatch(tag):
-        raise EventError("`lang` must be a language tag, such as en or pt-BR")
-    return tag
 
 
 def _split(title: str | None, body: str | None, lang: str) -> list[str]:
@@ -155,15 +239,6 @@ def _split(title: str | None, body: str | None, lang: str) -> list[str]:
     if max(map(len, sentences), default=0) > MAX_SENTENCE_CHARACTERS:
         raise _too_large("a sentence of the article", MAX_SENTENCE_CHARACTERS, "characters")
     return sentences
-
-
-def _topic(value: object, key: bytes | None) -> str:
-    if value is None and key:
-        try:
-            value = key.decode()
-        except UnicodeDecodeError:
-            raise EventError("no `topic`, and the record's key is not valid UTF-8") from None
-    return _identifier("topic", value) or UNASSIGNED
 
 
 def _cure_for_no_topic(op: str, text: str | None, article: str | None) -> str:
@@ -178,108 +253,26 @@ def _cure_for_no_topic(op: str, text: str | None, article: str | None) -> str:
     return "name the story to judge against, or send the article to the Kafka topic `articles`"
 
 
-def _text(name: str, value: object, limit: int) -> str | None:
-    if value is None:
-        return None
-    if not isinstance(value, str):
-        raise EventError(f"`{name}` must be a string, not {_kind(value)}")
-    if len(value) > limit:
-        raise _too_large(f"`{name}`", limit, "characters")
-    if not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            raise EventError(f"`{name}` is not valid Unicode: it holds a lone surrogate") from None
-    return value
-
-
-def _identifier(name: str, value: object) -> str | None:
-    """An empty identifier is absent: it would make unrelated events each other's redeliveries."""
-    if value is None:
-        return None
-    if not isinstance(value, str):
-        if isinstance(value, float | np.floating):
-            return _float_identifier(name, value)
-        value = _plain(value)
-        if isinstance(value, int) and not isinstance(value, bool) and abs(value) < 2**64:
-            return str(int(value))
-        raise EventError(f"`{name}` must be a string or an integer within 64 bits, not {_kind(value)}")
-    return _text(name, value, MAX_NAME_CHARACTERS) or None
-
-
-def _float_identifier(name: str, value: float | np.floating[Any]) -> str:
-    """A data frame with one empty cell turns a column of integers into floats."""
-    if not float(value).is_integer():
-        raise EventError(f"`{name}` must be a string or a whole number, not the decimal {value}")
-    if abs(value) >= 2 ** (np.finfo(type(value)).nmant + 1):  # from here on, neighbours share a float
-        raise EventError(f"`{name}` is too large to be exact as a float; send it as a string")
-    return str(int(value))
-
-
-def _if_it_fits(value: object) -> str | None:
-    """Publishers sent `source` and `url` in other shapes before they meant anything, and may go on."""
-    if not isinstance(value, str):
-        return None
-    try:
-        return _text("", value, MAX_NAME_CHARACTERS) or None
-    except EventError:
-        return None
-
-
-def _count(name: str, value: object) -> int | None:
-    if value is None:
-        return None
-    value = _plain(value)
-    if isinstance(value, str) and (digits := _WHOLE_NUMBER.fullmatch(value)):
-        value = int(digits[1])
-    elif type(value) is float and value.is_integer():
-        value = int(value)
-    if type(value) is not int or not 0 <= value <= MAX_COUNT:
-        raise EventError(f"`{name}` must be a whole number from 0 to {MAX_COUNT:,}")
-    return value
-
-
-def _time(value: object) -> str | int | float | None:
-    if value is None or isinstance(value, str):
-        return _text("time", value, MAX_NAME_CHARACTERS)
-    value = _plain(value)
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise EventError(f"`time` must be a string or a number, not {_kind(value)}")
-    _check_echoable("time", value)
-    return value
-
-
-def _meta(value: object) -> dict[str, Any] | None:
-    if value is None:
-        return None
-    if not isinstance(value, dict):
-        raise EventError(f"`meta` must be a JSON object, not {_kind(value)}")
-    _check_echoable("meta", value)
-    try:
-        size = len(orjson.dumps(value))
-    except TypeError as error:
-        raise EventError(f"`meta` is not JSON: {error}") from None
-    if size > MAX_META_BYTES:
-        raise _too_large("`meta`", MAX_META_BYTES, "bytes")
-    return value
-
-
-def _check_echoable(name: str, value: object, depth: int = 1) -> None:
-    """The parser reads an integer past 64 bits as a float, and echoing that would change its digits."""
-    if isinstance(value, dict | list | tuple):
-        if depth > MAX_META_DEPTH:
-            raise _too_large(f"`{name}`", MAX_META_DEPTH, "levels of nesting")
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_echoable(name, item, depth + 1)
-    elif (isinstance(value, float) and not math.fabs(value) < 2**63) or (
-        isinstance(value, int) and not -(2**63) <= value < 2**64
-    ):
-        raise EventError(f"`{name}` holds a number beyond the 64-bit integers; send it as a string")
-
-
-def _plain(value: object) -> object:
-    """A data frame's cells are NumPy's numbers, which JSON writers refuse."""
-    return value.item() if isinstance(value, np.number) else value
+def _refusal(error: pydantic.ValidationError) -> EventError:
+    """In our own words, since pydantic's quote the value."""
+    faults = error.errors()
+    # In a union, a choice that was not even of the value's type has the least to say.
+    own = [fault for fault in faults if fault["loc"][0] == faults[0]["loc"][0]]
+    fault = min(own, key=lambda fault: fault["type"] == "string_type")
+    name, context = f"`{fault['loc'][0]}`", fault.get("ctx", {})
+    if fault["type"] == "string_too_long":
+        return _too_large(name, context["max_length"], "characters")
+    if isinstance(cause := context.get("error"), EventError):
+        return cause
+    wording = {
+        "literal_error": f"must be one of {', '.join(OPS)}",
+        "string_type": f"must be a string, not {_kind(fault['input'])}",
+        "string_unicode": "is not valid Unicode: it holds a lone surrogate",
+        "is_instance_of": f"must be a JSON object, not {_kind(fault['input'])}",
+        "value_error": cause,
+    }
+    out_of_range = f"must be a whole number from 0 to {MAX_COUNT:,}"  # only a count fails in other ways
+    return EventError(f"{name} {wording.get(fault['type'], out_of_range)}")
 
 
 def _too_large(what: str, limit: int, unit: str) -> EventError:
