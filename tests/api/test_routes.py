@@ -116,6 +116,7 @@ def test_a_read_is_as_fresh_as_the_published_scores(workers, pair):
         ("/v1/topics/ferry/new?words=%D9%A7", 400, "invalid-parameter", "`words`"),
         ("/v1/topics/ferry/new?word=9", 400, "invalid-parameter", "takes since, words"),
         ("/v1/topics?limit=1&limit=2", 400, "invalid-parameter", "twice"),
+        ("/v1/topics?limit=5.0", 400, "invalid-parameter", "1 to 500"),
         ("/v1/topics?limit=0", 400, "invalid-parameter", "1 to 500"),
         ("/v1/topics?limit=" + "9" * 5000, 400, "invalid-parameter", "1 to 500"),
         ("/v1/topics?cursor=x", 400, "invalid-parameter", "`cursor`"),

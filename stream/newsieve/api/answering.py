@@ -1,7 +1,7 @@
 """Answering for the whole deployment: from this worker's partitions, and by asking the owners of the rest."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from heapq import merge
 from operator import attrgetter
 from typing import Any
@@ -11,7 +11,7 @@ import orjson
 from newsieve.api.owners import Owners, Relayed
 from newsieve.api.read_queue import ReadQueue
 from newsieve.api.reads import Listed, Reads
-from newsieve.api.routes import LISTING, Route, query_of, read_bounds, write_bounds
+from newsieve.api.routes import Listing, Question, read_bounds, write_bounds
 from newsieve.contract.replies import Topics
 from newsieve.errors import UnavailableError, UnknownTopicError
 from newsieve.runtime.forwarding import home_partition
@@ -27,29 +27,26 @@ class Answering:
         self._owned, self._queue, self._owners = runtime.owned, queue, owners
         self._partitions, self._forwards = partitions, forwards
 
-    async def from_here(self, route: Route, arguments: Mapping[str, Any], numbers: Sequence[int]) -> Any:
+    async def from_here(self, question: Question, numbers: Sequence[int]) -> Any:
         """From these partitions, which must be ready on this worker."""
-        if route is LISTING:
-            bounds = read_bounds(arguments["cursor"])
-            steps = self.reads.listing(numbers, arguments["prefix"], bounds, arguments["limit"])
+        if isinstance(question, Listing):
+            steps = self.reads.listing(numbers, question.prefix, read_bounds(question.cursor), question.limit)
             return [tuple(listed) for listed in await self._queue.ask(steps)]
-        return await self._queue.ask(
-            self.reads.about(arguments["topic"], numbers, query_of(route, arguments))
-        )
+        return await self._queue.ask(self.reads.about(question.topic, numbers, question.query()))
 
-    async def from_all(self, route: Route, arguments: Mapping[str, Any], path: str) -> Any:
+    async def from_all(self, question: Question, path: str) -> Any:
         """A reply, or the `Relayed` one of another worker."""
         numbers: Sequence[int] = range(self._partitions)
-        if route is not LISTING and self._forwards:
-            numbers = [home_partition(arguments["topic"], self._partitions)]
+        if not isinstance(question, Listing) and self._forwards:
+            numbers = [home_partition(question.topic, self._partitions)]
         own = [number for number in numbers if number in self._owned]
         others = sorted({*numbers} - {*own})
-        if route is LISTING:
-            return await self._listing(arguments, path, own, others)
+        if isinstance(question, Listing):
+            return await self._listing(question, path, own, others)
         replies: list[Relayed | UnavailableError] = []
         try:
             if own:
-                return await self.from_here(route, arguments, own)
+                return await self.from_here(question, own)
         except (UnknownTopicError, UnavailableError) as error:
             if not others:
                 raise
@@ -59,14 +56,10 @@ class Answering:
             raise best
         return best
 
-    async def _listing(
-        self, arguments: Mapping[str, Any], path: str, own: list[int], others: list[int]
-    ) -> Topics:
+    async def _listing(self, question: Listing, path: str, own: list[int], others: list[int]) -> Topics:
         """With one partition missing, it would pass for the whole list. So it is all or nothing."""
-        bounds, limit = read_bounds(arguments["cursor"]), arguments["limit"]
-        here, replies = await asyncio.gather(
-            self.from_here(LISTING, arguments, own), self._owners.ask(path, others)
-        )
+        bounds, limit = read_bounds(question.cursor), question.limit
+        here, replies = await asyncio.gather(self.from_here(question, own), self._owners.ask(path, others))
         lists = [here]
         for reply in replies:
             if isinstance(reply, UnavailableError):

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from newsieve.api.problems import STATUSES
-from newsieve.api.routes import ROUTES, Number, Route, Text
+from newsieve.api.routes import PARAMETERS, ROUTES, Route
 from newsieve.contract.schemas import Schema, has, schema_of
 
 _PAGE = {"description": "One page that needs nothing else.", "content": {"text/html": {}}}
@@ -51,23 +51,22 @@ def _operation(route: Route, schemas: dict[str, Schema]) -> Schema:
     errors = {str(status): {"$ref": f"#/components/responses/Error{status}"} for status in STATUSES.values()}
     return {
         "operationId": route.name,
-        "summary": route.description,
-        "parameters": [_parameter(route, name, parameter) for name, parameter in route.parameters.items()],
+        "summary": route.summary,
+        "parameters": [_parameter(route, name, schema) for name, schema in PARAMETERS[route].items()],
         "responses": {"200": _json(route.reply.__doc__ or "", schema_of(route.reply, schemas)), **errors},
     }
 
 
-def _parameter(route: Route, name: str, parameter: Text | Number) -> Schema:
-    if isinstance(parameter, Text):
-        schema: Schema = {"type": "string", "maxLength": parameter.longest}
-    else:
-        schema = {"type": "integer", "minimum": parameter.least, "maximum": parameter.most}
+def _parameter(route: Route, name: str, schema: Schema) -> Schema:
+    is_in_path = f"{{{name}}}" in route.path
+    # A default of 0 or "" only stands for absence.
+    unsaid = {"title", "description"} if schema.get("default") else {"title", "description", "default"}
     return {
         "name": name,
-        "in": "path" if route.is_in_path(name) else "query",
-        "required": route.is_in_path(name),
-        "description": parameter.description,
-        "schema": schema | ({"default": parameter.default} if parameter.default else {}),
+        "in": "path" if is_in_path else "query",
+        "required": is_in_path,
+        "description": schema["description"],
+        "schema": {keyword: value for keyword, value in schema.items() if keyword not in unsaid},
     }
 
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, ClassVar
 from urllib.parse import parse_qsl, unquote
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from newsieve.contract.events import MAX_NAME_CHARACTERS
 from newsieve.contract.replies import CatchUp, Detail, Explained, Topics
@@ -16,85 +18,76 @@ from newsieve.queries.summaries import FEW_SOURCES, FIGURES, MANY_SOURCES, detai
 
 LONGEST_TARGET = 200_000  # bytes: the longest prefix, and a cursor for the most partitions
 _LISTING_CURSOR = re.compile(r"[0-9]{1,5}\.[0-9]{1,18}(?:_[0-9]{1,5}\.[0-9]{1,18})*")
+_Name = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]
+# pydantic alone would also read +7, 7.0 and 1_000.
+_Number = Annotated[int, BeforeValidator(lambda text: text if re.fullmatch("[0-9]{1,18}", text) else None)]
 
 
-class Text(NamedTuple):
-    description: str
-    longest: int = MAX_NAME_CHARACTERS
-    default: str | None = None
+class _Request(BaseModel):
+    """Each subclass is a route, and its fields are the parameters. An empty default stands for absence."""
 
-    def read(self, name: str, text: str) -> str:
-        if len(text) > self.longest:
-            raise QueryError(f"`{name}` is over the limit of {self.longest:,} characters")
-        return text
+    name: ClassVar[str]  # in the metrics
+    path: ClassVar[str]
+    reply: ClassVar[type]
+    summary: ClassVar[str]
 
 
-class Number(NamedTuple):
-    description: str
-    least: int
-    most: int
-    default: int | None = None
+class Listing(_Request):
+    name, path, reply = "topics", "/v1/topics", Topics
+    summary = f"The topics, the most recently active first, each with up to {FEW_SOURCES} of its sources."
 
-    def read(self, name: str, text: str) -> int:
-        if not (re.fullmatch("[0-9]{1,18}", text) and self.least <= int(text) <= self.most):
-            raise QueryError(f"`{name}` must be a whole number from {self.least} to {self.most:,}")
-        return int(text)
+    prefix: _Name = Field("", description="Only the topics whose names start so.")
+    limit: _Number = Field(50, ge=1, le=500, description="How many topics a page may have.")
+    cursor: str = Field("", max_length=150_000, description="The `next` of the page before.")
 
 
-class Route(NamedTuple):
-    name: str  # in the metrics
-    path: str
-    description: str
-    reply: type
-    parameters: Mapping[str, Text | Number]
+class AboutTopic(_Request):
+    name, path = "topic", "/v1/topics/{topic}"
+    reply: ClassVar[type] = Detail
+    summary = (
+        f"A topic with up to {MANY_SOURCES} sources, its first and last times, and its latest {FIGURES} "
+        "figures."
+    )
 
-    def is_in_path(self, name: str) -> bool:
-        return f"{{{name}}}" in self.path
+    topic: _Name = Field(description="Percent-encoded, with `/` as `%2F`.")
+
+    def query(self) -> Query[Any]:
+        return detail
 
 
-_TOPIC = {"topic": Text("Percent-encoded, with `/` as `%2F`.")}
-LISTING = Route(
-    "topics",
-    "/v1/topics",
-    f"The topics, the most recently active first, each with up to {FEW_SOURCES} of its sources.",
-    Topics,
-    {
-        "prefix": Text("Only the topics whose names start so.", default=""),
-        "limit": Number("How many topics a page may have.", 1, 500, 50),
-        "cursor": Text("The `next` of the page before.", 150_000),
-    },
-)
-_DETAIL = Route(
-    "topic",
-    "/v1/topics/{topic}",
-    f"A topic with up to {MANY_SOURCES} sources, its first and last times, and its latest {FIGURES} figures.",
-    Detail,
-    _TOPIC,
-)
-_NEW = Route(
-    "new",
-    "/v1/topics/{topic}/new",
-    f"The novel sentence events after a cursor, in order, up to {PAGE} on a page.",
-    CatchUp,
-    {
-        **_TOPIC,
-        "since": Text("The `next` of an earlier reply, or a topic's `cursor`.", 100),
-        "words": Number(
-            f"In place of a page, the sentences among the latest {WINDOW:,} that tell most in this many "
-            "words, without superseded figures.",
-            1,
-            MOST_WORDS,
-        ),
-    },
-)
-_SENTENCE = Route(
-    "sentence",
-    "/v1/topics/{topic}/sentences/{seq}",
-    f"A sentence event, why it scored so, and the first {TELLINGS} others that told its fact.",
-    Explained,
-    {**_TOPIC, "seq": Number("The sentence's number in its topic.", 0, 2**53 - 1)},
-)
-ROUTES = LISTING, _DETAIL, _NEW, _SENTENCE
+class _AboutNews(AboutTopic):
+    name, path, reply = "new", "/v1/topics/{topic}/new", CatchUp
+    summary = f"The novel sentence events after a cursor, in order, up to {PAGE} on a page."
+
+    since: str = Field(
+        "", max_length=100, description="The `next` of an earlier reply, or a topic's `cursor`."
+    )
+    words: _Number = Field(
+        0,
+        ge=1,
+        le=MOST_WORDS,
+        description=f"In place of a page, the sentences among the latest {WINDOW:,} that tell most in this "
+        "many words, without superseded figures.",
+    )
+
+    def query(self) -> Query[Any]:
+        return partial(catch_up, since=self.since or None, words=self.words or None)
+
+
+class _AboutSentence(AboutTopic):
+    name, path, reply = "sentence", "/v1/topics/{topic}/sentences/{seq}", Explained
+    summary = f"A sentence event, why it scored so, and the first {TELLINGS} others that told its fact."
+
+    seq: _Number = Field(ge=0, le=2**53 - 1, description="The sentence's number in its topic.")
+
+    def query(self) -> Query[Any]:
+        return partial(explained, seq=self.seq)
+
+
+Question = Listing | AboutTopic
+Route = type[Question]
+ROUTES: tuple[Route, ...] = Listing, AboutTopic, _AboutNews, _AboutSentence
+PARAMETERS = {route: route.model_json_schema()["properties"] for route in ROUTES}  # each one's JSON Schema
 _PATTERNS = [(re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", route.path)), route) for route in ROUTES]
 
 
@@ -104,7 +97,7 @@ def find_route(path: str) -> tuple[Route, dict[str, str]] | None:
     return next(((route, match.groupdict()) for route, match in found if match), None)
 
 
-def read_arguments(route: Route, in_path: Mapping[str, str], query: str) -> dict[str, Any]:
+def read_question(route: Route, in_path: Mapping[str, str], query: str) -> Question:
     """An empty parameter is absent."""
     try:
         given = {name: unquote(text, errors="strict") for name, text in in_path.items()}
@@ -112,31 +105,29 @@ def read_arguments(route: Route, in_path: Mapping[str, str], query: str) -> dict
         "".join([*given.values(), query]).encode()
     except UnicodeError:
         raise QueryError("the address is not percent-encoded UTF-8") from None
+    known = [name for name in route.model_fields if name not in in_path]
     for name, text in pairs:
-        if name not in route.parameters or route.is_in_path(name):
-            known = ", ".join(each for each in route.parameters if not route.is_in_path(each))
-            raise QueryError(f"there is no parameter `{name[:40]}`; this route takes {known or 'none'}")
+        if name not in known:
+            takes = ", ".join(known) or "none"
+            raise QueryError(f"there is no parameter `{name[:40]}`; this route takes {takes}")
         if name in given:
             raise QueryError(f"`{name}` is given twice")
         given[name] = text
-    return {
-        name: parameter.read(name, given[name]) if name in given else parameter.default
-        for name, parameter in route.parameters.items()
-    }
+    try:
+        return route.model_validate(given)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+    limits = PARAMETERS[route][name]
+    if "maxLength" in limits:
+        raise QueryError(f"`{name}` is over the limit of {limits['maxLength']:,} characters")
+    raise QueryError(f"`{name}` must be a whole number from {limits['minimum']} to {limits['maximum']:,}")
 
 
-def query_of(route: Route, arguments: Mapping[str, Any]) -> Query[Any]:
-    """For a route about one topic."""
-    if route is _NEW:
-        return partial(catch_up, since=arguments["since"], words=arguments["words"])
-    return partial(explained, seq=arguments["seq"]) if route is _SENTENCE else detail
-
-
-def read_bounds(cursor: str | None) -> dict[int, int]:
+def read_bounds(cursor: str) -> dict[int, int]:
     """A listing's cursor gives the offset that it has got down to in each partition."""
     if cursor and not _LISTING_CURSOR.fullmatch(cursor):
         raise QueryError("`cursor` is not the `next` of a page of topics")
-    return {int(number): int(offset) for number, offset in re.findall(r"([0-9]+)\.([0-9]+)", cursor or "")}
+    return {int(number): int(offset) for number, offset in re.findall(r"([0-9]+)\.([0-9]+)", cursor)}
 
 
 def write_bounds(bounds: Mapping[int, int]) -> str:

@@ -18,7 +18,7 @@ from newsieve.api.openapi import openapi
 from newsieve.api.owners import DEPLOYMENT, PARTITIONS, Owners, Relayed, deployment_of
 from newsieve.api.problems import HEADERS, STATUSES, RefusalError, cause_of
 from newsieve.api.read_queue import ReadQueue
-from newsieve.api.routes import LONGEST_TARGET, ROUTES, Route, find_route, read_arguments
+from newsieve.api.routes import LONGEST_TARGET, ROUTES, Route, find_route, read_question
 from newsieve.errors import QueryError
 from newsieve.report.escaping import json_line
 from newsieve.runtime.broker import Broker
@@ -101,13 +101,13 @@ class Api:
         if not found:
             return web.Response(body=self._files[path][0], headers=self._files[path][1])
 
-        route, query = found[0], request.rel_url.raw_query_string
-        arguments = read_arguments(*found, query)
+        query = request.rel_url.raw_query_string
+        question = read_question(*found, query)
         if DEPLOYMENT not in headers:
-            reply = await self._answering.from_all(route, arguments, f"{path}?{query}")
+            reply = await self._answering.from_all(question, f"{path}?{query}")
         elif headers[DEPLOYMENT] == self._deployment and _NUMBERS.fullmatch(headers.get(PARTITIONS, "")):
             numbers = sorted(set(map(int, headers[PARTITIONS].split(","))))
-            reply = await self._answering.from_here(route, arguments, numbers)
+            reply = await self._answering.from_here(question, numbers)
         else:
             raise QueryError("this worker belongs to another deployment")
         status, body = reply if isinstance(reply, Relayed) else (200, json_line(reply))
