@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from hashlib import sha256
 
 import pytest
 
@@ -174,6 +175,14 @@ def test_entries_that_share_a_guid_stay_apart(tmp_path):
     twins = entry("1", "Live", DIED), entry("1", "Live", HELD)
     found = articles(tmp_path, rss(*twins), rss(twins[0]), rss(twins[0], site="valley"))
     assert len({article["doc_id"] for article in found}) == 4
+
+
+def test_an_entry_with_no_name_of_its_own_is_named_by_its_content(tmp_path):
+    """Another name would make every such entry a new article after an upgrade."""
+    feed = rss(entry("1", "Named"), entry(None, "Live", DIED), entry("2", "Blog", DIED), entry("2", "Blog"))
+    contents = "Blog\n", f"Blog\n{DIED}", f"Live\n{DIED}"
+    names = [*(sha256(content.encode()).hexdigest()[:16] for content in contents), "1"]
+    assert [a["doc_id"] for a in articles(tmp_path, feed)] == [f"https://coast.example/ {n}" for n in names]
 
 
 def test_a_doc_id_fits_and_holds_no_secret_of_the_feeds_address(tmp_path):
