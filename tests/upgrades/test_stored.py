@@ -1,6 +1,9 @@
 """What each release stored opens whole. If one of these fails, mend the code and not the folder."""
 
+from collections import Counter
 from functools import partial
+from itertools import chain, product
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -27,11 +30,21 @@ def stored(release):
     return load(release / "changelog.json.gz")
 
 
-def resume(stored, more=(), changelog=True, **settings):
-    """Returns the worker, its outputs for the replayed events, and those for `more`, each by topic."""
-    world = World(**stored["settings"], **settings).publish(stored["events"], stored["days"])
-    if changelog:
-        world.write_changelog(load_changelog(stored))
+def restored(stored, **settings):
+    """The events before the checkpoint are blanked, so that only the changelog can tell of them."""
+    position = stored["position"]
+    events = [{"topic": "blank", "op": "seed", "body": ""}] * position + stored["events"][position:]
+    world = World(**stored["settings"], **settings).publish(events, stored["days"])
+    world.write_changelog(load_changelog(stored))
+    return world
+
+
+def resume(stored, more=(), **settings):
+    return go_on(restored(stored, **settings), more)
+
+
+def go_on(world, more):
+    """Returns the worker, its outputs for the events that it found, and those for `more`, each by topic."""
     worker = world.worker().run()
     replayed = world.outputs()
     world.discard_outputs()
@@ -51,6 +64,24 @@ def as_released(outputs, released):
         return {name: cut(output[name], old[name]) for name in old} if isinstance(old, dict) else output
 
     return [cut(output, old) for output, old in zip(outputs, released, strict=True)]
+
+
+def number(each):
+    """The place in the stream of an event or its output. Those with no number count as last."""
+    return (each.get("meta") or {}).get("n", inf)
+
+
+def since_forgotten(stored, topic):
+    """The topic's sentence events, and the place of each of its articles' retractions."""
+    events = [event for event in stored["events"] if event["topic"] == topic]
+    start = max((number(event) for event in events if event.get("op") == "forget"), default=-1)
+    told = {
+        each["seq"]: each
+        for each in chain(*stored["outputs"])
+        if (each["topic"], each["type"], each["op"]) == (topic, "sentence", "score") and number(each) > start
+    }
+    retractions = (event for event in events if event.get("op") == "retract" and number(event) > start)
+    return [told[seq] for seq in sorted(told)], {event["doc_id"]: number(event) for event in retractions}
 
 
 def test_the_changelog_holds_every_kind_of_record(stored):
@@ -78,10 +109,12 @@ def test_new_events_meet_the_whole_context(stored, model):
     topics = sorted({event["topic"] for event in stored["events"]})
     texts = [event["text"] for event in mixed_stream(9, 60) if "text" in event] + ["Pump 119 failed."]
     more = [{"topic": topic, "text": text} for topic in topics for text in texts]
-    resumed, expected = (resume(stored, more, changelog, model=model)[2] for changelog in (True, False))
+    unbroken = World(**stored["settings"], model=model).publish(stored["events"], stored["days"])
+    resumed, expected = resume(stored, more, model=model)[2], go_on(unbroken, more)[2]
     assert len(resumed) == len(more)
-    # A repeat's fact follows the stored verdicts, which another model gave.
-    assert [o | {"fact_id": None} for o in resumed] == [o | {"fact_id": None} for o in expected]
+    # A repeat's fact follows the stored verdicts, so it can differ if another model gave them.
+    unknown = {} if resumed[0]["model"] == stored["outputs"][0][0]["model"] else {"fact_id": None}
+    assert [each | unknown for each in resumed] == [each | unknown for each in expected]
 
 
 def test_a_sentence_of_format_1_stands_for_a_fact_of_its_own():
@@ -105,44 +138,40 @@ def test_a_sentence_of_format_1_stands_for_a_fact_of_its_own():
 
 
 def test_stored_topics_can_be_read(stored):
-    worker = resume(stored)[0]
-    published = [each for outputs in stored["outputs"] for each in outputs if each["type"] == "sentence"]
-    released = {each["score_id"]: each for each in published}
-    ask, topics = asking(worker), list(worker.store().histories)
-    assert topics
-    for topic in topics:
-        read = [
-            each
-            for words in (None, 100)
-            for each in ask(topic, partial(catch_up, since=None, words=words)).sentences
-        ]
-        wanted = [released[each.score_id] for each in read]
-        gone = {e["doc_id"] for e in stored["events"] if (e.get("op"), e["topic"]) == ("retract", topic)}
-        for each, old in zip(read, wanted, strict=True):
-            if old["closest"] and old["closest"]["doc_id"] in gone:
-                old["closest"] = None
-            if gone and not each.changes:
-                old["changes"] = []
-        assert as_released(read, wanted) == wanted != []
+    ask = asking(resume(stored)[0])
+    for topic in {event["topic"] for event in stored["events"]} - {"gone", "idle"}:
+        told, retracted = since_forgotten(stored, topic)
+        news = [each for each in told if each["novel"] and each["doc_id"] not in retracted]
+        for gone, each in product((each for each in told if each["doc_id"] in retracted), news):
+            if each["closest"] and each["closest"]["doc_id"] == gone["doc_id"]:
+                each["closest"] = None
+            is_quoted = any(change["from"] in gone["text"].split() for change in each["changes"])
+            if is_quoted and number(gone) < number(each) < retracted[gone["doc_id"]]:
+                each["changes"] = []
+
+        page, chosen = (ask(topic, partial(catch_up, since=None, words=n)).sentences for n in (None, 500))
+        evicted, wanted = news[: -len(page)], news[-len(page) :]
+        assert as_released(page, wanted) == wanted != []
+        assert all(each["seq"] <= told[-1]["seq"] - stored["settings"]["topic_sentences"] for each in evicted)
+        assert chosen == [each for each in page if each in chosen] != []
         assert ask(topic)["last_active"].startswith("2027-01-")
-        assert ask(topic, partial(explained, seq=read[0].seq)).text == read[0].text
+        assert ask(topic, partial(explained, seq=page[0].seq)).text == wanted[0]["text"]
 
 
 def test_a_stored_fact_fires_at_its_second_source_and_not_later(stored):
     """Whether or not its release had developments."""
-    scores = [
-        o for outputs in stored["outputs"] for o in outputs if (o["type"], o["op"]) == ("sentence", "score")
-    ]
-    last = [each for each in scores if each["novel"] and each["doc_id"]][-1]
-    more = [{"topic": last["topic"], "text": last["text"], "source": name} for name in ("Post", "Radio")]
+    told, _ = since_forgotten(stored, "story-1")
+    tellings = Counter(each.get("fact_id", each["score_id"]) for each in told)
+    lone = [each for each in told if each["novel"] and each["doc_id"] and tellings[each["score_id"]] == 1]
+    fact = [each for each in lone if each in stored["outputs"][0]][-1]
+    more = [{"topic": fact["topic"], "text": fact["text"], "source": name} for name in ("Post", "Radio")]
     world = resume(stored, more)[0].world
     fired = [(each["fact_id"], each["sources"]) for each in world.outputs(NAMES.stories)]
-    assert fired == [(last["score_id"], [last.get("source") or last["doc_id"], "Post"])]
+    assert fired == [(fact["score_id"], [fact.get("source") or fact["doc_id"], "Post"])]
 
 
-def test_a_replay_sends_the_stored_developments(stored):
-    world = World(**stored["settings"], alert_sources=5).publish(stored["events"], stored["days"])
-    world.write_changelog(load_changelog(stored))
+def test_a_replay_sends_the_stored_developments_and_no_others(stored):
+    world = restored(stored, alert_sources=1)  # at which every new fact would fire, if it were judged again
     world.worker().run()
     released = in_order(stored.get("developments", []))
     types = {"development", *(each["type"] for each in released)}  # receipts came later
@@ -211,7 +240,10 @@ def test_an_export_goes_on_as_it_would_have(path, tmp_path):
     stories.settings = {"model": str(path.parent / "model")}
     test_moving.ran(stories, stored["events"])
     got, wanted = (
-        sorted((each["topic"], each["seq"], each["text"]) for each in outputs)
+        sorted(
+            (each["topic"], each["seq"], each["text"], each["new_terms"], (each["closest"] or {}).get("text"))
+            for each in outputs
+        )
         for outputs in (test_moving.ran(scoring, []).outputs(NAMES.scores), stored["outputs"])
     )
     assert got == wanted != []
