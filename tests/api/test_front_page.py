@@ -2,7 +2,9 @@
 
 import re
 import signal
+from base64 import b64encode
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 from playwright.sync_api import expect
@@ -217,4 +219,8 @@ def test_it_works_where_storage_is_forbidden_or_holds_nonsense(open_page, served
 def test_its_policy_allows_only_its_own_script_and_worker():
     page, policy = front_page()
     assert not re.search(r"(src|href)=\"(https?:)?//", page)
-    assert {"default-src 'none'", "connect-src 'self'", "frame-ancestors 'none'"} <= set(policy.split("; "))
+    (script,) = re.findall(r"<script[^>]*>(.*?)</script>", page, re.DOTALL)
+    own = f"script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+    assert {"default-src 'none'", own, "connect-src 'self'", "frame-ancestors 'none'"} <= set(
+        policy.split("; ")
+    )

@@ -32,7 +32,9 @@ def test_a_story_has_its_sources_times_and_latest_figures():
     )
     ask = asking(world.worker().run())
     story, (fired,), scores = ask("ferry"), world.outputs(NAMES.stories), world.outputs(NAMES.scores)
-    (figure,) = story["figures"]
+    telling = {
+        name: scores[3][name] for name in ("seq", "score_id", "text", "doc_id", "source", "url", "time")
+    }
     assert story == {
         "topic": "ferry",
         "headline": TWELVE,
@@ -49,9 +51,8 @@ def test_a_story_has_its_sources_times_and_latest_figures():
         "cursor": ask("ferry", NEWS).next,
         "first_time": times[1],
         "last_time": times[3],
-        "figures": [{"from": "twelve", "to": "31", "sentence": figure["sentence"]}],
+        "figures": [{"from": "twelve", "to": "31", "sentence": telling}],
     }
-    assert figure["sentence"].items() <= scores[3].items()
 
 
 def test_a_sentence_says_why_and_who_else_told_it():
@@ -91,7 +92,7 @@ def test_an_absorbed_topic_stays_readable_and_says_where_it_went():
     ask = asking(world.worker().run())
     merged = {each["topic"]: each["into"] for each in world.outputs(NAMES.stories) if each["type"] == "merge"}
     topics = {each["topic"] for each in world.outputs(NAMES.scores)}
-    assert merged
+    assert merged.keys() & topics
     assert {topic: ask(topic)["merged_into"] for topic in topics} == {
         topic: merged.get(topic) for topic in topics
     }

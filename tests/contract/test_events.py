@@ -131,7 +131,7 @@ def test_long_runs_are_scored_or_refused(unit):
             outputs = scorer.score_many([{"topic": "t", **event}] * 2, documents=True)
         except EventError as error:
             outputs = [error.reason]
-        assert outputs == ["too-large"] or outputs[-1].score == 0
+        assert ("body" in event and outputs == ["too-large"]) or outputs[-1].score == 0
 
 
 JSON = st.recursive(
@@ -152,6 +152,7 @@ def test_an_event_is_refused_cleanly_or_answered_faithfully(fields, kind, text):
     try:
         outputs = SCORER.score_many([event], documents=True)
     except EventError:
+        assert fields, "a topic and any text make an event"
         return
     for output in orjson.loads(orjson.dumps(outputs)):
         assert 0 <= output["score"] <= 1

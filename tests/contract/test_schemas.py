@@ -152,6 +152,8 @@ def test_the_article_schema_and_the_parser_agree_on_who_needs_a_topic():
     topics = [missing, None, "", "ferry", 0, True, 2.5, "x" * (events.MAX_NAME_CHARACTERS + 1)]
     for values in product(topics, [missing, None, *events.OPS], *[[missing, None, "", "Rain"]] * 3):
         event = {n: value for n, value in zip(names, values, strict=True) if value is not missing}
+        if event.get("op") == "retract":  # or it would be refused whatever its topic
+            event["doc_id"] = "wire-1"
         seen.add(both := verdicts_on_articles(event))
         assert len(set(both)) == 1, event
     assert len(seen) == 2

@@ -18,7 +18,9 @@ PAIRS = [case for case in CASES if "last_novel" in case["want"] and case["kind"]
 
 
 def named(cases):
-    missed = pytest.mark.xfail(reason='"has reached 27" after "killing 27" scores just above 0.5')
+    missed = pytest.mark.xfail(
+        reason='"has reached 27" after "killing 27" scores just above 0.5', strict=True
+    )
     return [pytest.param(case, id=case["kind"], marks=[missed] * (case["kind"] == MISSED)) for case in cases]
 
 

@@ -147,8 +147,10 @@ def test_every_snowball_language_has_stems_and_stop_words_that_spare_denials_and
     for code in _LANGUAGES:
         language = load_language(code)
         assert len(language.stop_words) > 10, code
-        assert all(stems(word, code) == ["not"] for word in language.negations), code
-        assert all(stems(word, code) for word in language.numbers if word.isalpha()), code
+        assert {tuple(stems(word, code)) for word in language.negations} == {("not",)}, code
+        numbers = [word for word in language.numbers if word.isalpha()]
+        assert numbers or code in ("eu", "st", "ta", "yi"), code  # no rules spell these languages' numbers
+        assert all(stems(word, code) for word in numbers), code
 
 
 @pytest.mark.parametrize(
