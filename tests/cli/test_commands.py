@@ -22,7 +22,7 @@ HOSTILE = "Red \x1b[31m \x9b2J \x07 \u202e [bold]text[/bold]"
 
 @pytest.mark.parametrize("command", main.list_commands(None))
 def test_help_has_an_example(command):
-    assert f"newsieve {command} " in newsieve(command, "--help").stdout.partition("Example")[2]
+    assert re.search(rf"newsieve {command}\s", newsieve(command, "--help").stdout.partition("Example")[2])
 
 
 def test_version():

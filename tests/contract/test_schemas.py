@@ -122,7 +122,12 @@ def test_outputs_may_gain_fields_but_not_lose_or_change_them(outputs, kind):
 
 
 def test_the_input_schema_names_exactly_the_documented_fields():
-    table = (ROOT / "docs/events.md").read_text().partition("| Field | Meaning |")[2].partition("\n\n")[0]
+    table = (
+        (ROOT / "docs/reference/events.md")
+        .read_text()
+        .partition("| Field | Meaning |")[2]
+        .partition("\n\n")[0]
+    )
     documented = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]+", table, re.MULTILINE)))
     assert sorted(INPUT.schema["properties"]) == sorted(documented)
 

@@ -57,11 +57,10 @@ class WorkerProcess:
 
     def metric(self, name, **labels):
         """The sum of the matching samples."""
-        samples = [
-            sample
-            for family in text_string_to_metric_families(self.get("/metrics")[1])
-            for sample in family.samples
-        ]
+        families = list(text_string_to_metric_families(self.get("/metrics")[1]))
+        samples = [sample for family in families for sample in family.samples]
+        is_served = any(name == each.name for each in (*families, *samples))
+        assert is_served or not families, f"no metric is named {name}"
         return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
 
     def partitions(self):

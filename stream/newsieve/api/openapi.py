@@ -28,7 +28,7 @@ def openapi() -> Schema:
             "version": version("newsieve"),
             "description": (
                 "Reads topics from any worker, as fresh as the published outputs. Skip fields that you do "
-                "not know, and try again after a 503. docs/api.md explains the fields."
+                "not know, and try again after a 503. docs/reference/api.md explains the fields."
             ),
         },
         "security": [{"token": []}, {}],

@@ -31,7 +31,6 @@ class Closest(Fields):
 
 Change = TypedDict("Change", {"from": str, "to": str})  # not a class, since `from` is a keyword
 Change.__doc__ = "A figure that an update changed, as each sentence writes it."
-Change.__doc__ = "A figure that an update changed, as each sentence writes it."
 
 
 class SentenceScore(Fields):
