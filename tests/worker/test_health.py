@@ -2,9 +2,12 @@
 
 import signal
 import time
+from types import SimpleNamespace
 
 import psutil
+import pytest
 
+from newsieve.compiled import functions
 from newsieve.worker.health import Health
 from newsieve.worker.metrics import Metrics
 from newsieve.worker.monitor import NoveltyMonitor
@@ -46,6 +49,33 @@ def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured():
     worker.broker.waiting_since = None
     monitor.look()
     assert health.problem is None
+
+
+@pytest.mark.parametrize("where", ["background", "this process"])
+def test_compiling_excuses_events_that_wait_but_not_a_write_that_hangs(where, monkeypatch):
+    world, now = World(), [0.0]
+    worker, health = world.worker().run(), Health(10, lambda: now[0])
+    monitor = NoveltyMonitor(
+        worker.runtime, worker.stage, worker.broker, world.layout, Metrics("", 0.5, 1), health
+    )
+    world.publish([{"topic": "ferry", "text": "Twelve people died."}])
+    monitor.measure_lag()
+
+    def is_healthy_for_long(*, compiling):
+        progress = "running" if compiling and where == "background" else "ended"
+        monkeypatch.setattr(functions, "COMPILER", SimpleNamespace(progress=progress))
+        monkeypatch.setattr(functions.ENTRY_POINTS[0], "is_compiling", compiling and where == "this process")
+        for _ in range(2):
+            now[0] += 11
+            monitor.look()
+        return health.problem is None
+
+    assert is_healthy_for_long(compiling=True)
+    worker.broker.waiting_since = time.monotonic()
+    assert not is_healthy_for_long(compiling=True)
+    worker.broker.waiting_since = None
+    assert is_healthy_for_long(compiling=True)
+    assert not is_healthy_for_long(compiling=False)
 
 
 def test_a_worker_is_healthy_before_it_is_ready_and_on_a_quiet_stream(deployment):
