@@ -5,7 +5,7 @@ import orjson
 from newsieve import Scorer
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import article_stream, distinct
-from tests.stories.test_assignment import FERRY, FERRY_LATER
+from tests.stories.test_assignment import BANK, FERRY, FERRY_LATER
 
 
 def sent_on(world):
@@ -28,7 +28,8 @@ def test_a_placement_outlives_a_restart_and_expires_with_the_idle_period():
     scoring = World(idle_days=10)
     world, first = scoring.for_stories(), FERRY | {"doc_id": "a"}
     world.publish([FERRY_LATER, first]).worker().run().stop()
-    world.publish([first, first], [9, 30]).worker().run().checkpoint()
+    revised = BANK | {"doc_id": "a"}  # which only its placement can bring to that story
+    world.publish([revised, first], [9, 30]).worker().run().checkpoint()
     opener, joined, known, expired = (event["topic"] for event in sent_on(scoring))
     assert opener == joined == known != expired
     assert not any(opener.encode() in key for key in world.changelog() if key.startswith(b"e:"))

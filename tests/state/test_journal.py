@@ -76,13 +76,17 @@ def test_forgotten_text_leaves_the_changelog_only_after_a_checkpoint():
     assert sorted(world.changelog()) == [b"c:3:"]
 
 
-def test_an_idle_worker_writes_nothing():
+def test_an_idle_worker_writes_only_a_checkpoint_every_15_seconds():
     world = World().publish([say("a")])
     worker = world.worker().run().checkpoint()
     end = world.cluster.log(NAMES.changelog, 0).end
+    world.seconds += 14
     worker.run().checkpoint().stop()
-    world.worker().run().checkpoint()
+    worker = world.worker().run().checkpoint()
     assert world.cluster.log(NAMES.changelog, 0).end == end
+    world.seconds += 15
+    worker.checkpoint().checkpoint()
+    assert [record.key for record in world.records(NAMES.changelog)[end:]] == [b"c:1:"]
 
 
 def test_idle_topics_expire_and_neither_probes_nor_redeliveries_keep_them():

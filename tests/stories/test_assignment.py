@@ -173,10 +173,12 @@ def test_a_story_fades_with_the_articles_times(soon, late):
     "absurd", [0, -1e18, 1e18, "9999-12-31", "2080-01-01", "1975-01-01", "soon", "²" * 10]
 )
 def test_one_absurd_time_harms_no_other_article(absurd):
-    rng = random.Random(0)
-    others = [{"title": f"Item {rng.random()}", "time": NOON} for _ in range(1300)]
-    events = [FERRY | {"time": NOON}, *others[:1278], FERRY | {"time": absurd}, *others[1278:]]
-    first, *_, last = topics([*events, FERRY_LATER | {"time": NOON}])
+    """It comes just as stories are searched for those that have faded, among enough to tell the time by."""
+    others = [{"title": f"{n}00{n}", "time": NOON} for n in range(1278)]
+    events = [FERRY | {"time": NOON}, *others, FERRY | {"time": absurd}, FERRY_LATER | {"time": NOON}]
+    first, *between, _, last = topics(events)
+    assert len(set(between)) == len(others) > live._RECENT
+    assert (len(events) - 1) % live._SWEEP == 0
     assert first == last
 
 
@@ -187,12 +189,15 @@ def test_faded_stories_leave_memory_and_their_articles_keep_their_topics(timed, 
     events = [
         {"title": f"{n}00{n}", "doc_id": n, "time": NOON + n * DAY if timed else None} for n in range(400)
     ]
+    for joiner in events[1:3]:  # an article that opened a story would name the same topic again anyway
+        joiner["title"] = events[0]["title"]
     scorer = Scorer()
     first = topics(events, scorer)
+    assert first[:3] == [first[0]] * 3
     stories = scorer._runtime._stories
     assert 60 <= stories._stage.live_stories <= 60 + 20 + 16
     assert sum(name.startswith("story-") for name in stories.state) == stories._stage.live_stories
-    assert topics([events[0], events[1] | {"title": "Revised"}], scorer) == first[:2]
+    assert topics([*events[:2], events[2] | {"title": "Revised"}], scorer) == first[:3]
 
 
 def test_a_forgotten_story_takes_no_more_articles_and_keeps_no_text():

@@ -38,5 +38,6 @@ def test_an_index_built_from_its_stored_stories_gives_the_same_features():
         copy.put(topic, stories[topic])
     seen = [seen_from(live, article) for article in articles]
     assert seen == [seen_from(copy, article) for article in articles]
+    assert sum(len(topics) > 1 for topics, _ in seen) > len(seen) / 2
     assert np.isfinite([row for _, rows in seen for row in rows]).all()
     assert len(stories) > 40

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from newsieve import Scorer
 from newsieve.cli.main import main
 from newsieve.errors import InputError
+from newsieve.novelty.judges.model import load_model
 from newsieve.training.corpora.dataset import read_corpora
 from newsieve.training.corpora.word2vec import read_word2vec
 from tests.rig.basics import json_lines, write_events
@@ -73,6 +74,8 @@ def test_a_users_vectors_in_any_of_the_formats(labelled, tmp_path):
         assert (vectors.words, vectors.table.tolist()) == (["police", "bridges"], [[64, 32], [-127, 0]])
     run("train", labelled, "--method", "lee", "--vectors", tmp_path / "b.bin", "--output", tmp_path / "model")
     (tmp_path / "b.bin").unlink()
+    kept = load_model(tmp_path / "model").recipe.vectors
+    assert (kept.words, kept.table.tolist()) == (vectors.words, vectors.table.tolist())
     assert Scorer(tmp_path / "model").score("t", "Police left.").novel
     (tmp_path / "a.txt").write_bytes(text + b"short 1\n")
     with pytest.raises(InputError, match="line 3: 1 values, not 2"):

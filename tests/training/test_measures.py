@@ -46,9 +46,14 @@ def test_folds_keep_topics_whole_and_thresholds_never_see_the_test():
     splits = cross_validation(rows, [Story("c", str(n)) for n in range(10)], 5, 0)
     assert [sorted(set(rows.corpus[test])) for _, test in splits] == [[0, 1]] * 5
     assert all(set(story[train]).isdisjoint(story[test]) for train, test in splits)
-    # Each fold's own topics score far below the others, so a threshold from the others finds nothing there.
-    trial = run_trial("x", rows, splits, lambda train: rows.novel + 10.0 * np.isin(story, train.story))
-    assert (trial.overall["auc"], trial.overall["recall"]) == (1, 0)
+
+    def scores(train):
+        """The others' repeats score 1 and their news 4. A threshold of 2 would suit the fold's own too."""
+        return np.where(np.isin(story, train.story), 1.0 + 3 * rows.novel, 2.0 + rows.novel)
+
+    trial = run_trial("x", rows, splits, scores)
+    assert trial.thresholds == [1] * 5
+    assert (trial.overall["auc"], trial.overall["precision"]) == (1, 0.5)
 
 
 def test_the_exported_svm_is_the_fitted_one():

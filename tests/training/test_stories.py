@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import orjson
@@ -108,14 +109,26 @@ def test_each_part_of_a_folder_outlasts_the_fitting_of_the_other(tmp_path, label
         assert {path.name: path.read_bytes() for path in folder.iterdir()} == both
 
 
-def test_evaluate_leaves_each_corpus_out_beside_the_baselines(tmp_path):
-    paths = [write_events(tmp_path / f"{name}.jsonl", narrow_stories(name)) for name in ("one", "two")]
+def test_evaluate_leaves_each_corpus_out_beside_the_baselines(tmp_path, monkeypatch):
+    fitted_on = []
+
+    def fit(corpora, *rest):
+        fitted_on.append([len(each) for each in corpora])
+        return assigner.fit(corpora, *rest)
+
+    monkeypatch.setattr("newsieve.training.evaluation.story_trials.fit", fit)
+    sizes = {"one": 48, "two": 45}
+    paths = [
+        write_events(tmp_path / f"{name}.jsonl", islice(narrow_stories(name), size))
+        for name, size in sizes.items()
+    ]
     saved = tmp_path / "results.json"
     _, output = run(evaluate, *paths, "--baseline", "tfidf", "--baseline", "minhash", "--json", saved)
     results = orjson.loads(saved.read_bytes())["results"]
     assert [(each["name"], *each["corpora"]) for each in results] == [
         (name, "one", "two") for name in ("default", "tfidf", "minhash")
     ]
+    assert fitted_on == [[sizes["two"]], [sizes["one"]]]
     assert results[1]["assigned"] > 0.9
     assert f"{results[1]['assigned']:.3f}" in output
 
