@@ -46,10 +46,10 @@ def compile_(
 ) -> Function:
     for callee in callees:
         _register(*callee)
-    if is_cached and (code := load(function)):
-        return code
     dispatcher = _dispatcher(function, is_cached=is_cached)
-    dispatcher.recompile()  # with nothing compiled yet, this only empties its cache, which may be damaged
+    with suppress(Exception):  # any cause but a damaged file comes again
+        return _ready(dispatcher, function)
+    dispatcher.recompile()  # with nothing compiled yet, this only empties its cache
     return _ready(dispatcher, function)
 
 
