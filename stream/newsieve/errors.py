@@ -49,6 +49,10 @@ class ConfigurationError(NewsieveError, ValueError):
     """A setting or a Kafka topic is wrong. Retrying does not help."""
 
 
+class MissingTopicError(ConfigurationError):
+    """A Kafka topic is not there, or is hidden, and cannot be created."""
+
+
 class BrokerError(NewsieveError):
     """Kafka could not be reached or refused a request."""
 

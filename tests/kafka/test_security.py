@@ -107,7 +107,8 @@ def test_the_documented_permissions_are_enough_and_a_missing_one_is_named(deploy
     def refusal():
         return deployment.start_worker(**limited).refusal()
 
-    assert f"cannot see or create the Kafka topic {names.sentences}" in refusal()
+    assert f"cannot see or create the Kafka topic {names.sentences}" in (said := refusal())
+    assert set(said.partition("Missing: ")[2].split(", ")) == {*names.topics, *names.story_topics}
     deployment.create_topics()
     for name in names.topics:
         allow(deployment, ResourceType.TOPIC, name, "DESCRIBE" if name == names.stories else "WRITE")

@@ -5,9 +5,7 @@ import time
 from types import SimpleNamespace
 
 import psutil
-import pytest
 
-from newsieve.compiled import functions
 from newsieve.worker.health import Health
 from newsieve.worker.metrics import Metrics
 from newsieve.worker.monitor import NoveltyMonitor
@@ -51,8 +49,7 @@ def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured():
     assert health.problem is None
 
 
-@pytest.mark.parametrize("where", ["background", "this process"])
-def test_compiling_excuses_events_that_wait_but_not_a_write_that_hangs(where, monkeypatch):
+def test_compiling_excuses_events_that_wait_but_not_a_write_that_hangs(monkeypatch):
     world, now = World(), [0.0]
     worker, health = world.worker().run(), Health(10, lambda: now[0])
     monitor = NoveltyMonitor(
@@ -62,9 +59,7 @@ def test_compiling_excuses_events_that_wait_but_not_a_write_that_hangs(where, mo
     monitor.measure_lag()
 
     def is_healthy_for_long(*, compiling):
-        progress = "running" if compiling and where == "background" else "ended"
-        monkeypatch.setattr(functions, "COMPILER", SimpleNamespace(progress=progress))
-        monkeypatch.setattr(functions.ENTRY_POINTS[0], "is_compiling", compiling and where == "this process")
+        monkeypatch.setattr("newsieve.worker.monitor.COMPILER", SimpleNamespace(is_running=compiling))
         for _ in range(2):
             now[0] += 11
             monitor.look()

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 import click
+from filelock import Timeout
 
 from newsieve.cli.console import progress
 from newsieve.errors import ConfigurationError
@@ -10,7 +11,8 @@ from newsieve.report.escaping import printable
 
 
 @click.command("compile")
-def command() -> None:
+@click.option("--wait/--no-wait", default=True, help="If another process is compiling, wait for it.")
+def command(wait: bool) -> None:
     """Compile the scoring code now, and wait for it.
 
     This is never needed. Without compiled code, newsieve gives the same scores more slowly, and compiles in
@@ -22,15 +24,20 @@ def command() -> None:
       newsieve compile
     """
     from newsieve.compiled.background import is_switched_off
-    from newsieve.compiled.cache import cache_folder
+    from newsieve.compiled.cache import cache_folder, cache_lock
     from newsieve.compiled.functions import fill_cache
 
     if is_switched_off():
         raise ConfigurationError("NUMBA_DISABLE_JIT is set, so nothing is compiled; unset it")
     with progress("Compiling, which takes a minute or two"):
-        import_module("newsieve.scorer")  # and with it every entry point
         try:
-            fill_cache()
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            with cache_lock().acquire(blocking=wait):
+                import_module("newsieve.scorer")  # and with it every entry point
+                fill_cache()
+        except Timeout:
+            click.echo("Another process is compiling.", err=True)
+            return
         except OSError as error:
             raise ConfigurationError(
                 f"cannot write to {cache_folder()} ({error.strerror}); point NUMBA_CACHE_DIR at a folder "

@@ -49,7 +49,7 @@ def command(
       newsieve score news.jsonl --html news.html > scores.jsonl
       newsieve score wire.rss post.atom --format csv > scores.csv
     """
-    from newsieve.compiled.functions import is_compiling
+    from newsieve.compiled.functions import COMPILER
     from newsieve.contract.outputs import SentenceScore, StoryEvent
     from newsieve.novelty.stage import NoveltyStage
     from newsieve.report import sheet
@@ -85,7 +85,7 @@ def command(
                         reading.take(output)
             sys.stdout.buffer.flush()
             done += len(batch)
-            say(f"{done:,} events scored" + ", slowly until the code is compiled" * is_compiling())
+            say(f"{done:,} events scored" + ", slowly until the code is compiled" * COMPILER.is_running)
         if html:
             say(f"Writing {html}")
             page = render(

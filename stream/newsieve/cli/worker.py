@@ -32,8 +32,7 @@ def command(**given: Any) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
-    from newsieve.compiled.background import COMPILER
-    from newsieve.compiled.functions import load_compiled
+    from newsieve.compiled.functions import COMPILER, load_compiled
     from newsieve.kafka.admin.layouts import prepare, prepare_shadow
     from newsieve.kafka.clients import connect
     from newsieve.worker.logs import configure_logs

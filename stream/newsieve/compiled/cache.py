@@ -5,6 +5,8 @@ from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
+from filelock import FileLock
+
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = (
     "compiled/*.py",
@@ -29,6 +31,11 @@ def cache_folder() -> Path:
         version += "-checked"
     home = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     return Path(os.path.expanduser(home), "newsieve", version).absolute()
+
+
+def cache_lock() -> FileLock:
+    """Held by the one process that is filling the cache."""
+    return FileLock(cache_folder() / "lock")
 
 
 def is_writable() -> bool:

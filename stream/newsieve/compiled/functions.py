@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
+from threading import Event
 from time import thread_time
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
-from filelock import FileLock
 
-from newsieve.compiled.background import COMPILER, Progress, is_switched_off
-from newsieve.compiled.cache import cache_folder, is_writable
+from newsieve.compiled.background import BackgroundCompiler, is_switched_off
+from newsieve.compiled.cache import is_writable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,24 +28,22 @@ class EntryPoint:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         self.run: Callable[..., Any] = self._until_compiled
-        self.is_compiled = self.is_compiling = False
-        self._looked_when: Progress | None = None
+        self.is_compiled = self._has_looked = False
 
-    def look_for_code(self) -> bool:
-        """In the cache, once for each step of the compiler's progress. Says whether it has any now."""
-        if not self.is_compiled and (progress := COMPILER.progress) != self._looked_when:
-            self._looked_when = progress
-            if not is_switched_off() and (is_writable() or progress == "given up"):
-                from newsieve.compiled import jit
+    def load(self) -> bool:
+        """From the cache. Says whether it has compiled code now."""
+        self._has_looked = True
+        if not (self.is_compiled or is_switched_off()) and is_writable():
+            from newsieve.compiled import jit
 
-                code = jit.load(self.function) if is_writable() else None
-                if not code and progress == "given up":
-                    self.is_compiling = True
-                    code = jit.compile_(self.function, CALLEES, is_cached=False)
-                    self.is_compiling = False
-                if code:
-                    self.run, self.is_compiled = code, True
+            if code := jit.load(self.function):
+                self.run, self.is_compiled = code, True
         return self.is_compiled
+
+    def compile(self, *, is_cached: bool) -> None:
+        from newsieve.compiled import jit
+
+        self.run, self.is_compiled = jit.compile_(self.function, CALLEES, is_cached=is_cached), True
 
     def interpret(self, *arguments: Any) -> Any:
         """As in compiled code, integers wrap, dividing by zero gives infinity, and results are plain."""
@@ -53,7 +51,7 @@ class EntryPoint:
             return _plain(self.function(*arguments))
 
     def _until_compiled(self, *arguments: Any) -> Any:
-        if self.look_for_code():
+        if not self._has_looked and self.load():
             return self.run(*arguments)
         started = thread_time()
         result = self.interpret(*arguments)
@@ -103,22 +101,25 @@ def in_place_of(python_form: F) -> Callable[[F], F]:
 
 def load_compiled() -> bool:
     """Load what the cache has now, so that no event waits for that. Says whether it had everything."""
-    return sum(entry.look_for_code() for entry in ENTRY_POINTS) == len(ENTRY_POINTS)
-
-
-def is_compiling() -> bool:
-    """In the background, or in this process."""
-    return COMPILER.progress == "running" or any(entry.is_compiling for entry in ENTRY_POINTS)
+    return sum(entry.load() for entry in ENTRY_POINTS) == len(ENTRY_POINTS)
 
 
 def fill_cache() -> None:
-    """Compile what it lacks of the entry points that have been imported. Processes take turns at this."""
+    """With what it lacks of the entry points that have been imported. Hold `cache_lock` meanwhile."""
+    for entry in ENTRY_POINTS:
+        entry.compile(is_cached=True)
+
+
+def _compile_here(exiting: Event) -> None:
     from newsieve.compiled import jit
 
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_folder() / "lock"):
+    with jit.stopped_by(exiting):
         for entry in ENTRY_POINTS:
-            jit.compile_(entry.function, CALLEES, is_cached=True)
+            if not entry.is_compiled:
+                entry.compile(is_cached=False)
+
+
+COMPILER = BackgroundCompiler(load_compiled, _compile_here)
 
 
 def _plain(result: Any) -> Any:

@@ -1,10 +1,10 @@
 """All that is asked of Numba. Importing it takes a while, so only a process with a use for it does."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from inspect import signature
-from threading import Lock
+from threading import Event, Lock
 from typing import Any
 
 import numba as untyped_numba
@@ -18,25 +18,37 @@ Function = Callable[..., Any]
 _LOCK = Lock()  # the cache folder is one of Numba's global settings
 
 
-class _RefuseToCompile(event.Listener):
-    """Numba announces a compilation only after it has missed in its cache."""
+class _StoppedError(BaseException):
+    """Numba would take an `Exception` for a fault in the function, and try it another way."""
 
-    def __init__(self, dispatcher: object) -> None:
-        self._dispatcher = dispatcher
+
+class _Stopper(event.Listener):
+    """Ends what Numba is about to do, if the condition holds of its event."""
+
+    def __init__(self, condition: Callable[[Any], bool]) -> None:
+        self._condition = condition
 
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"] is self._dispatcher:
-            raise LookupError
+        if self._condition(started):
+            raise _StoppedError
 
     def on_end(self, _: event.Event) -> None:
         pass
 
 
+@contextmanager
+def stopped_by(stop: Event) -> Iterator[None]:
+    """Once that is set, a compilation ends after the pass that it is in."""
+    with suppress(_StoppedError), event.install_listener("numba:run_pass", _Stopper(lambda _: stop.is_set())):
+        yield
+
+
 def load(function: Function) -> Function | None:
     """None if the cache lacks it, has it for another processor, or is damaged."""
-    with suppress(Exception):  # unpickling a damaged file may raise anything
+    with suppress(_StoppedError, Exception):  # unpickling a damaged file may raise anything
         dispatcher = _dispatcher(function, is_cached=True)
-        with event.install_listener("numba:compile", _RefuseToCompile(dispatcher)):
+        missed = _Stopper(lambda started: started.data["dispatcher"] is dispatcher)
+        with event.install_listener("numba:compile", missed):  # announced only after a miss in the cache
             return _ready(dispatcher, function)
     return None
 

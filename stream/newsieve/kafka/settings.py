@@ -59,7 +59,12 @@ class KafkaSettings(Settings):
     stories_topic: Name = Field(
         "novelty-stories", min_length=1, description="The Kafka topic of story events."
     )
-    partitions: int = Field(12, ge=1, le=10_000, description="For Kafka topics that have to be created.")
+    partitions: int = Field(
+        12,
+        ge=1,
+        le=10_000,
+        description="For `sentences`, if it has to be created. Its changelog and the outputs follow.",
+    )
     replication_factor: int | None = Field(
         None,
         ge=1,

@@ -4,7 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from time import monotonic, time
 
-from newsieve.compiled.functions import is_compiling
+from newsieve.compiled.functions import COMPILER
 from newsieve.errors import BrokerAwayError, JournalError
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.broker import Broker
@@ -53,7 +53,7 @@ class Monitor(ABC):
         self._health.beat()
         is_behind = any(self._ends.get(p.number, 0) > p.acknowledged or p.backlog for p in partitions)
         # A large event may take minutes as Python, and a restart for that would end the compiler too.
-        if self._is_waiting_for_kafka() or ((is_behind or owned.is_recovering) and not is_compiling()):
+        if self._is_waiting_for_kafka() or ((is_behind or owned.is_recovering) and not COMPILER.is_running):
             self._health.work_waits(self._layout.input)
         else:
             self._health.progressed(self._layout.input)

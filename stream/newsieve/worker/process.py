@@ -18,7 +18,7 @@ from prometheus_client import disable_created_metrics
 from newsieve.api.listener import listen
 from newsieve.api.read_queue import ReadQueue
 from newsieve.api.server import Api
-from newsieve.compiled.functions import is_compiling
+from newsieve.compiled.functions import COMPILER
 from newsieve.errors import NewsieveError
 from newsieve.kafka.broker import KafkaBroker
 from newsieve.kafka.clients import client_config
@@ -117,7 +117,7 @@ class Worker:
             self._folders[layout.changelog].path or "memory",
             self.address,
         )
-        if is_compiling():
+        if COMPILER.is_running:
             log.info("compiling in the background; until that ends, in a minute or two, scoring is slow")
         if layout.live:
             log.info("this is a shadow, whose scores go to %s", layout.names.scores)

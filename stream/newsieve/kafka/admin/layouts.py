@@ -1,8 +1,11 @@
 """Each stage's layout on a cluster. Whatever a deployment lacks there is an error that names the cure."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from confluent_kafka.admin import AclOperation, AdminClient
 
-from newsieve.errors import ConfigurationError
+from newsieve.errors import ConfigurationError, MissingTopicError
 from newsieve.kafka.admin.topic_configs import check_configs, replicas_of
 from newsieve.kafka.admin.topics import describe, ensure, ensure_input, partition_counts
 from newsieve.kafka.settings import KafkaSettings, OutputSettings
@@ -11,8 +14,10 @@ from newsieve.runtime.layout import MARGIN, PRODUCER_LIMIT, Layout
 
 def prepare(admin: AdminClient, settings: KafkaSettings) -> tuple[Layout, Layout]:
     """The novelty stage's and the stories stage's. It creates the Kafka topics that are missing."""
-    names, novelty = settings.names, _prepare_novelty(admin, settings)
-    counts = ensure(admin, settings, names.story_topics, 1, _replicas(admin, settings))
+    names = settings.names
+    with _naming_all_missing(admin, settings, *names.topics, *names.story_topics):
+        novelty = _prepare_novelty(admin, settings)
+        counts = ensure(admin, settings, names.story_topics, 1, _replicas(admin, settings))
     for name in names.story_topics:
         if counts[name] != 1:
             other = ", or name another with --articles-topic" * (name == names.articles)
@@ -30,7 +35,8 @@ def prepare_shadow(admin: AdminClient, settings: OutputSettings) -> Layout:
     """A shadow shares the live input, reads the live changelog once, and assigns no stories."""
     live, *_ = find(admin, settings.model_copy(update={"shadow": ""}))
     _check_permission(admin, AclOperation.READ, live.input, live.changelog)
-    return _prepare_novelty(admin, settings)._replace(live=live)
+    with _naming_all_missing(admin, settings, *settings.names.topics):
+        return _prepare_novelty(admin, settings)._replace(live=live)
 
 
 def find(admin: AdminClient, settings: KafkaSettings) -> list[Layout]:
@@ -66,6 +72,16 @@ def _prepare_novelty(admin: AdminClient, settings: KafkaSettings) -> Layout:
         forward_room=limits.get(names.sentences, PRODUCER_LIMIT) - MARGIN,
         dead_letter_room=limits.get(names.dead_letters, PRODUCER_LIMIT) - MARGIN,
     )
+
+
+@contextmanager
+def _naming_all_missing(admin: AdminClient, settings: KafkaSettings, *needed: str) -> Iterator[None]:
+    """So that an operator has to ask for them only once."""
+    try:
+        yield
+    except MissingTopicError as error:
+        missing = sorted(set(needed) - partition_counts(admin, settings).keys())
+        raise MissingTopicError(f"{error}. Missing: {', '.join(missing)}") from None
 
 
 def _stories_layout(admin: AdminClient, novelty: Layout) -> Layout:

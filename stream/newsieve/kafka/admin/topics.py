@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from confluent_kafka import KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AdminClient, NewTopic, TopicDescription
 
-from newsieve.errors import BrokerError, ConfigurationError
+from newsieve.errors import BrokerError, ConfigurationError, MissingTopicError
 from newsieve.kafka.admin.topic_configs import configs_of
 from newsieve.kafka.settings import KafkaSettings
 
@@ -75,9 +75,9 @@ def ensure(
                     f"({error.str()})"
                 ) from None
             if error.code() != KafkaError.TOPIC_ALREADY_EXISTS:
-                raise ConfigurationError(
+                raise MissingTopicError(
                     f"cannot see or create the Kafka topic {name} ({error.str()}); have it created "
-                    f"and grant access to it (docs/guides/kafka.md). Missing: {', '.join(missing)}"
+                    "and grant access to it (docs/guides/kafka.md)"
                 ) from None
     deadline = time.monotonic() + 30
     while unlisted := [name for name in missing if name not in counts]:
