@@ -107,7 +107,9 @@ class SimulatedWorker:
             self.stage = StoriesStage(assigner_named(settings.model), settings.story_breadth)
         else:
             limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
-            self.stage = NoveltyStage(model_named(settings.model), *limits, settings.alert_sources)
+            self.stage = NoveltyStage(
+                model_named(settings.model), *limits, settings.alert_sources, lambda: world.seconds
+            )
         folder = StateFolder(settings.state_dir, world.layout.changelog)
         self.runtime = Runtime(broker, self.stage, folder, world.layout, settings.policy, clock)
 

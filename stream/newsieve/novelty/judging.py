@@ -1,22 +1,43 @@
-"""Putting a batch's sentences before the judge, a few at a time."""
+"""Putting a batch's sentences before the judge, within the batch's time."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
 
 from newsieve.compiled import Floats
 from newsieve.novelty.citations import Citations
 from newsieve.novelty.context import Evidence
-from newsieve.novelty.judges.judge import Earlier, Judge, Verdict
+from newsieve.novelty.judges.judge import Case, Earlier, Judge, Verdict
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import Entry
 
-# The judge runs as soon as this many wait, and so before the stage takes another event. That is when the
-# runtime looks at its clock, so a slow judge overruns a batch's time by these and one event at most.
-CASES_AT_ONCE = 32
+Clock = Callable[[], float]  # in seconds
+RUN_SECONDS = 0.1
 
 
-@dataclass(slots=True)
-class _Case:
+class PacedJudge:
+    """Learns how many cases a judge gets through in RUN_SECONDS. That decides no verdict.
+
+    It runs as soon as so many wait, and so before the stage takes another event. That is when the runtime
+    looks at the time, which then includes the judge's. With no clock, it runs once for each batch.
+    """
+
+    def __init__(self, judge: Judge, clock: Clock | None) -> None:
+        self._judge, self._clock = judge, clock
+        self.cases_at_once = 1.0 if clock else math.inf
+
+    def __call__(self, cases: Sequence[Case]) -> Sequence[Verdict]:
+        if not self._clock:
+            return self._judge.judge(cases)
+        started = self._clock()
+        verdicts = self._judge.judge(cases)
+        seconds = self._clock() - started
+        self.cases_at_once = len(cases) * RUN_SECONDS / seconds if seconds > 0 else 2 * self.cases_at_once
+        return verdicts
+
+
+class _Case(Struct):
     text: str
     columns: Floats
     _topic: Topic
@@ -40,7 +61,7 @@ class _Case:
 class Judging:
     """Keep one for one batch."""
 
-    def __init__(self, judge: Judge, citations: Citations) -> None:
+    def __init__(self, judge: PacedJudge, citations: Citations) -> None:
         self._judge, self._citations = judge, citations
         self._waiting: list[_Case] = []
         self._verdicts: list[Verdict] = []
@@ -51,7 +72,7 @@ class Judging:
                 self._waiting.append(
                     _Case(row.text, evidence.features, topic, entry, evidence, self._citations)
                 )
-        if len(self._waiting) >= CASES_AT_ONCE:
+        if self._waiting and len(self._waiting) >= self._judge.cases_at_once:
             self._run()
 
     def verdicts(self) -> Iterator[Verdict]:
@@ -61,5 +82,5 @@ class Judging:
         return iter(self._verdicts)
 
     def _run(self) -> None:
-        self._verdicts += self._judge.judge(self._waiting)
+        self._verdicts += self._judge(self._waiting)
         self._waiting = []

@@ -16,7 +16,7 @@ from newsieve.novelty.context import Evidence
 from newsieve.novelty.erasing import entries_after, forget, retract
 from newsieve.novelty.judges.judge import Judge
 from newsieve.novelty.judges.model import load_model
-from newsieve.novelty.judging import Judging
+from newsieve.novelty.judging import Clock, Judging, PacedJudge
 from newsieve.novelty.topic import Topic, identity
 from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES, ScoringSettings
 from newsieve.stage import Answer, Input, Result, State
@@ -49,7 +49,7 @@ class _Draft:
 class _Batch:
     """One call of the stage, so far."""
 
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: PacedJudge) -> None:
         self.opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it
         self.drafts: list[_Draft] = []
         self.answers: list[Answer] = []
@@ -73,7 +73,9 @@ class NoveltyStage:
         topic_sentences: int,
         context_memory_mb: float,
         alert_sources: int = ALERT_SOURCES,
+        clock: Clock | None = None,
     ) -> None:
+        """Give a `clock` where a batch has a time limit."""
         if not 0 <= threshold <= 1:
             raise ConfigurationError(f"the threshold must be between 0 and 1, not {threshold}")
         if topic_sentences < 1:
@@ -82,7 +84,7 @@ class NoveltyStage:
             raise ConfigurationError(
                 f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources!r}"
             )
-        self.judge = judge
+        self.judge, self._paced = judge, PacedJudge(judge, clock)
         self.cache = TopicCache[Topic](int(context_memory_mb * 2**20))
         self.rebuilds = 0  # of contexts, from a history
         self._threshold = threshold
@@ -90,9 +92,9 @@ class NoveltyStage:
         self._alert_sources = alert_sources
 
     @classmethod
-    def from_settings(cls, settings: ScoringSettings) -> Self:
+    def from_settings(cls, settings: ScoringSettings, clock: Clock | None = None) -> Self:
         limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
-        return cls(load_model(settings.model), *limits, settings.alert_sources)
+        return cls(load_model(settings.model), *limits, settings.alert_sources, clock)
 
     def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
         """Read a whole batch before judging any of it: each step then stays in the processor's caches."""
@@ -101,7 +103,7 @@ class NoveltyStage:
         return read
 
     def __call__(self, state: State, source: str, inputs: Iterator[Input]) -> Result:
-        batch = _Batch(self.judge)
+        batch = _Batch(self._paced)
         opened, answers, counts = batch.opened, batch.answers, batch.counts
         try:
             erasing = self._start(state, source, inputs, batch)

@@ -60,7 +60,7 @@ class Worker:
         changelogs = [settings.names.changelog] if settings.shadow else settings.names.changelogs
         self._folders = {name: StateFolder(settings.state_dir, name) for name in changelogs}
         self._novelty, self._stories = (
-            NoveltyStage.from_settings(settings),
+            NoveltyStage.from_settings(settings, time.perf_counter),
             StoriesStage.from_settings(settings),
         )
         self.health = Health(settings.stall_seconds)

@@ -6,7 +6,7 @@ from newsieve.contract.events import parse_event
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 from newsieve.novelty.judges.judge import Verdict
-from newsieve.novelty.judging import CASES_AT_ONCE
+from newsieve.novelty.judging import RUN_SECONDS
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.local import LocalStage
 from tests.rig.simulation import World
@@ -72,6 +72,20 @@ def test_a_batch_ends_when_the_judge_has_used_up_its_second(monkeypatch):
     while not worker.poll():
         pass
     assert len(worker.batch[0]) == 400
-    assert 1 < worker.handle().seconds <= 1 + 0.01 * CASES_AT_ONCE
+    assert 1 < worker.handle().seconds <= 1 + 2 * RUN_SECONDS
     worker.run()
     assert [each["seq"] for each in world.outputs()] == list(range(400))
+
+
+def test_a_fast_judge_is_given_whole_batches(monkeypatch):
+    world, sizes = World().publish([{"topic": "t", "text": f"Gauge {n} rose."} for n in range(400)]), []
+    worker = world.worker()
+
+    def quickly(cases):
+        world.seconds += 1e-5 * len(cases)
+        sizes.append(len(cases))
+        return [Verdict(0.9, "new")] * len(cases)
+
+    monkeypatch.setattr(worker.stage.judge, "judge", quickly)
+    worker.run()
+    assert sizes == [1, 398]
