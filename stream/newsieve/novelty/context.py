@@ -1,8 +1,7 @@
 """What a topic has said so far, in the form that features read."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from newsieve.compiled import Floats
 from newsieve.novelty.features.kernel import measure_sentence
@@ -17,8 +16,7 @@ _ROOM_FOR_CHANGES = 256  # bytes
 _NO_TERMS = read_sentence("", "en")
 
 
-@dataclass(slots=True)
-class Evidence:
+class Evidence(Struct, gc=False):
     """What a sentence is beside its context, before any model has weighed it."""
 
     features: Floats

@@ -4,7 +4,8 @@ Like a context, they are a pure function of the retained entries. They never dec
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from newsieve.state.entries import (
     NEWS,
@@ -25,8 +26,7 @@ _FEW_TERMS = 2
 _BYTES_PER_SENTENCE = 170
 
 
-@dataclass(slots=True, eq=False)
-class Fact:
+class Fact(Struct, eq=False, gc=False):
     id: str
     first: int = -1  # the seq of its first telling, while that is retained
     score: float = _UNSCORED

@@ -38,12 +38,19 @@ class PacedJudge:
 
 
 class _Case(Struct):
-    text: str
-    columns: Floats
     _topic: Topic
     _entry: Entry
+    _position: int
     _evidence: Evidence
     _citations: Citations
+
+    @property
+    def text(self) -> str:
+        return self._entry.rows[self._position].text
+
+    @property
+    def columns(self) -> Floats:
+        return self._evidence.features
 
     @property
     def lang(self) -> str:
@@ -67,11 +74,9 @@ class Judging:
         self._verdicts: list[Verdict] = []
 
     def add(self, topic: Topic, entry: Entry, measured: Sequence[Evidence]) -> None:
-        for row, evidence in zip(entry.rows, measured, strict=True):
+        for position, evidence in enumerate(measured):
             if evidence.certain is None:
-                self._waiting.append(
-                    _Case(row.text, evidence.features, topic, entry, evidence, self._citations)
-                )
+                self._waiting.append(_Case(topic, entry, position, evidence, self._citations))
         if self._waiting and len(self._waiting) >= self._judge.cases_at_once:
             self._run()
 

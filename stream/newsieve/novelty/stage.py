@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Self
 
 import orjson
+from msgspec import Struct
 
 from newsieve.contract.events import ERASING, Event
 from newsieve.errors import ConfigurationError
@@ -29,8 +29,7 @@ from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentences
 
 
-@dataclass(slots=True)
-class _Draft:
+class _Draft(Struct):
     """An entry that waits for its verdicts."""
 
     topic: Topic
@@ -59,8 +58,7 @@ class _Batch:
 
     def add(self, draft: _Draft) -> None:
         self.drafts.append(draft)
-        if draft.entry.is_scored:
-            self.judging.add(draft.topic, draft.entry, draft.measured)
+        self.judging.add(draft.topic, draft.entry, draft.measured)
 
 
 class NoveltyStage:
@@ -218,7 +216,7 @@ class NoveltyStage:
             draft.earlier = topic.articles.get(entry.doc_id)
         topic.add(offset, entry)
         for sentence in sentences:
-            if entry.is_scored:
+            if entry.op != "seed":
                 draft.measured.append(topic.context.measure(sentence, remember=True))
             else:
                 topic.context.add(sentence)
