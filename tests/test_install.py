@@ -56,7 +56,7 @@ def test_an_installed_wheel_scores_and_runs_the_demo(run, wheel, tmp_path):
         assert [score["model"] for score in json_lines(scored.stdout)] == [f"{model}@{version}"] * 2, (
             scored.stderr
         )
-    assert len(list(tmp_path.glob("env/**/newsieve/training/lessons/*.txt"))) >= 2
+    assert len(list(tmp_path.glob("env/**/newsieve/training/novelty/lessons/*.txt"))) >= 2
     for vectors in (found := list(tmp_path.glob("env/**/newsieve/models/*/vectors.npz"))):
         assert "all-MiniLM-L6-v2" in vectors.with_name("NOTICE").read_text()
         assert "Apache License" in vectors.with_name("LICENSE.vectors").read_text()

@@ -3,12 +3,12 @@
 import inspect
 import random
 from collections import Counter
-from dataclasses import astuple
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 
 from newsieve import Scorer
 from newsieve.compiled import jit

@@ -81,7 +81,7 @@ def test_the_panels_agree_with_the_outputs(watched):
     buckets = {labels["le"]: value for labels, value in ask(prometheus, "Score distribution", "{{le}}")}
     assert buckets["0.3"] == share(lambda score: score["score"] <= 0.3)
     assert ask(prometheus, "Ready workers", "Ready workers") == [({}, 2)]
-    assert [ask(prometheus, "Who assigns", legend)[0][1] for legend in ("able", "assigning")] == [2, 1]
+    assert ask(prometheus, "Who assigns", "assigning") == [({}, 1)]
     assert len(ask(prometheus, "Lag by partition", "{{partition}}")) == 4
     assert [value > 0 for _, value in ask(prometheus, "Dead letters by reason", "{{reason}}")] == [True] * 3
     [(model, _)] = ask(prometheus, "Model", "{{model}} above {{threshold}}")

@@ -184,7 +184,7 @@ class Schedule:
             self.world.seconds += 90_000 * self.strikes("a day passes", 0.01)
         if self._workers:
             return
-        if cluster.commits and self.strikes("group moved", 0.1):
+        if cluster.commits and self.strikes("group moved", 0.3):
             place = rng.choice(sorted(cluster.commits))
             cluster.commits[place] = Commit(rng.randint(0, cluster.log(*place).end), "")
         for path in sorted(self._backup.parent.glob("[ab]/*/*.sqlite")):

@@ -1,8 +1,8 @@
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from newsieve import Scorer
 from newsieve.inference.folder import SHIPPED
