@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from newsieve.contract.events import Event, parse_event
-from newsieve.contract.outputs import DocumentScore, Forgotten, Merge, SentenceScore, StoryEvent
+from newsieve.contract.outputs import DocumentScore, Merge, SentenceScore, StoryEvent
 from newsieve.state.entries import Entry
 from newsieve.state.history import History, Write
-from newsieve.state.outputs import developments, document_score, receipts, sentence_scores
+from newsieve.state.outputs import developments, document_score, forgotten, receipts, sentence_scores
 from newsieve.text.terms import Sentence
 
 Output = SentenceScore | DocumentScore
@@ -47,10 +47,7 @@ class Answer(NamedTuple):
     def story_events(self) -> Sequence[StoryEvent]:
         """A feed that is polled again must not ring the alarm again."""
         if self.forgotten is not None:
-            score_id = self.entry.score_id(0)
-            return [
-                Forgotten(type="forgotten", score_id=score_id, topic=self.topic, sentences=self.forgotten)
-            ]
+            return [forgotten(self.topic, self.entry, self.forgotten)]
         if self.entry.erasure is not None:
             return receipts(self.topic, self.entry, self.entry.erasure)
         return [] if self.is_redelivery else developments(self.topic, self.entry)

@@ -1,12 +1,6 @@
 """A hash table from non-zero 31-bit keys to numbers: an array with a row for each slot."""
 
-from newsieve.compiled import (
-    Ints,
-    IntTable,
-    entry_point,
-    inner,
-    long,
-)
+from newsieve.compiled import Ints, IntTable, entry_point, inner, long
 
 
 @inner

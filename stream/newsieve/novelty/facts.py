@@ -7,11 +7,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from newsieve.state.entries import (
-    NEWS,
-    Entry,
-    ScoredRow,
-)
+from newsieve.state.entries import NEWS, Entry, ScoredRow
 from newsieve.text.marking import FLAGS, KEY
 from newsieve.text.terms import read_sentence, term_keys
 from newsieve.text.tokens import NUMBER

@@ -114,9 +114,8 @@ class Topic:
             self.facts.add_stored(entry, facts, seqs)
             self._index(offset, entry)
             self.next_seq = entry.seq + len(entry.rows)
-            yield from read_sentences([row.text for row in entry.rows], entry)[
-                max(0, self.floor - entry.seq) :
-            ]
+            texts = [row.text for row in entry.rows]
+            yield from read_sentences(texts, entry)[max(0, self.floor - entry.seq) :]
 
     def _index(self, offset: int, entry: Entry) -> None:
         self.offsets.append(offset)

@@ -18,11 +18,7 @@ from newsieve.contract.times import days_of
 from newsieve.queries.cursors import Place
 from newsieve.queries.gists import Gist, gist_of
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
-from newsieve.state.entries import (
-    Entry,
-    Row,
-    ScoredRow,
-)
+from newsieve.state.entries import Entry, Row, ScoredRow
 from newsieve.state.formats import decode, is_retraction
 from newsieve.state.history import END
 

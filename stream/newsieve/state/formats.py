@@ -58,13 +58,13 @@ def is_known(value: bytes) -> bool:
 def check_format(value: bytes) -> None:
     """Raises `JournalError` for a later release's record, and some other error for what is no record."""
     if not is_known(value):
-        raise JournalError(
-            f"the journal holds a record of format {_format_of(value)!r}; run a newer newsieve on it"
-        )
+        found = orjson.loads(_first_line(value))[0]
+        raise JournalError(f"the journal holds a record of format {found!r}; run a newer newsieve on it")
 
 
-def _format_of(value: bytes) -> Any:
-    return orjson.loads(_first_line(value))[0]
+def _number_of(head: bytes) -> int:
+    """The format of an entry whose head has been decoded."""
+    return int(head[1 : head.index(b",")])
 
 
 def _first_line(value: bytes) -> bytes:
@@ -110,7 +110,7 @@ def decode_row(head: bytes, entry: Entry, line: bytes, position: int) -> Row:
     if head.startswith(_PRESENT):
         return _SCORED_ROW.decode(line)
     row = orjson.loads(line)
-    for older in range(_format_of(head), entries.FORMAT):
+    for older in range(_number_of(head), entries.FORMAT):
         row = _UPGRADES[older].row(row, entry.score_id(position))
     return msgspec.convert(row, ScoredRow)
 
@@ -122,7 +122,7 @@ def with_rows(encoded: bytes, rows: Mapping[int, ScoredRow]) -> bytes:
     had given up, and that a frozen worker may yet delete.
     """
     head, *lines = encoded.split(b"\n")
-    older = _UPGRADES.get(_format_of(head))
+    older = _UPGRADES.get(_number_of(head))
     for position, row in rows.items():
         line = _encode_row(row)
         lines[position] = orjson.dumps(orjson.loads(line)[: older.row_length]) if older else line

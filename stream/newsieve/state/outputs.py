@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable
 
-from newsieve.contract.outputs import Change, Closest, Development, DocumentScore, Retraction, SentenceScore
+from newsieve.contract.outputs import (
+    Change,
+    Closest,
+    Development,
+    DocumentScore,
+    Forgotten,
+    Retraction,
+    SentenceScore,
+)
 from newsieve.state.entries import ChangedFigure, Citation, Entry, Erasure, StoredDevelopment
 
 # Past any sentence's position, so that these `score_id`s are their own.
@@ -72,7 +80,7 @@ def developments(topic: str, entry: Entry) -> list[Development]:
     return [
         _development(topic, entry, position, fired)
         for position, row in enumerate(entry.scored_rows)
-        if row.development and (fired := row.fired)
+        if (fired := row.fired)
     ]
 
 
@@ -88,6 +96,10 @@ def receipts(topic: str, entry: Entry, erasure: Erasure) -> list[Retraction]:
         )
         for number, start in enumerate(range(0, len(ids) or 1, _IDS_IN_A_RECEIPT))
     ]
+
+
+def forgotten(topic: str, entry: Entry, sentences: int) -> Forgotten:
+    return Forgotten(type="forgotten", score_id=entry.score_id(0), topic=topic, sentences=sentences)
 
 
 def _development(topic: str, entry: Entry, position: int, fired: StoredDevelopment) -> Development:

@@ -16,16 +16,7 @@ from newsieve.compiled import (
     long,
     square,
 )
-from newsieve.stories.index import (
-    ARTICLES,
-    CANDIDATES,
-    LANGUAGE,
-    SIZE,
-    Index,
-    days_apart,
-    nearest,
-    weighed,
-)
+from newsieve.stories.index import ARTICLES, CANDIDATES, LANGUAGE, SIZE, Index, days_apart, nearest, weighed
 from newsieve.stories.profile import HEADLINE, KEY, NAME, TRAITS
 
 # Few, on purpose. Given a text's length or a story's size, a model learns to tell its corpora apart by them.

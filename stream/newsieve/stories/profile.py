@@ -6,14 +6,7 @@ from itertools import accumulate, takewhile
 
 import numpy as np
 
-from newsieve.compiled import (
-    Ints,
-    IntTable,
-    LongRow,
-    entry_point,
-    inner,
-    long,
-)
+from newsieve.compiled import Ints, IntTable, LongRow, entry_point, inner, long
 from newsieve.compiled.table import get
 from newsieve.contract.events import Event
 from newsieve.text import marking, tokens

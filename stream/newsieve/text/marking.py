@@ -2,14 +2,7 @@
 
 import numpy as np
 
-from newsieve.compiled import (
-    Bytes,
-    Ints,
-    IntTable,
-    entry_point,
-    inner,
-    long,
-)
+from newsieve.compiled import Bytes, Ints, IntTable, entry_point, inner, long
 from newsieve.text.tokens import (
     BALKS,
     BREAK,

@@ -191,4 +191,4 @@ class Metrics:
         self._scores.observe([row.score for row in rows])
         self._sentences.inc(len(rows))
         self._novel.inc(sum(row.novel for row in rows))
-        self._developments.inc(sum(1 for row in rows if row.development and row.fired))
+        self._developments.inc(sum(1 for row in rows if row.fired))

@@ -4,12 +4,7 @@ import math
 
 import numpy as np
 
-from newsieve.compiled import (
-    Floats,
-    double,
-    inner,
-    long,
-)
+from newsieve.compiled import Floats, double, inner, long
 from newsieve.novelty.features.news.counts import change_in
 from newsieve.novelty.features.news.polarity import polarity_changed
 from newsieve.novelty.retrieval.comparison import END, FIRST, NUMBERED, OCCURRENCES, SHARED, Comparison

@@ -10,16 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import (
-    Floats,
-    FloatTable,
-    Ints,
-    LongTable,
-    double,
-    entry_point,
-    inner,
-    long,
-)
+from newsieve.compiled import Floats, FloatTable, Ints, LongTable, double, entry_point, inner, long
 from newsieve.novelty.features.family import Family
 from newsieve.novelty.features.news.article import progress
 from newsieve.novelty.retrieval.figures import value_of

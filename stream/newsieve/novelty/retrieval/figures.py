@@ -7,17 +7,7 @@ most. So "killed 60" and "the death toll is 164" have like profiles, and no word
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import (
-    Floats,
-    Int8Table,
-    Ints,
-    allocating,
-    dot,
-    double,
-    inner,
-    long,
-    single,
-)
+from newsieve.compiled import Floats, Int8Table, Ints, allocating, dot, double, inner, long, single
 from newsieve.inference.vectors import rarity
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (

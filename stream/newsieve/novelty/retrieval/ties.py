@@ -4,14 +4,7 @@ import math
 
 import numpy as np
 
-from newsieve.compiled import (
-    Floats,
-    Ints,
-    allocating,
-    inner,
-    long,
-    single,
-)
+from newsieve.compiled import Floats, Ints, allocating, inner, long, single
 from newsieve.compiled.table import get
 from newsieve.novelty.retrieval.figures import (
     AMOUNT,

@@ -111,8 +111,6 @@ class Store:
         self.histories = Histories(db)
         self._anchors = RankedTable(db, "anchors")
         self.checkpoints = RankedTable(db, "checkpoints")  # changelog records, ranked by position
-        self.loose = RankedTable(
-            db, "loose"
-        )  # changelog records that are in no history yet, ranked by offset
+        self.loose = RankedTable(db, "loose")  # changelog records in no history yet, ranked by offset
         self.markers = RankedTable(db, "markers")  # each topic's latest marker's key, ranked by its time
         self.retired = RankedTable(db, "retired")  # keys to delete from the changelog, in order of rank

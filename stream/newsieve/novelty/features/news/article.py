@@ -3,10 +3,7 @@
 import math
 from typing import NamedTuple
 
-from newsieve.compiled import (
-    inner,
-    long,
-)
+from newsieve.compiled import inner, long
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import NUMBERED, SHARED, Comparison
 from newsieve.novelty.retrieval.index import COUNT, START, is_same_article

@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import (
-    inner,
-    square,
-)
+from newsieve.compiled import inner, square
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import Comparison
 from newsieve.novelty.retrieval.figures import AMOUNT, QUANTITY, SORT, TERM, value_of

@@ -5,12 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import (
-    Ints,
-    allocating,
-    inner,
-    long,
-)
+from newsieve.compiled import Ints, allocating, inner, long
 from newsieve.compiled.table import get
 from newsieve.inference.vectors import cosine_of
 from newsieve.novelty.features.family import IndexFamily

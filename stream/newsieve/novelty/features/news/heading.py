@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from newsieve.compiled import (
-    inner,
-)
+from newsieve.compiled import inner
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import Comparison
 from newsieve.text.marking import FLAGS, MARKS

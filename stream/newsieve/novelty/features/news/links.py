@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import (
-    allocating,
-    inner,
-)
+from newsieve.compiled import allocating, inner
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import COMPANY, SEEN, SHARED, Comparison
 from newsieve.text.marking import FLAGS, MARKS

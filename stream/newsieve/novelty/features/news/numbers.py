@@ -2,20 +2,13 @@
 
 from typing import NamedTuple
 
-from newsieve.compiled import (
-    inner,
-    long,
-)
+from newsieve.compiled import inner, long
 from newsieve.compiled.table import get
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import END, FIRST, SEEN, SHARED, Comparison
 from newsieve.novelty.retrieval.figures import rounds, value_of
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
-from newsieve.text.tokens import (
-    NEGATION,
-    NEW_CLAUSE,
-    NUMBER,
-)
+from newsieve.text.tokens import NEGATION, NEW_CLAUSE, NUMBER
 
 
 class Columns(NamedTuple):

@@ -4,23 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.compiled import (
-    inner,
-    long,
-)
+from newsieve.compiled import inner, long
 from newsieve.compiled.table import get
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import END, FIRST, SHARED, Comparison
 from newsieve.text.marking import FLAGS, KEY, MARKS
-from newsieve.text.tokens import (
-    BALKS,
-    DENIAL,
-    FALLING,
-    NEGATED,
-    NEGATION,
-    PASSES,
-    RISING,
-)
+from newsieve.text.tokens import BALKS, DENIAL, FALLING, NEGATED, NEGATION, PASSES, RISING
 
 
 class Columns(NamedTuple):

@@ -6,9 +6,7 @@ None of these is the size of the context: sentences about other things leave the
 import math
 from typing import NamedTuple
 
-from newsieve.compiled import (
-    inner,
-)
+from newsieve.compiled import inner
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import SEEN, SHARED, Comparison
 from newsieve.text.marking import MARKS

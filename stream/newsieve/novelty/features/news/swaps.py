@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-from newsieve.compiled import (
-    inner,
-    long,
-)
+from newsieve.compiled import inner, long
 from newsieve.compiled.table import get
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import BEST_SHARED, COMPANY, END, FIRST, SHARED, Comparison

@@ -3,9 +3,7 @@
 import math
 from typing import NamedTuple
 
-from newsieve.compiled import (
-    inner,
-)
+from newsieve.compiled import inner
 from newsieve.novelty.features.family import IndexFamily
 from newsieve.novelty.retrieval.comparison import BEST_SHARED, COMPANY, SEEN, Comparison
 from newsieve.text.marking import FLAGS, PAYLOAD
