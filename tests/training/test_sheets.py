@@ -81,6 +81,50 @@ def test_a_row_keeps_its_language(tmp_path):
     assert [each.sentence.terms[0].stem for each in story.examples] == ["3.2", "3200", "3200"]
 
 
+@pytest.mark.parametrize(
+    ("given", "change"),
+    [
+        *((cell, ("12", "31")) for cell in ("12>31", "12 -> 31", " 12 → 31", '["12", "31"]', "['12', '31']")),
+        (["1,200", "3.5 million"], ("1,200", "3.5 million")),
+        ([12, 31], ("12", "31")),
+        ("-5->-7", ("-5", "-7")),
+        *((none, ()) for none in ([], "none", "None", "[]")),
+        *((unfit, None) for unfit in (None, "", "12", "12>", "1>2>3", ["12"], [None, "31"], "[a]", True)),
+    ],
+)
+def test_a_change_is_read_as_written(given, change, tmp_path):
+    rows = [
+        {"topic": "t", "text": "Twelve died.", "novel": True, "change": None},
+        {"topic": "t", "text": "31 died.", "novel": None, "change": given},
+    ]
+    for path in write_events(tmp_path / "a.jsonl", rows), save(tmp_path / "a.csv", rows):
+        (story,) = read_corpora([path])
+        assert [(each.novel, each.change) for each in story.examples] == [(True, None), (None, change)]
+
+
+def test_key_is_given_or_follows_from_a_readers_facts(tmp_path):
+    labels = [
+        ({"label": "new", "facts": ["a"], "alone": True}, True, True),
+        ({"label": "new", "facts": [], "alone": False}, False, False),
+        ({"label": "new", "facts": ["a"], "key": False}, False, None),
+        ({"key": "yes", "alone": "no"}, True, False),
+        ({"label": "new", "key": "abc", "alone": "?"}, None, None),
+        ({"facts": ["a"]}, None, None),
+    ]
+    empty = dict.fromkeys(["label", "facts", "key", "alone"])
+    rows = [{"topic": "t", "text": "Rain fell.", **empty, **given} for given, _, _ in labels]
+    for path in write_events(tmp_path / "a.jsonl", rows), save(tmp_path / "a.csv", rows):
+        (story,) = read_corpora([path])
+        assert [(each.key, each.alone) for each in story.examples] == [each[1:] for each in labels]
+
+
+def test_of_a_row_delivered_twice_the_labelled_one_counts(tmp_path):
+    (row,) = sheet(tmp_path, [{"topic": "t", "text": "Rain fell."}])
+    for cells in ("", "true"), ("true", ""):
+        (story,) = read_corpora([save(tmp_path / "a.csv", [row | {"key": cell} for cell in cells])])
+        assert [each.key for each in story.examples] == [True]
+
+
 @given(st.text("'=-@ 01e.aTRUEmay\t", max_size=6))
 def test_the_guard_can_be_taken_off(text):
     assert unguarded(guarded(text)) == text

@@ -16,6 +16,8 @@ from newsieve.training.corpora.sheets import READERS_LABELS, UNJUDGED, Labelling
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")
 _PLACE = re.compile(r"([0-9]{1,9})(?:[.,]00?)?")
 _FACT = re.compile(r"[^\s,;\[\]\"']+")  # in a cell such as `a b` or `["a", "b"]`
+_ARROW = re.compile(r"-?>|→")
+_QUOTED = re.compile(r"[\"']([^\"']*)[\"']")
 
 
 class Example(NamedTuple):
@@ -26,6 +28,9 @@ class Example(NamedTuple):
     tells: int | None = None  # the place in its topic of the sentence that it repeats or changes
     facts: frozenset[str] | None = None  # those that it tells
     figure: bool = False  # it is the first to give one of the story's figures
+    alone: bool | None = None  # it can be quoted alone
+    change: tuple[str, ...] | None = None  # a figure's old and new value as written; empty if none changed
+    key: bool | None = None  # it tells a key fact
 
 
 @dataclass
@@ -120,7 +125,23 @@ def _further_labels(fields: dict[str, Any], novel: bool | None, place: int) -> d
         found["tells"] = int(tells[1])
     if isinstance(facts := fields.get("facts"), list | str):
         found["facts"] = frozenset(map(str, _FACT.findall(facts) if isinstance(facts, str) else facts))
-    return found
+    key = read_truth(fields.get("key"))
+    if key is None and "label" in found and "facts" in found:
+        key = bool(found["facts"])
+    alone, change = read_truth(fields.get("alone")), _change(fields.get("change"))
+    return found | {"key": key, "alone": alone, "change": change}
+
+
+def _change(value: object) -> tuple[str, ...] | None:
+    """From a list, or from a cell such as `12>31`, `12 -> 31`, `12 → 31`, `["12", "31"]` or `none`."""
+    if isinstance(value, str):
+        if (cell := value.strip()).lower() in ("none", "[]"):
+            return ()
+        value = (cell.startswith("[") and _QUOTED.findall(cell)) or _ARROW.split(cell)
+    if not isinstance(value, list) or len(value) not in (0, 2):
+        return None
+    figures = tuple(str(each).strip() if type(each) in (str, int, float) else "" for each in value)
+    return figures if all(figures) else None
 
 
 def _label(value: object) -> bool | None:

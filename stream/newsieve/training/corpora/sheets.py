@@ -15,6 +15,7 @@ READERS_LABELS = {"new": True, "update": True, "repeat": False, "junk": False}  
 UNJUDGED = ("", "none", "null")
 _KINDS = {"novel": "new", "denial": "update", "boilerplate": "junk"}  # as labels
 _OF_A_SCORE = "score_id", "score", "model"
+_FURTHER_LABELS = "tells", "facts", "alone", "key", "change"
 
 
 class Labelling(NamedTuple):
@@ -89,9 +90,13 @@ def _each_once(lines: list[Line]) -> list[Line]:
     for line in lines:
         fields = line.fields
         key = line.number if "score_id" not in fields else repr([fields["score_id"], fields.get("text")])
-        if key not in kept or _verdict(kept[key].fields) is None:
+        if key not in kept or _labels_given(fields) > _labels_given(kept[key].fields):
             kept[key] = line
     return list(kept.values())
+
+
+def _labels_given(fields: dict[str, Any]) -> tuple[bool, int]:
+    return _verdict(fields) is not None, sum(name in fields for name in _FURTHER_LABELS)
 
 
 def _in_order(lines: list[Line], warn: Callable[[str], None]) -> list[Line]:
