@@ -137,7 +137,8 @@ def _change(value: object) -> tuple[str, ...] | None:
     if isinstance(value, str):
         if (cell := value.strip()).lower() in ("none", "[]"):
             return ()
-        value = (cell.startswith("[") and _QUOTED.findall(cell)) or _ARROW.split(cell)
+        is_list = cell.startswith("[")
+        value = (_QUOTED.findall(cell) or cell.strip("[]").split(",")) if is_list else _ARROW.split(cell)
     if not isinstance(value, list) or len(value) not in (0, 2):
         return None
     figures = tuple(str(each).strip() if type(each) in (str, int, float) else "" for each in value)
