@@ -10,9 +10,6 @@ from newsieve.novelty.retrieval.index import Index
 from newsieve.text.terms import Sentence, read_sentence
 
 BOILERPLATE = 0.65  # the chance above which a sentence is taken for it. Below, the second stage weighs it.
-_SOURCES = 6  # that are weighed against each other for a repeat
-_NO_SOURCES = np.zeros((0, 2))
-_ROOM_FOR_CHANGES = 256  # bytes
 _NO_TERMS = read_sentence("", "en")
 
 
@@ -25,22 +22,9 @@ class Evidence(Struct, gc=False):
     new_terms: list[str]
     closest: int | None  # its seq
     similarity: float
-    _sources: Floats
-    _floor: int = 0
-    _changes: bytes | bytearray = b""
-
-    @property
-    def sources(self) -> list[tuple[int, float]]:
-        """If it is a repeat and no copy: the seq and the weight of each sentence that it may retell."""
-        return [(self._floor + int(number), weight) for number, weight in self._sources.tolist() if weight]
-
-    @property
-    def changes(self) -> list[tuple[int, str, str]]:
-        """If it is an update: each earlier sentence's seq, the figure there, and the one that replaces it."""
-        lines = self._changes.decode().split("\n")
-        return [
-            (self._floor + int(lines[at]), lines[at + 1], lines[at + 2]) for at in range(0, len(lines) - 1, 3)
-        ]
+    standalone: float | None
+    seq: int  # its own, or for a probe the one that it would have. Pairs count back from it.
+    likeliest_change: tuple[int, int, int] = (0, 0, 0)  # as in explanation.py
 
 
 class Context:
@@ -70,23 +54,24 @@ class Context:
 
     def measure(self, sentence: Sentence, *, remember: bool) -> Evidence:
         """A sentence with no terms and an exact repeat score 0; a topic's first terms score 1."""
+        index, recipe, floor = self._index, self._recipe, self.floor
+        features, seq = np.zeros(len(recipe.columns)), floor + index.count
         if sentence.boilerplate > BOILERPLATE or not len(sentence.rows):
             if remember:
                 self.add(sentence)
             score = round((1 - sentence.boilerplate) / 2, 4) if len(sentence.rows) else 0.0
-            return Evidence(np.zeros(len(self._recipe.columns)), score, True, [], None, 0.0, _NO_SOURCES)
-        index, recipe, floor = self._index, self._recipe, self.floor
-        features, lines = np.empty(len(recipe.columns)), bytearray(len(sentence.packed) + _ROOM_FOR_CHANGES)
-        sources = np.zeros((_SOURCES, 2))
-        terms, sentences, table, figures, profiles, spellings = index.arrays
+            return Evidence(features, score, True, [], None, 0.0, sentence.standalone, seq)
+        lines = bytearray(len(sentence.packed))
+        terms, sentences, table, figures, profiles, meanings, centres = index.arrays
         vector_rows, vectors, inverse_lengths = recipe.vectors.arrays
-        filled, certain, closest, similarity, terms_end, changes_end = measure_sentence(
+        filled, certain, closest, similarity, size, change = measure_sentence(
             terms,
             sentences,
             table,
             figures,
             profiles,
-            spellings,
+            meanings,
+            centres,
             index.count,
             index.filled,
             sentence.packed,
@@ -96,6 +81,8 @@ class Context:
             sentence.placing,
             sentence.language == "en",
             sentence.boilerplate,
+            sentence.keyness,
+            sentence.standalone or 0.0,
             vector_rows,
             vectors,
             inverse_lengths,
@@ -103,7 +90,6 @@ class Context:
             recipe.depth,
             remember,
             features,
-            sources,
             lines,
         )
         if filled < 0:
@@ -119,12 +105,12 @@ class Context:
             features,
             None if certain < 0 else certain,
             False,
-            lines[: terms_end - 1].decode().split("\n") if terms_end else [],
+            lines[: size - 1].decode().split("\n") if size else [],
             None if closest < 0 else floor + closest,
             similarity,
-            sources,
-            floor,
-            lines[terms_end:changes_end],
+            sentence.standalone,
+            seq,
+            change,
         )
 
     def add(self, sentence: Sentence) -> None:

@@ -4,6 +4,8 @@ import numpy as np
 
 from newsieve.compiled import Bytes, Ints, IntTable, entry_point, inner, long
 from newsieve.text.tokens import (
+    AFTER_STOP,
+    APART,
     BALKS,
     BREAK,
     CUT,
@@ -13,6 +15,7 @@ from newsieve.text.tokens import (
     NEGATED,
     NEGATION,
     NUMBER,
+    PARTLY,
     PASSES,
     SIZE,
     STEM_KEY,
@@ -34,7 +37,7 @@ NEWLINE = 10
 def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, int]:
     """Fill `terms`. Returns the counts of terms and of words, and the signature."""
     fields = np.frombuffer(packed, np.int32)
-    count = words = pending = signature = last_term_leaves = following = previous = long(0)
+    count = words = pending = signature = last_term_leaves = following = previous = handed = long(0)
     has_balked = False
     while following < len(fields):
         at, following = following, following + fields[following + SIZE]
@@ -44,7 +47,8 @@ def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, 
             signature = (signature ^ signature >> 29 ^ fields[at + WORD_KEY]) * 0x2545F4914F6CDD1D
 
         if not flags & (STOP | BREAK):
-            terms[count, KEY], terms[count, FLAGS], terms[count, TOKEN] = fields[at + STEM_KEY], flags, 4 * at
+            terms[count, KEY], terms[count, TOKEN] = fields[at + STEM_KEY], 4 * at
+            terms[count, FLAGS] = flags | handed
             terms[count, PAYLOAD] = fields[at + (VALUE if flags & NUMBER else WORD_KEY)]
             if has_balked and not flags & NUMBER:
                 pending |= NEGATED
@@ -61,6 +65,7 @@ def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, 
             pending = leaves
         else:
             pending |= leaves
+        handed = handed | flags & (APART | PARTLY) | AFTER_STOP if flags & STOP else 0
         has_balked, previous = leaves == TO and previous & BALKS != 0, flags
     if pending & NEGATED:
         _negate_backwards(terms, count)
@@ -78,15 +83,6 @@ def copy_written(packed: bytes, start: int, out: bytearray | Bytes, size: int) -
         if packed[at] == NEWLINE:
             break
     return size
-
-
-@inner
-def written_size(packed: bytes, start: int) -> int:
-    """How many bytes `copy_written` appends."""
-    at = start + HEAD_BYTES
-    while packed[at] != NEWLINE:
-        at += 1
-    return at + 1 - start - HEAD_BYTES
 
 
 @inner

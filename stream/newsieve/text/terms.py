@@ -46,6 +46,8 @@ class Sentence:
     placing: Placing
     language: str
     boilerplate: float = 0.0  # the chance that it is, once a model has said
+    keyness: float = 0.0  # likewise the log odds, by its wording alone, that it tells a key fact
+    standalone: float | None = None  # and the chance that it can be quoted alone
     _terms: list[Token] | None = field(default=None, init=False)
 
     @property

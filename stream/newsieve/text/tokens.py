@@ -33,6 +33,12 @@ OLD = 262144  # as in "six years old"
 SHOUTED = 524288  # an everyday word in capitals, which is no acronym or dateline
 ORDINAL = 1048576
 IN_NAME = 2097152  # the digits of "COVID-19" or "G20"
+FATE_SHIFT = 22
+FATE = 31 << FATE_SHIFT  # not a flag but a number, from lang/fates.py
+# A stop word hands these on to the next term.
+APART = 1 << 27  # points to another event: "separate", "last"
+PARTLY = 1 << 28  # or to a part of a whole: "including"
+AFTER_STOP = 1 << 29  # only on a term: some stop word came before it
 
 # Marks: what the small words around a term say of it.
 NEGATED = 1

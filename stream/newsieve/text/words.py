@@ -10,6 +10,7 @@ import regex
 
 from newsieve.text.lang import english
 from newsieve.text.lang.cjk import numerals
+from newsieve.text.lang.fates import fate_flags
 from newsieve.text.lang.languages import Language
 from newsieve.text.places import is_everyday
 from newsieve.text.tokens import (
@@ -235,7 +236,7 @@ def _word(written: str, language: Language, word: str = "") -> Token:
         flags |= SHOUTED if written.isupper() and is_everyday(word) else 0
     if language.code == "en":
         stem = language.stem(english.base_form(word))
-        flags |= _DIRECTIONS.get(stem, 0)
+        flags |= _DIRECTIONS.get(stem, 0) | fate_flags(word, stem)
     else:
         stem = language.stem(word) or word
     if not stem.isascii():

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
+from onnx import NodeProto, TensorProto, checker, compose, helper, load_from_string, numpy_helper
+from onnx.utils import Extractor
 
 Operand = str | ArrayLike
 
@@ -38,7 +39,23 @@ class Graph:
 
     def columns(self, chosen: Iterable[int]) -> str:
         """Of the input."""
-        return self.apply("Gather", self.input, self._constant(list(chosen), np.int64), axis=1)
+        return self.apply("Gather", self.input, self.integers(list(chosen)), axis=1)
+
+    def integers(self, values: ArrayLike) -> str:
+        return self._constant(values, np.int64)
+
+    def singles(self, values: ArrayLike) -> str:
+        """A large table at half the size. Cast what is gathered from it."""
+        return self._constant(values, np.float32)
+
+    def borrow(self, model: bytes, output: str) -> str:
+        """One output of another graph that has the same input, with all that leads to it."""
+        part = Extractor(load_from_string(model)).extract_model([self.input], [output]).graph
+        prefix = f"borrowed{len(self._nodes)}_"
+        part = compose.add_prefix_graph(part, prefix, rename_inputs=False, rename_outputs=True)
+        self._nodes += part.node
+        self._constants += part.initializer
+        return prefix + output
 
     def finish(self, score: str, **others: str) -> bytes:
         outputs = {"score": score, **others}

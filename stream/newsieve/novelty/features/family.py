@@ -1,16 +1,18 @@
 """What a feature family is: a few related columns, and the code that measures them."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar
 
+from newsieve.compiled import Floats, inner, long
 from newsieve.inference.vectors import Vectors
 from newsieve.novelty.retrieval.comparison import Comparison
 from newsieve.text.terms import Sentence
 
 
 class Family:
-    """Listed in recipe.py. There are two sorts, which differ in what they keep of a topic."""
+    """Listed in recipe.py. There are three sorts, which differ in what they keep and what they describe."""
 
     columns: ClassVar[tuple[str, ...]]
     defaults: ClassVar[Mapping[str, float]] = {}
@@ -28,6 +30,23 @@ class IndexFamily(Family):
 
     @staticmethod
     def measure(it: Comparison) -> tuple[float, ...]:
+        raise NotImplementedError
+
+
+class PairFamily(Family):
+    """Describes the sentence beside each of a few earlier ones, or each of a few earlier figures.
+
+    It has `slots` rows of `columns`, the likeliest first. The first `pointers` columns are no features: they say
+    which pair it is, starting with how many sentences back. An empty slot is all zeros.
+    """
+
+    needs_vectors = True
+    slots: ClassVar[int]
+    pointers: ClassVar[int]
+
+    @staticmethod
+    def measure(it: Comparison, out: Floats) -> None:
+        """Compiled. `out` holds the slots end to end, as zeros."""
         raise NotImplementedError
 
 
@@ -57,3 +76,9 @@ class StatefulFamily(Family, ABC):
 def ratio(numerator: float, denominator: float) -> float:
     """0 where the denominator is."""
     return numerator / denominator if denominator else 0.0
+
+
+@inner
+def few(count: int, most: int) -> float:
+    """A count, or a truth, as a column. The first few matter most."""
+    return math.sqrt(min(long(count), most))

@@ -7,13 +7,9 @@ from collections.abc import Callable
 from functools import reduce
 from typing import cast
 
-import numpy as np
-
 from newsieve.compiled import (
-    ByteRow,
     FloatRow,
     Floats,
-    FloatTable,
     Int8Table,
     IntColumns,
     IntRow,
@@ -23,12 +19,12 @@ from newsieve.compiled import (
     inner,
     long,
 )
-from newsieve.novelty.features.explanation import write_changes, write_new_terms, write_sources
-from newsieve.novelty.features.family import IndexFamily
+from newsieve.novelty.features.explanation import likeliest_change, write_new_terms
+from newsieve.novelty.features.family import Family, IndexFamily, PairFamily
 from newsieve.novelty.features.recipe import INDEX_FAMILIES
-from newsieve.novelty.retrieval.comparison import NUMBERED, SHARED, Comparison, Given, compare
-from newsieve.novelty.retrieval.figures import Profiles, describe_figures
-from newsieve.novelty.retrieval.index import START, Arrays, append, has_room, look_up
+from newsieve.novelty.retrieval.comparison import NUMBERED, SHARED, Comparison, Look, compare
+from newsieve.novelty.retrieval.index import START, Arrays, append, describe, has_room
+from newsieve.novelty.retrieval.meanings import Profiles
 from newsieve.text.terms import Placing
 
 Step = Callable[[Comparison, Ints, Floats], None]
@@ -39,8 +35,11 @@ def _nothing(it: Comparison, starts: Ints, out: Floats) -> None:
     pass
 
 
-def _then(before: Step, numbered: tuple[int, type[IndexFamily]]) -> Step:
+def _then(before: Step, numbered: tuple[int, type[Family]]) -> Step:
     number, family = numbered
+    if issubclass(family, PairFamily):
+        return _then_pairs(before, number, family)
+    assert issubclass(family, IndexFamily)
     measure_family, width = family.measure, len(family.columns)
 
     @inner
@@ -50,6 +49,18 @@ def _then(before: Step, numbered: tuple[int, type[IndexFamily]]) -> Step:
             values = measure_family(it)
             for column in range(width):
                 out[starts[number] + column] = values[column]
+
+    return step
+
+
+def _then_pairs(before: Step, number: int, family: type[PairFamily]) -> Step:
+    measure_family, width = family.measure, family.slots * len(family.columns)
+
+    @inner
+    def step(it: Comparison, starts: Ints, out: Floats) -> None:
+        before(it, starts, out)
+        if starts[number] >= 0:
+            measure_family(it, out[starts[number] : starts[number] + width])
 
     return step
 
@@ -64,7 +75,8 @@ def measure_sentence(
     table: IntTable,
     figures: IntTable,
     profiles: Profiles,
-    spellings: ByteRow,
+    meanings: Profiles,
+    centres: IntTable,
     count: int,
     filled: int,
     packed: bytes,
@@ -74,6 +86,8 @@ def measure_sentence(
     placing: Placing,
     is_english: bool,
     boilerplate: float,
+    keyness: float,
+    standalone: float,
     vector_rows: IntTable,
     vectors: Int8Table,
     inverse_lengths: FloatRow,
@@ -81,26 +95,23 @@ def measure_sentence(
     depth: int,
     remember: bool,
     features: FloatRow,
-    sources: FloatTable,
-    lines: bytearray,
-) -> tuple[int, float, int, float, int, int]:
-    """Fill the last three arguments, and add the sentence to the index if told to. It must have terms.
+    new_terms: bytearray,
+) -> tuple[int, float, int, float, int, tuple[int, int, int]]:
+    """Fill the last two arguments, and add the sentence to the index if told to. It must have terms.
 
     The arguments are an `Index`'s fields, a `Sentence`'s and a `Recipe`'s: Numba is slow to take tuples.
+    `features` are zeros.
 
     Returns the table's filled slots, or -1 if the index must grow first; the score if it is certain, or -1;
-    the closest sentence's number or -1, and the share of the terms that it holds; and where in `lines` the
-    new terms end, and the changes.
+    the closest sentence's number or -1, and the share of the terms that it holds; the bytes of `new_terms`;
+    and the likeliest change.
     """
-    index = Arrays(terms, sentences, table, figures, profiles, spellings)
-    if remember and not has_room(index, count, filled, packed, rows):
-        return -1, -1.0, -1, 0.0, 0, 0
-    found = np.empty_like(rows)
-    look_up(rows, vector_rows, found)
-    own, own_profiles = describe_figures(found, vectors, inverse_lengths)
-    given = Given(found, signature, words, placing, is_english, boilerplate, own, own_profiles)
-    so_far = Arrays(terms, sentences[: count + 1], table, figures, profiles, spellings)
-    it = compare(so_far, given, depth, vectors, inverse_lengths)
+    index = Arrays(terms, sentences, table, figures, profiles, meanings, centres)
+    if remember and not has_room(index, count, filled, rows):
+        return -1, -1.0, -1, 0.0, 0, (0, 0, 0)
+    given = describe(rows, signature, placing, keyness, vector_rows, vectors, inverse_lengths)
+    so_far = Arrays(terms, sentences[: count + 1], table, figures, profiles, meanings, centres)
+    it = compare(so_far, given, Look(words, is_english, boilerplate, standalone), depth, vectors, inverse_lengths)
 
     _measure_families(it, starts, features)
     certain = 0.0 if it.is_repeat else -1.0 if sentences[count, START] else 1.0
@@ -108,9 +119,7 @@ def measure_sentence(
     if it.closest >= 0:
         closest = long(it.candidates[it.closest, NUMBERED])
         similarity = it.candidates[it.closest, SHARED] / len(it.query)
-    write_sources(it, sources)
-    terms_end = write_new_terms(it, packed, lines)
-    changes_end = write_changes(it, index, packed, lines, terms_end)
+    size, change = write_new_terms(it, packed, new_terms), likeliest_change(it)
     if remember:
-        filled += append(index, count, packed, found, signature, placing, own, own_profiles)
-    return filled, certain, closest, similarity, terms_end, changes_end
+        filled += append(index, count, given)
+    return filled, certain, closest, similarity, size, change

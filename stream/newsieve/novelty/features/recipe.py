@@ -9,7 +9,7 @@ import numpy as np
 
 from newsieve.compiled import Ints
 from newsieve.inference.vectors import NO_VECTORS, Vectors
-from newsieve.novelty.features.family import Family, IndexFamily, StatefulFamily
+from newsieve.novelty.features.family import Family, IndexFamily, PairFamily, StatefulFamily
 from newsieve.novelty.features.gamon.divergence import AddOneDivergence
 from newsieve.novelty.features.gamon.simple import SimpleGraph
 from newsieve.novelty.features.gamon.textrank import TextRank
@@ -18,13 +18,16 @@ from newsieve.novelty.features.lee.position import Position
 from newsieve.novelty.features.lee.similarity import VectorSimilarity
 from newsieve.novelty.features.lee.unseen import UnseenCount
 from newsieve.novelty.features.news.article import Article
+from newsieve.novelty.features.news.changes import Changes
 from newsieve.novelty.features.news.counts import Counts
 from newsieve.novelty.features.news.coverage import Coverage
 from newsieve.novelty.features.news.heading import Heading
 from newsieve.novelty.features.news.links import Links
 from newsieve.novelty.features.news.numbers import Numbers
 from newsieve.novelty.features.news.polarity import Polarity
+from newsieve.novelty.features.news.prominence import Prominence
 from newsieve.novelty.features.news.setting import Setting
+from newsieve.novelty.features.news.sources import Sources
 from newsieve.novelty.features.news.swaps import Swaps
 from newsieve.novelty.features.news.unseen import Unseen
 from newsieve.novelty.retrieval.comparison import DEPTH
@@ -41,6 +44,9 @@ FAMILIES: dict[str, type[Family]] = {
     "news-counts@1": Counts,
     "news-article@1": Article,
     "news-heading@1": Heading,
+    "news-prominence@1": Prominence,
+    "news-sources@1": Sources,
+    "news-changes@1": Changes,
     "lee-kl@1": Divergence,
     "lee-unseen@1": UnseenCount,
     "lee-position@1": Position,
@@ -56,12 +62,12 @@ BUNDLES = {
         for part in ("unseen", "links", "coverage", "numbers", "polarity", "swaps", "setting")
     )
 }
-INDEX_FAMILIES = {name: family for name, family in FAMILIES.items() if issubclass(family, IndexFamily)}
+INDEX_FAMILIES = {name: family for name, family in FAMILIES.items() if not issubclass(family, StatefulFamily)}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A row holds the index families' columns, then the stateful ones'.
+    """A row holds the index families' columns, then the pair families' slots, then the stateful columns.
 
     `averaging` is Lee's eta: above 0, each row ends with a running average of the stateful columns.
     """
@@ -77,7 +83,7 @@ class Recipe:
 
     @cached_property
     def columns(self) -> list[str]:
-        indexed = [column for name in self._indexed for column in FAMILIES[name].columns]
+        indexed = [column for name in self._indexed for column in _in_a_row(FAMILIES[name])]
         stateful = [column for family in self._stateful for column in family.columns]
         averaged = [f"previous_{column}" for column in stateful] if self.averaging else []
         return [*indexed, *stateful, *averaged]
@@ -85,9 +91,14 @@ class Recipe:
     @cached_property
     def starts(self) -> Ints:
         """For each of `INDEX_FAMILIES`, its first column in a row, or -1 if it is left out."""
-        widths = (len(FAMILIES[name].columns) for name in self._indexed)
+        widths = (len(_in_a_row(FAMILIES[name])) for name in self._indexed)
         start_of = dict(zip(self._indexed, accumulate(widths, initial=0), strict=False))
         return np.array([start_of.get(name, -1) for name in INDEX_FAMILIES], np.int32)
+
+    def slots(self, family: type[PairFamily]) -> slice:
+        """Where in a row they are."""
+        start = int(self.starts[list(INDEX_FAMILIES.values()).index(family)])
+        return slice(start, start + family.slots * len(family.columns)) if start >= 0 else slice(0, 0)
 
     @cached_property
     def depth(self) -> int:
@@ -103,6 +114,13 @@ class Recipe:
     @cached_property
     def _stateful(self) -> list[type[StatefulFamily]]:
         return [family for name in self.families if issubclass(family := FAMILIES[name], StatefulFamily)]
+
+
+def _in_a_row(family: type[Family]) -> list[str]:
+    if not issubclass(family, PairFamily):
+        return list(family.columns)
+    name = family.__name__.lower()
+    return [f"{name}_{slot}_{column}" for slot in range(family.slots) for column in family.columns]
 
 
 def needs_vectors(families: Iterable[str]) -> bool:

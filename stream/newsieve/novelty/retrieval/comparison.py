@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from newsieve.compiled import Bytes, Floats, Ints, allocating, inner, long
 from newsieve.compiled.table import get, put
 from newsieve.inference.vectors import rarity
-from newsieve.novelty.retrieval.figures import Profiles
 from newsieve.novelty.retrieval.index import (
     COUNT,
     PREVIOUS,
@@ -16,10 +15,12 @@ from newsieve.novelty.retrieval.index import (
     SIGNATURE,
     START,
     Arrays,
+    Given,
     pair_key,
     rest_of,
     sentence_key,
 )
+from newsieve.novelty.retrieval.meanings import Profiles, likeness
 from newsieve.novelty.retrieval.ties import tie_figures
 from newsieve.text.marking import FLAGS, KEY, PAYLOAD, TOKEN
 from newsieve.text.terms import Placing
@@ -44,36 +45,42 @@ SEEN, BEST_SHARED, OCCURRENCES = range(5, 8)
 NUMBERED, FIRST, END, SHARED = range(4)
 
 
-class Given(NamedTuple):
-    """What is known of a sentence before it meets a context."""
+class Look(NamedTuple):
+    """What features read of a sentence, and an index does not keep."""
 
-    rows: Ints  # its terms, as in marking.py, but with a word's PAYLOAD turned into its vector's row
-    signature: int
     words: int  # stop words included
-    placing: Placing
     is_english: bool
     boilerplate: float
-    figures: Ints  # as in figures.py
-    profiles: Profiles
+    standalone: float
 
 
 class Comparison(NamedTuple):
     """A sentence beside a bounded number of earlier ones. Families read it, and never write to it."""
 
     rows: Ints  # this and the next five are as in `Given`
-    words: int
     placing: Placing
+    keyness: float
+    figures: Ints
+    profiles: Profiles
+    meaning: Profiles
+    words: int  # this and the next three are as in `Look`
     is_english: bool
     boilerplate: float
-    figures: Ints
+    standalone: float
     ties: Floats  # a row for each figure, as in ties.py
+    compared: Ints  # the rows of the index's figures that they were tied to
     query: Ints  # the sentence's distinct terms, in order; CAPITALISED stays on names only
     weights: Floats  # higher for words that are rare in the language
     places: Ints  # hash table from a key to its row of the query
     candidates: Ints
     held: Ints  # [candidate, query row] -> that term's position in `terms`, or -1
-    terms: Ints  # the index's
-    sentences: Ints  # the index's filled rows, and the one that ends them
+    cosines: Floats  # of the sentence's meaning with each candidate's
+    terms: Ints  # this and the next five are the index's
+    sentences: Ints  # the filled rows, and the one that ends them
+    told_figures: Ints
+    told_profiles: Profiles
+    meanings: Profiles
+    centres: Ints
     vectors: NDArray[np.int8]  # by a word's PAYLOAD
     inverse_lengths: Floats  # of the vectors
     closest: int  # the candidate that holds most of the query, the latest among equals; -1 if none
@@ -82,7 +89,7 @@ class Comparison(NamedTuple):
 
 @allocating
 def compare(
-    index: Arrays, given: Given, depth: int, vectors: NDArray[np.int8], inverse_lengths: Floats
+    index: Arrays, given: Given, look: Look, depth: int, vectors: NDArray[np.int8], inverse_lengths: Floats
 ) -> Comparison:
     """`index.sentences` has only the filled rows, and the one that ends them."""
     terms, sentences, table, rows = index.terms, index.sentences, index.table, given.rows
@@ -109,24 +116,37 @@ def compare(
     for c in range(kept):
         related[count] = candidates[c, NUMBERED]
         count += candidates[c, SHARED] > 1
-    ties = tie_figures(index, rows, given.placing, given.figures, given.profiles, related[:count])
+    cosines = np.empty(kept)
+    for c in range(kept):
+        cosines[c] = likeness(given.meaning, long(0), index.meanings, long(candidates[c, NUMBERED]))
+    ties, compared = tie_figures(index, rows, given.placing, given.figures, given.profiles, related[:count])
     if is_repeat:
         closest = 0
     return Comparison(
         rows=rows,
-        words=given.words,
         placing=given.placing,
-        is_english=given.is_english,
-        boilerplate=given.boilerplate,
+        keyness=given.keyness,
         figures=given.figures,
+        profiles=given.profiles,
+        meaning=given.meaning,
+        words=look.words,
+        is_english=look.is_english,
+        boilerplate=look.boilerplate,
+        standalone=look.standalone,
         ties=ties,
+        compared=compared,
         query=query,
         weights=weights,
         places=places,
         candidates=candidates[:kept],
         held=held,
+        cosines=cosines,
         terms=terms,
         sentences=sentences,
+        told_figures=index.figures,
+        told_profiles=index.profiles,
+        meanings=index.meanings,
+        centres=index.centres,
         vectors=vectors,
         inverse_lengths=inverse_lengths,
         closest=closest,

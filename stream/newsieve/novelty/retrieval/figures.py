@@ -7,8 +7,10 @@ most. So "killed 60" and "the death toll is 164" have like profiles, and no word
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.compiled import Floats, Int8Table, Ints, allocating, dot, double, inner, long, single
+from newsieve.compiled import Floats, Ints, allocating, double, inner, long, single
 from newsieve.inference.vectors import rarity
+from newsieve.novelty.retrieval.meanings import DIMENSIONS, Profiles, add_word, normalise
+from newsieve.novelty.retrieval.subjects import NONE, far_fate, fate_of, near_fate, noun_after
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (
     CAPITALISED,
@@ -25,16 +27,12 @@ from newsieve.text.tokens import (
     UNIT,
 )
 
-Profiles = Int8Table
-
 # A figure's columns: its row among the terms, its sort, its value as float32 bits, its unit's key or 0,
-# and, in an index, where its spelling starts.
-FIGURE_COLUMNS = 5
-TERM, SORT, AMOUNT, MEASURE, WRITTEN = range(FIGURE_COLUMNS)
+# the key of its noun or 0, and the number of its fate, which is negative if that is far from it.
+FIGURE_COLUMNS = 6
+TERM, SORT, AMOUNT, MEASURE, NOUN, BEFELL = range(FIGURE_COLUMNS)
 QUANTITY, AGE, DAY, YEAR, LABEL = range(5)  # a label is a clock time, a version or the like
 _RANK = 2  # no word's key
-DIMENSIONS = 64  # the first of the word vectors'
-LENGTH = 120  # of a profile
 REACH = 5  # terms on either side
 # What a word's weight is multiplied by: for each word nearer than it, for each number or start of a clause
 # on the way, for standing before the figure, and for being a name.
@@ -56,8 +54,11 @@ def describe_figures(rows: Ints, vectors: NDArray[np.int8], inverse_lengths: Flo
                 sort = _sort(rows, at)
                 figures[f, TERM], figures[f, SORT], figures[f, AMOUNT] = at, sort, rows[at, PAYLOAD]
                 figures[f, MEASURE] = _unit(rows, at) if sort == QUANTITY else 0
+                noun = noun_after(rows, at)
+                figures[f, NOUN] = 0 if noun == NONE else rows[noun, KEY]
+                figures[f, BEFELL] = _befell(rows, at)
                 _sum_words_around(rows, at, vectors, inverse_lengths, total)
-                _normalise(total, profiles, f)
+                normalise(total, profiles, f)
                 f += 1
     return figures, profiles
 
@@ -78,33 +79,17 @@ def _sum_words_around(
                 weight *= BARRIER
             elif not flags & NEGATION:
                 share = weight * rarity(row) * (NAME if flags & CAPITALISED else 1.0)
-                if row >= 0:
-                    scale, vector = np.float32(share * inverse_lengths[row]), vectors[row]
-                    for k in range(min(DIMENSIONS, len(vector))):
-                        total[k] += scale * np.float32(vector[k])
-                else:
-                    _add_unlisted(long(rows[near, KEY]), share, total)
+                add_word(long(rows[near, KEY]), row, share, vectors, inverse_lengths, total)
                 weight *= STEP
             near += step
 
 
 @inner
-def _add_unlisted(key: int, share: float, total: NDArray[np.float32]) -> None:
-    """A word with no vector, as in most other languages, gets one from its key: it matches only itself."""
-    bits, step = key * 0x2545F4914F6CDD1D, np.float32(share / DIMENSIONS**0.5)
-    bits ^= bits >> 32 & 0xFFFFFFFF
-    for k in range(DIMENSIONS):
-        total[k] += step if bits >> k & 1 else -step
-
-
-@inner
-def _normalise(total: NDArray[np.float32], profiles: Profiles, f: int) -> None:
-    squares = 1e-9
-    for k in range(DIMENSIONS):
-        squares += double(total[k] * total[k])
-    scale = np.float32(LENGTH / np.sqrt(squares))
-    for k in range(DIMENSIONS):
-        profiles[f, k] = np.int8(np.rint(total[k] * scale))
+def _befell(rows: Ints, at: int) -> int:
+    near = near_fate(rows, at)
+    if near != NONE:
+        return fate_of(_flags(rows, near))
+    return -fate_of(_flags(rows, far_fate(rows, at)))
 
 
 @inner
@@ -151,12 +136,6 @@ def _flags(rows: Ints, at: int) -> int:
 @inner
 def value_of(payload: np.int32) -> float:
     return double(np.int32(payload).view(np.float32))
-
-
-@inner
-def likeness(profiles: Profiles, one: int, others: Profiles, other: int) -> float:
-    """The cosine of two profiles."""
-    return dot(profiles, one, others, other, DIMENSIONS) * (1 / LENGTH**2)
 
 
 @inner

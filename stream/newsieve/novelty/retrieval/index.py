@@ -10,28 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsieve.compiled import (
-    ByteRow,
-    Bytes,
     FloatRow,
+    Floats,
     Int8Table,
     IntColumns,
     Ints,
     IntTable,
+    allocating,
     entry_point,
     inner,
     long,
 )
 from newsieve.compiled.table import copy_shifted, get, put
 from newsieve.inference.vectors import Vectors
-from newsieve.novelty.retrieval.figures import (
-    DIMENSIONS,
-    FIGURE_COLUMNS,
-    TERM,
-    WRITTEN,
-    Profiles,
-    describe_figures,
-)
-from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD, TOKEN, copy_written, written_size
+from newsieve.novelty.retrieval.figures import FIGURE_COLUMNS, TERM, describe_figures
+from newsieve.novelty.retrieval.meanings import DIMENSIONS, Profiles, meaning_of
+from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.terms import Placing, Sentence
 from newsieve.text.tokens import KEY_BITS, NUMBER
 
@@ -40,9 +34,12 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 # A term's columns go on from KEY, FLAGS, PAYLOAD and MARKS. Here a word's PAYLOAD is its vector's row,
 # or -1 for none. COUNT is how many times the term has occurred so far.
 PREVIOUS, SENTENCE, COUNT = range(4, 7)
-# A sentence's columns: where its terms, its figures and their spellings start; the bits of its signature
-# that its key lacks; and its `placing`.
-START, FIGURES, SPELLINGS, SIGNATURE, ARTICLE, PLACE = range(6)
+# A sentence's columns: where its terms and its figures start; the bits of its signature that its key lacks;
+# its `placing`; and its `keyness`, in thousandths.
+START, FIGURES, SIGNATURE, ARTICLE, PLACE, KEYNESS = range(6)
+# The rows of `centres`, which are sums of meanings: of all sentences, and of those that open their articles.
+ALL, LEADS = range(2)
+LEAD = 2  # the last place that opens an article
 # The low bits of a key. A term's are 1.
 _PAIR, _WHOLE = 2, 3
 _MAX_LOAD = 0.7
@@ -54,7 +51,20 @@ class Arrays(NamedTuple):
     table: Ints
     figures: Ints  # as in figures.py
     profiles: Profiles
-    spellings: Bytes  # each figure as it was written, and a newline
+    meanings: Profiles  # by sentence
+    centres: Ints
+
+
+class Given(NamedTuple):
+    """What is known of a sentence before it meets a context."""
+
+    rows: Ints  # its terms, as in marking.py, but with a word's PAYLOAD turned into its vector's row
+    signature: int
+    placing: Placing
+    keyness: float
+    figures: Ints  # as in figures.py
+    profiles: Profiles
+    meaning: Profiles
 
 
 class Index:
@@ -67,7 +77,8 @@ class Index:
             np.zeros((128, 2), np.int32),
             np.empty((4, FIGURE_COLUMNS), np.int32),
             np.empty((4, DIMENSIONS), np.int8),
-            np.empty(32, np.uint8),
+            np.empty((8, DIMENSIONS), np.int8),
+            np.zeros((2, DIMENSIONS), np.int32),
         )
         self.count = 0  # sentences
         self.filled = 0  # slots of the table
@@ -77,15 +88,16 @@ class Index:
         return sum([array.nbytes for array in self.arrays])
 
     def add(self, sentence: Sentence, vectors: Vectors) -> None:
-        given = sentence.packed, sentence.rows, sentence.signature, sentence.placing
+        given = sentence.rows, sentence.signature, sentence.placing, sentence.keyness
         while (filled := _add(*self.arrays, self.count, self.filled, *given, *vectors.arrays)) < 0:
             self.grow(sentence)
         self.count, self.filled = self.count + 1, filled
 
     def grow(self, sentence: Sentence) -> None:
         """Make room for one more sentence, which compiled code has found that there is not."""
-        terms, sentences, table, figures, profiles, spellings = self.arrays
-        length, figure_count, spelled = _room_for(sentences, self.count, sentence.packed, sentence.rows)
+        terms, sentences, table, figures, profiles, meanings, centres = self.arrays
+        length = sentences[self.count, START] + len(sentence.rows)
+        figure_count = sentences[self.count, FIGURES] + np.count_nonzero(sentence.rows[:, FLAGS] & NUMBER)
         if (slots := (self.filled + 2 * len(sentence.rows)) / _MAX_LOAD) > len(table):
             table = self._rehashed(int(1.6 * slots), 0)
         self.arrays = Arrays(
@@ -94,13 +106,17 @@ class Index:
             table,
             _with_room(figures, figure_count),
             _with_room(profiles, figure_count),
-            _with_room(spellings, spelled),
+            _with_room(meanings, self.count + 1),
+            centres,
         )
 
     def evict(self, count: int) -> None:
         """Drop the oldest sentences. Those that stay are numbered from 0 again."""
-        terms, sentences, table, figures, profiles, spellings = self.arrays
+        terms, sentences, table, figures, profiles, meanings, centres = self.arrays
         dropped = sentences[count, :SIGNATURE].copy()
+        places = sentences[:count, PLACE]
+        centres[ALL] -= meanings[:count].sum(axis=0, dtype=np.int32)
+        centres[LEADS] -= meanings[:count][(places >= 0) & (places <= LEAD)].sum(axis=0, dtype=np.int32)
         self.count -= count
         _shift(sentences, count, self.count + 1)
         sentences[: self.count + 1, :SIGNATURE] -= dropped
@@ -108,9 +124,8 @@ class Index:
         _shift_terms(terms, int(kept[START]), int(dropped[START]), count)
         _shift(figures, dropped[FIGURES], kept[FIGURES])
         _shift(profiles, dropped[FIGURES], kept[FIGURES])
-        _shift(spellings, dropped[SPELLINGS], kept[SPELLINGS])
+        _shift(meanings, count, self.count)
         figures[: kept[FIGURES], TERM] -= dropped[START]
-        figures[: kept[FIGURES], WRITTEN] -= dropped[SPELLINGS]
         self.arrays = self.arrays._replace(table=self._rehashed(len(table), int(dropped[START])))
 
     def _rehashed(self, slots: int, dropped: int) -> Ints:
@@ -161,40 +176,38 @@ def is_same_article(sentences: Ints, number: int, placing: Placing) -> bool:
     return bool(its_place >= 0 and place - its_place == len(sentences) - 1 - number)
 
 
-@inner
-def look_up(rows: Ints, vector_rows: Ints, found: Ints) -> None:
-    """A sentence's terms as the index holds them, with each word's PAYLOAD turned into its vector's row."""
+@allocating
+def describe(
+    rows: Ints,
+    signature: int,
+    placing: Placing,
+    keyness: float,
+    vector_rows: Ints,
+    vectors: NDArray[np.int8],
+    inverse_lengths: Floats,
+) -> Given:
+    found = np.empty_like(rows)
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
             found[row, column] = rows[row, column]
         if not rows[row, FLAGS] & NUMBER:
             found[row, PAYLOAD] = get(vector_rows, long(rows[row, PAYLOAD]))
+    figures, profiles = describe_figures(found, vectors, inverse_lengths)
+    meaning = meaning_of(found, vectors, inverse_lengths)
+    return Given(found, signature, placing, keyness, figures, profiles, meaning)
 
 
 @inner
-def _ends_after(sentences: Ints, count: int, packed: bytes, rows: Ints) -> tuple[int, int, int]:
-    """How many terms, figures and bytes of spellings there would be with this sentence."""
-    figures, spelled = long(sentences[count, FIGURES]), long(sentences[count, SPELLINGS])
+def has_room(index: Arrays, count: int, filled: int, rows: Ints) -> bool:
+    figures = long(index.sentences[count, FIGURES])
     for row in range(len(rows)):
-        if rows[row, FLAGS] & NUMBER:
-            figures, spelled = figures + 1, spelled + written_size(packed, long(rows[row, TOKEN]))
-    return long(sentences[count, START]) + len(rows), figures, spelled
-
-
-@entry_point
-def _room_for(sentences: IntTable, count: int, packed: bytes, rows: IntTable) -> tuple[int, int, int]:
-    return _ends_after(sentences, count, packed, rows)
-
-
-@inner
-def has_room(index: Arrays, count: int, filled: int, packed: bytes, rows: Ints) -> bool:
-    length, figures, spelled = _ends_after(index.sentences, count, packed, rows)
+        figures += rows[row, FLAGS] & NUMBER
     return (
-        length <= len(index.terms)
+        long(index.sentences[count, START]) + len(rows) <= len(index.terms)
         and count + 2 <= len(index.sentences)
+        and count < len(index.meanings)
         and (filled + 2 * len(rows)) / _MAX_LOAD <= len(index.table)
         and figures <= len(index.figures)
-        and spelled <= len(index.spellings)
     )
 
 
@@ -205,45 +218,31 @@ def _add(
     table: IntTable,
     figures: IntTable,
     profiles: Profiles,
-    spellings: ByteRow,
+    meanings: Profiles,
+    centres: IntTable,
     count: int,
     filled: int,
-    packed: bytes,
     rows: IntTable,
     signature: int,
     placing: Placing,
+    keyness: float,
     vector_rows: IntTable,
     vectors: Int8Table,
     inverse_lengths: FloatRow,
 ) -> int:
     """Returns how many slots of the table are now filled, or -1 if the index must grow first."""
-    index = Arrays(terms, sentences, table, figures, profiles, spellings)
-    if not has_room(index, count, filled, packed, rows):
+    index = Arrays(terms, sentences, table, figures, profiles, meanings, centres)
+    if not has_room(index, count, filled, rows):
         return -1
-    found = np.empty_like(rows)
-    look_up(rows, vector_rows, found)
-    own, own_profiles = describe_figures(found, vectors, inverse_lengths)
-    return filled + append(index, count, packed, found, signature, placing, own, own_profiles)
+    given = describe(rows, signature, placing, keyness, vector_rows, vectors, inverse_lengths)
+    return filled + append(index, count, given)
 
 
 @inner
-def append(
-    index: Arrays,
-    number: int,
-    packed: bytes,
-    rows: Ints,
-    signature: int,
-    placing: Placing,
-    figures: Ints,
-    profiles: Profiles,
-) -> int:
-    """Add a sentence whose `rows` have been looked up. Returns how many slots of the table it filled."""
-    terms, sentences = index.terms, index.sentences
-    start, first, spelled = (
-        sentences[number, START],
-        sentences[number, FIGURES],
-        long(sentences[number, SPELLINGS]),
-    )
+def append(index: Arrays, number: int, given: Given) -> int:
+    """Returns how many slots of the table it filled."""
+    terms, sentences, rows, figures = index.terms, index.sentences, given.rows, given.figures
+    start, first = sentences[number, START], sentences[number, FIGURES]
     filled = long(0)
     for i in range(len(rows)):
         at, key = long(start + i), long(rows[i, KEY])
@@ -252,20 +251,24 @@ def append(
         terms[at, SENTENCE] = number
         terms[at, PREVIOUS] = put(index.table, key, at)
         _count(terms, at)
-        other = pair_key(long(rows[i - 1, KEY]), key) if i else sentence_key(signature)
+        other = pair_key(long(rows[i - 1, KEY]), key) if i else sentence_key(given.signature)
         filled += terms[at, PREVIOUS] < 0
         filled += put(index.table, other, at) < 0
     for f in range(len(figures)):
         for column in range(FIGURE_COLUMNS):
             index.figures[first + f, column] = figures[f, column]
         for k in range(DIMENSIONS):
-            index.profiles[first + f, k] = profiles[f, k]
-        index.figures[first + f, TERM], index.figures[first + f, WRITTEN] = start + figures[f, TERM], spelled
-        spelled = copy_written(packed, long(rows[figures[f, TERM], TOKEN]), index.spellings, spelled)
-    sentences[number, SIGNATURE] = rest_of(signature)
-    sentences[number, ARTICLE], sentences[number, PLACE], _ = placing
+            index.profiles[first + f, k] = given.profiles[f, k]
+        index.figures[first + f, TERM] += start
+    article, place, _ = given.placing
+    for k in range(DIMENSIONS):
+        index.meanings[number, k] = given.meaning[0, k]
+        index.centres[ALL, k] += given.meaning[0, k]
+    for k in range(DIMENSIONS if 0 <= place <= LEAD else 0):
+        index.centres[LEADS, k] += given.meaning[0, k]
+    sentences[number, SIGNATURE], sentences[number, KEYNESS] = rest_of(given.signature), int(1000 * given.keyness)
+    sentences[number, ARTICLE], sentences[number, PLACE] = article, place
     sentences[number + 1, START], sentences[number + 1, FIGURES] = start + len(rows), first + len(figures)
-    sentences[number + 1, SPELLINGS] = spelled
     return filled
 
 

@@ -12,12 +12,11 @@ from newsieve.novelty.retrieval.figures import (
     QUANTITY,
     SORT,
     TERM,
-    Profiles,
-    likeness,
     rounds,
     value_of,
 )
 from newsieve.novelty.retrieval.index import FIGURES, PREVIOUS, SENTENCE, Arrays, is_same_article
+from newsieve.novelty.retrieval.meanings import Profiles, likeness
 from newsieve.text.marking import KEY, MARKS
 from newsieve.text.terms import Placing
 from newsieve.text.tokens import OVER, UNDER
@@ -48,21 +47,23 @@ def change_of(ties: Floats, f: int) -> float:
 @allocating
 def tie_figures(
     index: Arrays, rows: Ints, placing: Placing, own: Ints, profiles: Profiles, related: Ints
-) -> Floats:
-    """A row of ties for each of the sentence's `own` figures. `related` numbers sentences with like words.
+) -> tuple[Floats, Ints]:
+    """A row of ties for each of the sentence's `own` figures, and the rows of those that they were compared with.
+
+    `related` numbers sentences with like words.
 
     `index.sentences` has only the filled rows, and the one that ends them.
     """
     ties = np.empty((len(own), 4))
+    compared = np.empty(LATEST + RELATED if len(own) else 0, np.int32)
     if len(own):
-        compared = np.empty(LATEST + RELATED, np.int32)
         compared = compared[: _choose(index.sentences, related, compared)]
         for f in range(len(own)):
             ties[f, GIVEN], since = _given(index, long(rows[own[f, TERM], KEY]), own, profiles, f)
             ties[f, ROUNDED], ties[f, RIVAL], ties[f, MATCH] = _rival(
                 index, rows, placing, own, profiles, f, compared, since
             )
-    return ties
+    return ties, compared
 
 
 @inner
@@ -96,7 +97,7 @@ def _given(index: Arrays, key: int, own: Ints, profiles: Profiles, f: int) -> tu
         for other in range(index.sentences[number, FIGURES], index.sentences[number + 1, FIGURES]):
             if index.figures[other, TERM] == at:
                 alike = likeness(profiles, f, index.profiles, other)
-                if not _is_comparable(own, f, index.figures, other):
+                if not is_comparable(own, f, index.figures, other):
                     alike /= 2
                 elif is_odd and index.sentences[-1, FIGURES] - other <= LATEST:
                     alike = max(alike, SAME_ODD_VALUE)
@@ -125,7 +126,7 @@ def _rival(
     rounded, rival, match = 0.0, long(-1), 0.0
     for c in range(len(compared)):
         other = long(compared[c])
-        if not _is_comparable(own, f, figures, other):
+        if not is_comparable(own, f, figures, other):
             continue
         alike = likeness(profiles, f, index.profiles, other)
         if alike <= LEAST or (alike <= match and not marks & (OVER | UNDER)):
@@ -154,7 +155,7 @@ def _rival(
 
 
 @inner
-def _is_comparable(own: Ints, f: int, figures: Ints, other: int) -> bool:
+def is_comparable(own: Ints, f: int, figures: Ints, other: int) -> bool:
     return bool(own[f, SORT] == figures[other, SORT] and own[f, MEASURE] == figures[other, MEASURE])
 
 

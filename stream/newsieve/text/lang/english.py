@@ -4,7 +4,7 @@ import re
 
 import Stemmer
 
-from newsieve.text.tokens import BALKS, DENIAL, LINK, MONTH, OLD, ORDINAL, PART, PASSES, UNIT
+from newsieve.text.tokens import APART, BALKS, DENIAL, LINK, MONTH, OLD, ORDINAL, PART, PARTLY, PASSES, UNIT
 
 stem = Stemmer.Stemmer("english", 0).stemWord
 
@@ -28,6 +28,11 @@ _DENIALS = (
 )
 _BALKS = "decline declined declines declining fail failed failing fails yet"
 _PASSES = "able evidence expected going indication intention likely proof sign signs true"
+_APART = """
+    additional ago another deadliest earlier elsewhere last previous previously prior record separate separately
+    similar unrelated worst
+"""
+_PARTLY = "alone among apiece each include included includes including them those which whom"
 
 DENOMINATORS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 # Scales only after a number, since "Cr" is a councillor too. "L" needs rupees as well.
@@ -60,6 +65,8 @@ WORD_FLAGS = {
     **dict.fromkeys(_DENIALS.split(), DENIAL),
     **dict.fromkeys(_BALKS.split(), BALKS),
     **dict.fromkeys(_PASSES.split(), PASSES),
+    **dict.fromkeys(_APART.split(), APART),
+    **dict.fromkeys(_PARTLY.split(), PARTLY),
     **dict.fromkeys([*_PARTS, *SHORT_SCALES], PART),
     **dict.fromkeys(["a", "and", "of", "to"], LINK),
     **{word: ORDINAL | PART * (word in _PARTS) for word in _ORDINALS},

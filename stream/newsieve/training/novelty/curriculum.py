@@ -1,131 +1,145 @@
-"""What `default`'s second stage is taught, and what each row weighs.
+"""What `default`'s second stage is taught.
 
 Every topic is read three ways, so that the model judges as well without places in articles, and deep in
-a topic that has said much else. Lessons and edits are probed in those settings too, or the model would
-learn to recognise invented text by its setting.
+a topic that has said much else. Lessons are probed in those settings too, or the model would learn to
+recognise invented text by its setting.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
+from math import nan
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsieve.compiled import Floats
-from newsieve.novelty.context import Context, Evidence
+from newsieve.novelty.context import Context
+from newsieve.novelty.features.news.changes import Changes
+from newsieve.novelty.features.news.sources import Sources
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 from newsieve.text.terms import UNPLACED, Sentence, read_sentence
-from newsieve.training.corpora.corpus import Story
+from newsieve.training.corpora.corpus import Example, Story
+from newsieve.training.corpora.dataset import Mask
 from newsieve.training.corpora.sheets import READERS_LABELS
-from newsieve.training.novelty.lessons import read_lessons
-from newsieve.training.novelty.pairs import make_pairs
+from newsieve.training.novelty.lessons import Lesson
+from newsieve.training.novelty.targets import Labels
 
-_SETTINGS = {"as given": 0.6, "unplaced": 0.15, "deep": 0.25}
-# A corpus weighs by its topics. A `label` says what a reader wants, so a topic that has them counts most.
-_READERS = 9.0
-# Against 1 for all the corpora.
-_LESSONS, _EDITS = 0.12, 0.04
-# Within those: a missed update is the worst mistake, and a shown repeat the commonest, above all one with
-# a number. Sentences that come without their article were mostly picked for their subject, so more of them
-# are repeats.
-_UPDATE, _INVENTED_UPDATE, _HIDDEN, _HIDDEN_NUMBER, _HIDDEN_UNPLACED = 7.5, 2.0, 1.15, 1.38, 1.38
+LESSONS = ""  # their corpus
+SETTINGS = {"as given": 0.6, "unplaced": 0.2, "deep": 0.2}  # and what each weighs
 _LENGTHS = (1, 2, 3, 5, 10, 20)  # of the articles that lessons are probed in
-_EPISODES = 800
-_EDIT_LABELS = {"number": "update", "borrowed": "update", "polarity": "denial"}
+Singles = NDArray[np.float32]
 
 
-class Taught(NamedTuple):
-    features: Floats
-    novel: NDArray[np.bool_]
-    label: NDArray[np.str_]  # a reader's or a lesson's, or empty where only `novel` is known
-    source: NDArray[np.str_]  # "corpus", "lesson" or "edit"
-    weights: Floats
+@dataclass(frozen=True)
+class Taught:
+    """A row for each sentence in each setting. An answer is NaN where the labels do not give it."""
+
+    features: Singles
+    corpus: NDArray[np.str_]
+    topic: NDArray[np.str_]
+    setting: NDArray[np.str_]
+    label: NDArray[np.str_]  # a reader's or a lesson's, or empty
+    is_certain: Mask  # its score takes no model
+    novel: Floats
+    key: Floats
+    retells: Floats  # this and the next two have a column for each slot
+    denies: Floats
+    replaces: Floats
+
+    def __getitem__(self, chosen: Mask) -> "Taught":
+        return Taught(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    @property
+    def shares(self) -> Floats:
+        """Of each row in its sentence."""
+        return np.select([self.setting == name for name in SETTINGS], list(SETTINGS.values()))
 
 
-class _Row(NamedTuple):
-    evidence: Evidence
-    novel: bool
-    label: str
-    source: str
-    group: str  # rows of a group share its weight
-    weight: float
+def teach(
+    stories: Sequence[Story], lessons: Sequence[Lesson], recipe: Recipe, screen: BoilerplateScreen, seed: int
+) -> Taught:
+    """The stories' sentences have been screened. `screen` is for the lessons."""
+    teacher = _Teacher(recipe, Random(seed))
+    rows = [*teacher.from_corpora(stories), *teacher.from_lessons(lessons, screen)]
+    return Taught(*map(np.array, zip(*rows, strict=True)))
 
 
-def teach(stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, seed: int) -> Taught:
-    """The stories' sentences come with their chance of being boilerplate. `screen` is for other text."""
-    deep: dict[str, Context] = {}  # by language
-    rows = [
-        *_from_corpora(stories, recipe, deep, Random(seed)),
-        *_from_lessons(recipe, screen, deep.get("en") or Context(recipe), Random(seed)),
-        *_from_edits(stories, recipe, screen, seed),
-    ]
-    judgements, *columns = zip(*(row for row in rows if row.evidence.certain is None), strict=True)
-    novel, label, source, group, weights = map(np.array, columns)
-    is_unplaced = np.char.startswith(group, "unplaced")
-    _, group, sizes = np.unique(group, return_inverse=True, return_counts=True)
-    weights = weights / sizes[group]
-    for name, total in (("corpus", 1.0), ("lesson", _LESSONS), ("edit", _EDITS)):
-        weights[source == name] *= total / (weights[source == name].sum() or 1)
+class _Teacher:
+    def __init__(self, recipe: Recipe, random: Random) -> None:
+        self._recipe, self._random = recipe, random
+        self._deep: dict[str, Context] = {}  # by language
 
-    features = np.array([evidence.features for evidence in judgements])
-    is_real = source == "corpus"
-    weights[is_real & (label == "update")] *= _UPDATE
-    is_hidden = is_real & ~novel & (label != "")
-    weights[is_hidden] *= _HIDDEN
-    weights[is_hidden & (features[:, recipe.columns.index("number_share")] > 0)] *= _HIDDEN_NUMBER
-    weights[is_unplaced & ~novel] *= _HIDDEN_UNPLACED
-    weights[~is_real & (label == "update")] *= _INVENTED_UPDATE
-    return Taught(features, novel, label, source, weights)
+    def from_corpora(self, stories: Sequence[Story]) -> Iterator[tuple[object, ...]]:
+        for story in self._random.sample(stories, len(stories)):
+            labels = Labels(story.examples)
+            for setting in SETTINGS:
+                context = self._context(setting, story.examples[0].sentence.language)
+                for place, example in enumerate(story.examples):
+                    if setting == "unplaced":
+                        example = example._replace(sentence=replace(example.sentence, placing=UNPLACED))
+                    if story.teaches != "all":
+                        example = example._replace(novel=None)
+                    if example.novel is None and example.change is None and example.key is None:
+                        context.add(example.sentence)
+                    else:
+                        names = story.corpus, story.name, setting
+                        yield from self._row(context, example, names, labels, place, place)
 
+    def from_lessons(self, lessons: Sequence[Lesson], screen: BoilerplateScreen) -> Iterator[tuple[object, ...]]:
+        for number, lesson in enumerate(lessons):
+            for setting in SETTINGS:
+                known, probes = self._read(lesson, str(number), setting)
+                screen([*known, *probes])
+                context = self._context(setting, lesson.lang)
+                for sentence in known:
+                    context.add(sentence)
+                examples = [Example(sentence.text, True, sentence, "new") for sentence in known]
+                for (label, text, tells, change), probe in zip(lesson.judged, probes, strict=True):
+                    examples.append(
+                        Example(text, READERS_LABELS.get(label, True), probe, label, tells, change=change)
+                    )
+                labels, names = Labels(examples), (LESSONS, str(number), setting)
+                for place in range(len(known), len(examples)):
+                    yield from self._row(context, examples[place], names, labels, place, len(known))
 
-def _from_corpora(
-    stories: Sequence[Story], recipe: Recipe, deep: dict[str, Context], random: Random
-) -> Iterator[_Row]:
-    has_labels = {story.corpus for story in stories if story.has_labels}
-    topics = Counter(story.corpus for story in stories)
-    for story in random.sample(stories, len(stories)):
-        weight = topics[story.corpus] * (_READERS if story.corpus in has_labels else 1.0)
-        long = deep.setdefault(story.examples[0].sentence.language, Context(recipe))
-        for setting, share in _SETTINGS.items():
-            context, group = long if setting == "deep" else Context(recipe), f"{setting} {story.corpus}"
-            for example in story.examples:
-                sentence = example.sentence
-                evidence = context.measure(
-                    replace(sentence, placing=UNPLACED) if setting == "unplaced" else sentence, remember=True
-                )
-                if example.novel is not None:
-                    yield _Row(evidence, example.novel, example.label or "", "corpus", group, weight * share)
+    def _context(self, setting: str, language: str) -> Context:
+        fresh = Context(self._recipe)
+        return self._deep.setdefault(language, fresh) if setting == "deep" else fresh
 
+    def _read(self, lesson: Lesson, name: str, setting: str) -> tuple[list[Sentence], list[Sentence]]:
+        """As one article, as lone headlines, or as sentences that each name an article and no place in it."""
+        choose, told, lang = self._random.choice, lesson.told, lesson.lang
+        texts = [judged.text for judged in lesson.judged]
+        if setting == "unplaced" or (form := choose(["article", "article", "lone", "unplaced"])) == "unplaced":
+            is_named = choose([True, False])
+            read = [read_sentence(t, lang, doc_id=f"{name} {n}" * is_named) for n, t in enumerate(told + texts)]
+        elif form == "lone":
+            read = [read_sentence(text, lang, 0, 1, f"{name} {n}") for n, text in enumerate(told + texts)]
+        else:
+            length, doc_id = choose(_LENGTHS), choose([name, "later", "later"])
+            first = len(told) * (doc_id == name)
+            read = [read_sentence(text, lang, at, len(told), name) for at, text in enumerate(told)]
+            read += [read_sentence(t, lang, first + choose(range(length)), first + length, doc_id) for t in texts]
+        return read[: len(told)], read[len(told) :]
 
-def _from_lessons(recipe: Recipe, screen: BoilerplateScreen, deep: Context, random: Random) -> Iterator[_Row]:
-    def read(text: str, setting: str, index: int, length: int, doc_id: str) -> Sentence:
-        return read_sentence(text, "en", *(() if setting == "unplaced" else (index, length, doc_id)))
-
-    for number, (told, judged) in enumerate(read_lessons()):
-        for setting in _SETTINGS:
-            context = deep if setting == "deep" else Context(recipe)
-            known = [read(text, setting, at, len(told), str(number)) for at, text in enumerate(told)]
-            length, doc_id = random.choice(_LENGTHS), random.choice([str(number), "later", "later"])
-            first = len(told) * (doc_id != "later")
-            probes = [
-                read(text, setting, first + random.randrange(length), first + length, doc_id)
-                for _, text in judged
-            ]
-            screen([*known, *probes])
-            for sentence in known:
-                context.add(sentence)
-            for (label, _), probe in zip(judged, probes, strict=True):
-                novel = READERS_LABELS.get(label, True)
-                yield _Row(context.measure(probe, remember=False), novel, label, "lesson", "lessons", 1.0)
-
-
-def _from_edits(
-    stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, seed: int
-) -> Iterator[_Row]:
-    for kind, novel, evidence in make_pairs(stories, recipe, screen, _EPISODES, seed):
-        label = _EDIT_LABELS.get(kind, "new") if novel else "repeat"
-        yield _Row(evidence, novel, label, "edit", f"edit {kind}", 1.0)
+    def _row(
+        self, context: Context, example: Example, names: tuple[str, ...], labels: Labels, place: int, told: int
+    ) -> Iterator[tuple[object, ...]]:
+        """The fields of `Taught`, unless it is boilerplate."""
+        evidence = context.measure(example.sentence, remember=names[0] != LESSONS)
+        if not evidence.is_empty:
+            sources = evidence.features[self._recipe.slots(Sources)].reshape(Sources.slots, -1)
+            changes = evidence.features[self._recipe.slots(Changes)].reshape(Changes.slots, -1)
+            yield (
+                evidence.features.astype(np.float32),
+                *names,
+                example.label or "",
+                evidence.certain is not None,
+                nan if example.novel is None else float(example.novel),
+                nan if example.key is None else float(example.key),
+                labels.retells(place, told, sources),
+                labels.denies(place, told, sources),
+                labels.replaces(place, told, changes),
+            )

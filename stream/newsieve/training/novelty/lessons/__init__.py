@@ -1,30 +1,51 @@
 """Invented text that `default` is fitted to beside any corpus. It is model-written and model-labelled.
 
-Corpora hold few updates and denials, and little of the boilerplate that there is.
+Corpora hold few updates, hardly a denial, little boilerplate, and little that is not English.
 
-- stories.txt: after `# name`, a story's `told` sentences, then sentences that are each judged against
-  those alone: `repeat`, `new`, `denial`, or `update OLD => NEW | text`.
+- stories.txt, claims.txt and languages.txt: after `# name` and any language, a story's `told` sentences, and
+  then sentences that are each judged against those alone. A number is that of a told sentence, from 1.
+  They are `new text`, `repeat 2 | text`, `denial 2 | text` and `update 2 OLD => NEW | text`.
 - lines.txt: `junk` or `news`, a language, and the text.
 """
 
+from collections.abc import Iterable
 from importlib.resources import files
 from typing import NamedTuple
 
+_STORIES = "stories.txt", "claims.txt", "languages.txt"
+
+
+class Judged(NamedTuple):
+    label: str
+    text: str
+    tells: int | None = None  # the place, from 0, of the told sentence that it repeats, changes or denies
+    change: tuple[str, ...] = ()  # the old figure and the new
+
 
 class Lesson(NamedTuple):
+    lang: str
     told: list[str]
-    judged: list[tuple[str, str]]  # label and text
+    judged: list[Judged]
 
 
 def read_lessons() -> list[Lesson]:
+    return parse_lessons(line for name in _STORIES for line in _lines(name))
+
+
+def parse_lessons(lines: Iterable[str]) -> list[Lesson]:
     lessons: list[Lesson] = []
-    for label, text in (line.split(" ", 1) for line in _lines("stories.txt")):
+    for label, rest in (line.split(" ", 1) for line in lines if line):
         if label == "#":
-            lessons.append(Lesson([], []))
+            lessons.append(Lesson(rest.partition(" ")[2] or "en", [], []))
         elif label == "told":
-            lessons[-1].told.append(text)
+            lessons[-1].told.append(rest)
+        elif label == "new":
+            lessons[-1].judged.append(Judged(label, rest))
         else:
-            lessons[-1].judged.append((label, text.split(" | ", 1)[1] if label == "update" else text))
+            head, text = rest.split(" | ", 1)
+            number, _, change = head.partition(" ")
+            figures = tuple(change.split(" => ")) if change else ()
+            lessons[-1].judged.append(Judged(label, text, int(number) - 1, figures))
     return lessons
 
 

@@ -1,0 +1,55 @@
+"""What a figure counts: the word for the things counted, and the word for what befell them."""
+
+from newsieve.compiled import Ints, inner, long
+from newsieve.text.marking import FLAGS, MARKS
+from newsieve.text.tokens import AFTER_STOP, FATE, FATE_SHIFT, NEGATION, NEW_CLAUSE, NUMBER
+
+NONE = -1
+_NO_NOUN = NUMBER | NEGATION | AFTER_STOP
+_AFTER, _BEFORE = 5, 9  # terms, within which a fate is surely the figure's
+
+
+@inner
+def fate_of(flags: int) -> int:
+    """Its number in fates.py, or 0."""
+    return (flags & FATE) >> FATE_SHIFT
+
+
+@inner
+def noun_after(rows: Ints, at: int) -> int:
+    """The row of the word that follows a figure in its clause. In "10 to 12 boats", both have it."""
+    near = at + 2 if at + 1 < len(rows) and rows[at + 1, FLAGS] & NUMBER else at + 1
+    if near >= len(rows) or rows[near, MARKS] & NEW_CLAUSE or rows[near, FLAGS] & _NO_NOUN:
+        return NONE
+    return near
+
+
+@inner
+def near_fate(rows: Ints, at: int) -> int:
+    """The row of the fate in a figure's own clause, with no other figure between them."""
+    before = after = long(NONE)
+    for near in range(at - 1, max(at - 1 - _BEFORE, -1), -1):
+        if rows[near + 1, MARKS] & NEW_CLAUSE or (rows[near, FLAGS] & NUMBER and near < at - 1):
+            break
+        if rows[near, FLAGS] & FATE:
+            before = near
+            break
+    for near in range(at + 1, min(at + 1 + _AFTER, len(rows))):
+        if rows[near, MARKS] & NEW_CLAUSE or (rows[near, FLAGS] & NUMBER and near > at + 1):
+            break
+        if rows[near, FLAGS] & FATE:
+            after = near
+            break
+    # "Blast kills 12 injures 30", but "12 killed 30 injured".
+    is_governed = before == at - 1 >= 0 and not (at > 1 and rows[at - 2, FLAGS] & NUMBER)
+    return before if after == NONE or is_governed else after
+
+
+@inner
+def far_fate(rows: Ints, at: int) -> int:
+    """The row of the nearest fate anywhere, as in "12 people, three of them children, were killed"."""
+    for distance in range(1, 3 * _BEFORE):
+        for near in (at + distance, at - distance):
+            if 0 <= near < len(rows) and rows[near, FLAGS] & FATE:
+                return near
+    return NONE

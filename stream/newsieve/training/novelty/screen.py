@@ -1,0 +1,135 @@
+"""Fitting a model's first stage: logistic regressions on a sentence's shape, place and words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from sklearn.linear_model import LogisticRegression
+
+from newsieve.compiled import Floats, Longs
+from newsieve.novelty.features.wording import BUCKETS, WORDS, Shape, Wording
+from newsieve.novelty.judges.model import BOILERPLATE_GRAPH
+from newsieve.text.noise import strip_noise
+from newsieve.text.terms import UNPLACED, Sentence, read_sentence
+from newsieve.training.corpora.corpus import Example, Story
+from newsieve.training.novelty.lessons import read_lessons, read_lone_lines
+from newsieve.training.novelty.shipped import is_enough, shipped_graph
+from newsieve.training.onnx_graph import Graph
+
+_SHAPE = len(Shape._fields)
+_SHAPE_SCALE = 0.2  # against a word's 1: the larger, the less a weight is held back
+_OPENING = 0.6, 0.3, 0.2, 0.15  # likewise of the first words, where "He" or "But" leans on what came before
+_PAIR, _PAIR_HASH = 0.7, 7919  # and of two neighbours, such as "she said"
+# What a sentence weighs: labelled junk, one with another `label`, one only known as novel, an invented one.
+_JUNK, _LABELLED, _NOVEL, _INVENTED = 1.8, 1.0, 0.6, 1.5
+_UNPLACED = 0.25  # of that, the share that goes to a copy with no place in an article
+_CUT = 0.1  # what a headline or a short sentence weighs, if it is cut from a sentence of news
+
+
+class _Taught(NamedTuple):
+    sentence: Sentence
+    answer: bool
+    weight: float
+
+
+def fit_screen(stories: Sequence[Story]) -> bytes:
+    examples = [example for story in stories for example in story.examples]
+    graph = Graph(len(Wording.columns))
+    junk = graph.apply("Sigmoid", _add_regression(graph, _about_junk(examples), 4.0))
+    key = [each for e in examples if e.key is not None for each in _both_ways(e, e.key, 1.0)]
+    alone = [each for e in examples if e.alone is not None for each in _both_ways(e, e.alone, 1.0)]
+    if is_enough([example.key for example in examples]):
+        keyness = _add_regression(graph, key, 1.0)
+    else:
+        keyness = graph.borrow(shipped_graph(BOILERPLATE_GRAPH), "keyness")
+    if is_enough([example.alone for example in examples]):
+        standalone = graph.apply("Sigmoid", _add_regression(graph, alone, 1.2, reads_order=True))
+    else:
+        standalone = graph.borrow(shipped_graph(BOILERPLATE_GRAPH), "standalone")
+    return graph.finish(junk, keyness=keyness, standalone=standalone)
+
+
+def _both_ways(example: Example, answer: bool, weight: float) -> list[_Taught]:
+    return [
+        _Taught(example.sentence, answer, weight * (1 - _UNPLACED)),
+        _Taught(replace(example.sentence, placing=UNPLACED), answer, weight * _UNPLACED),
+    ]
+
+
+def _about_junk(examples: Sequence[Example]) -> list[_Taught]:
+    taught = []
+    for example in examples:
+        if example.label or example.novel:
+            is_junk = example.label == "junk"
+            taught += _both_ways(example, is_junk, _JUNK if is_junk else _LABELLED if example.label else _NOVEL)
+    invented = read_lone_lines()
+    for lesson in read_lessons():
+        invented += [(False, lesson.lang, text) for text in [*lesson.told, *(j.text for j in lesson.judged)]]
+    for number, (is_junk, lang, text) in enumerate(invented):
+        weight = _INVENTED / 2 if is_junk else _INVENTED / 6
+        index = number % 12 if number % 3 else 0  # pages often open with junk, as they do with a headline
+        taught.append(_Taught(read_sentence(text, lang), is_junk, weight))
+        taught.append(_Taught(read_sentence(text, lang, index, 12), is_junk, weight))
+    random = Random(0)
+    news = dict.fromkeys((sentence.text, sentence.language) for sentence, is_junk, _ in taught if not is_junk)
+    taught += [_Taught(_as_headline(text, lang, random), False, _CUT) for text, lang in news]
+    return taught + [_Taught(_cut_short(text, lang, random), False, _CUT / 2) for text, lang in news]
+
+
+def _as_headline(text: str, lang: str, random: Random) -> Sentence:
+    """Corpora of articles hold few headlines, and much junk that is as short and has as many capitals."""
+    words = [word for word in strip_noise(text).split() if word.lower() not in ("a", "an", "the")]
+    words = words[: random.randint(5, 11)]
+    if random.random() < 0.5:
+        words = [word[0].upper() + word[1:] for word in words]
+    index, length = random.choice([(0, 1), (0, 20), (None, None), (None, None)])
+    return read_sentence(" ".join(words).rstrip(".,;:"), lang, index, length)
+
+
+def _cut_short(text: str, lang: str, random: Random) -> Sentence:
+    """Corpora hold few short sentences too, and a third of those are junk."""
+    words = strip_noise(text).split()[: random.randint(3, 7)]
+    return read_sentence(" ".join(words).rstrip(".,;:") + ".", lang, random.randrange(12), 12)
+
+
+def _add_regression(
+    graph: Graph, taught: Sequence[_Taught], strength: float, *, reads_order: bool = False
+) -> str:
+    """Returns the log odds."""
+    sentences, answers, weights = zip(*taught, strict=True)
+    features = Wording.measure(sentences)
+    shape, words = features[:, :_SHAPE], features[:, _SHAPE + 1 :].astype(np.int64)
+    centre, scale = shape.mean(axis=0), _SHAPE_SCALE / np.maximum(shape.std(axis=0), 0.01)
+    each = features[:, [_SHAPE]] * (words > 0)
+    bags = [_bag(words, each)]
+    if reads_order:
+        bags.append(_bag(words[:, : len(_OPENING)], np.multiply(_OPENING, words[:, : len(_OPENING)] > 0)))
+        bags.append(_bag((words[:, :-1] * _PAIR_HASH + words[:, 1:]) % BUCKETS, _PAIR * each[:, :-1]))
+    inputs = hstack([csr_array((shape - centre) * scale), *bags], format="csr")
+    fitted = LogisticRegression(C=strength, max_iter=1000).fit(inputs, answers, np.array(weights))
+    of_shape, tables = fitted.coef_[0, :_SHAPE] * scale, fitted.coef_[0, _SHAPE:].reshape(len(bags), BUCKETS)
+
+    def buckets(first: int, end: int) -> str:
+        return graph.apply("Cast", graph.columns(range(_SHAPE + 1 + first, _SHAPE + 1 + end)), to=Graph.INTEGER)
+
+    def summed(table: Floats, chosen: str, shares: Sequence[float]) -> str:
+        found = graph.apply("Cast", graph.apply("Gather", graph.singles(table), chosen), to=Graph.DOUBLE)
+        return graph.apply("MatMul", found, np.array(shares)[:, None])
+
+    odds = graph.affine(graph.columns(range(_SHAPE)), of_shape[:, None], fitted.intercept_[0] - centre @ of_shape)
+    of_words = summed(tables[0], buckets(0, WORDS), [1.0] * WORDS)
+    if reads_order:
+        odds = graph.apply("Add", odds, summed(tables[1], buckets(0, len(_OPENING)), _OPENING))
+        spread = graph.apply("Mul", buckets(0, WORDS - 1), graph.integers(_PAIR_HASH))
+        pairs = graph.apply("Mod", graph.apply("Add", spread, buckets(1, WORDS)), graph.integers(BUCKETS))
+        of_words = graph.apply("Add", of_words, summed(tables[2], pairs, [_PAIR] * (WORDS - 1)))
+    return graph.apply("Add", odds, graph.apply("Mul", of_words, graph.columns([_SHAPE])))
+
+
+def _bag(buckets: Longs, shares: Floats) -> csr_array:
+    """Bucket 0 is for no word, and must weigh nothing."""
+    rows, places = np.nonzero(shares * buckets)
+    return csr_array((shares[rows, places], (rows, buckets[rows, places])), (len(buckets), BUCKETS))
