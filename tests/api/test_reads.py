@@ -51,7 +51,7 @@ def test_a_story_has_its_sources_times_and_latest_figures():
         "cursor": ask("ferry", NEWS).next,
         "first_time": times[1],
         "last_time": times[3],
-        "figures": [{"from": "twelve", "to": "31", "sentence": telling}],
+        "figures": [{"from": "twelve", "to": "31", "counts": None, "sentence": telling}],
     }
 
 

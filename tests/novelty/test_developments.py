@@ -85,7 +85,7 @@ def test_an_update_and_a_denial_name_what_they_supersede():
     twelve, captain, more, denial = developments(events)
     assert (more.kind, more.changes, more.supersedes) == (
         "update",
-        [{"from": "twelve", "to": "31"}],
+        [{"from": "twelve", "to": "31", "counts": None}],
         twelve.fact_id,
     )
     assert (denial.kind, denial.text, denial.supersedes) == ("denial", denied, captain.fact_id)

@@ -25,7 +25,7 @@ def test_a_story_has_each_kind_and_each_repeat_names_the_first_telling():
         ("new", True, 0, []),
         ("repeat", False, 0, []),
         ("boilerplate", False, None, []),
-        ("update", True, 3, [{"from": "Twelve", "to": "31"}]),
+        ("update", True, 3, [{"from": "Twelve", "to": "31", "counts": None}]),
         ("new", True, 4, []),
         ("denial", True, 5, []),
         ("repeat", False, 0, []),
@@ -43,7 +43,7 @@ def test_a_story_has_each_kind_and_each_repeat_names_the_first_telling():
     ],
 )
 def test_changes_are_as_written(form, was, now):
-    assert run(form.format(was), form.format(now))[1].changes == [{"from": was, "to": now}]
+    assert run(form.format(was), form.format(now))[1].changes == [{"from": was, "to": now, "counts": None}]
 
 
 @pytest.mark.parametrize("depth", [0, 3000])
@@ -55,7 +55,7 @@ def test_a_toll_is_tied_to_its_last_value_however_much_lies_between(depth):
         "The death toll among passengers in the Ostara ferry disaster is 164.",
         "The Ostara ferry disaster killed 164 passengers.",
     )
-    assert (update.kind, update.changes) == ("update", [{"from": "60", "to": "164"}])
+    assert (update.kind, update.changes) == ("update", [{"from": "60", "to": "164", "counts": None}])
     assert (again.kind, again.changes) == ("repeat", [])
 
 

@@ -12,11 +12,16 @@ from newsieve.errors import JournalError
 from newsieve.state import formats
 from newsieve.state.changelog import CHECKPOINT, ENTRY, MARKER, PROBE, assemble
 from newsieve.state.entries import Erasure
+from newsieve.state.outputs import developments, sentence_scores
 from newsieve.state.retraction import redacted
 from tests.rig.basics import ROOT
 from tests.upgrades.record import load, load_changelog
 
 RELEASES = sorted(path.name for path in (ROOT / "tests/upgrades").glob("[0-9]*"))
+PRESENT = b"[5,"
+HEAD = (
+    b'"score",false,"ab","",null,"post",0,2,null,"en",null,"m@1",5,6,0,1,null,null,null,null,0,null,null,[]]'
+)
 
 
 @cache
@@ -29,8 +34,8 @@ def values(release, file, *kinds):
 
 def test_the_present_formats_are_written_byte_for_byte_as_they_were_released():
     """Or a worker of that release could not share a changelog with this one."""
-    for _, _, _, value in values("0.5.0", "changelog", ENTRY, PROBE):
-        assert formats.encode(formats.decode(value)) == value
+    for _, _, _, value in values(RELEASES[-1], "changelog", ENTRY, PROBE):
+        assert formats.encode(formats.decode(value)) == value or not value.startswith(PRESENT)
     for _, _, _, value in values("0.5.0", "changelog", CHECKPOINT):
         assert formats.encode_checkpoint(formats.decode_checkpoint(value)) == value
     for _, _, _, value in values("0.5.0", "changelog", MARKER):
@@ -47,8 +52,42 @@ def test_an_older_entry_loses_nothing_when_it_is_written_again(release):
     for _, _, _, value in values(release, "changelog", ENTRY):
         entry = formats.decode(value)
         assert formats.decode(written := formats.encode(entry)).rows == entry.rows
-        assert written.startswith(b"[4,")
+        assert written.startswith(PRESENT)
         assert written.partition(b"\n")[0][2:].startswith(value.partition(b"\n")[0][2:-1])
+
+
+def test_a_row_of_format_5_has_its_fields_in_this_order():
+    row = (
+        b'["31 died.",0.9,true,["31"],null,null,"update",[["12","31","dead"]],"cd0000",null,'
+        b'0.75,0.5,["cd0000","wire","12 died.","Wire","https://wire.example"]]'
+    )
+    entry = formats.decode(value := PRESENT + HEAD + b"\n" + row)
+    assert formats.encode(entry) == value
+    (score,) = sentence_scores("t", entry)
+    assert (score.importance, score.standalone) == (0.75, 0.5)
+    assert score.changes == [{"from": "12", "to": "31", "counts": "dead"}]
+    cited = {"score_id": "cd0000", "doc_id": "wire", "text": "12 died."}
+    assert score.revises == cited | {"source": "Wire", "url": "https://wire.example"}
+
+
+def test_a_row_of_format_4_opens_with_nulls_and_its_changes_stay_pairs():
+    row = (
+        b'["31 died.",0.9,true,[],%s,null,"update",[["12","31"]],null,'
+        b'["31 died.","post",null,null,"update",[["12","31"]],["post"],null,null]]'
+    )
+    start = b"[4," + HEAD + b"\n"
+    entry = formats.decode(value := start + row % b'["cd0000","wire","Some died.",0.5,null,null]')
+    (score,), (fired,) = sentence_scores("t", entry), developments("t", entry)
+    assert (score.importance, score.standalone, score.revises) == (None, None, None)
+    assert score.changes == fired.changes == [{"from": "12", "to": "31", "counts": None}]
+    retraction = replace(entry, doc_id="wire", erasure=Erasure())
+    assert list(redacted([(0, value)], [retraction])) == [(0, start + row % b"null")]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_row_is_put_back_as_its_release_wrote_it(release):
+    for _, _, _, value in values(release, "changelog", ENTRY, PROBE):
+        assert formats.with_rows(value, dict(enumerate(formats.decode(value).scored_rows))) == value
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -60,13 +99,15 @@ def test_a_retraction_makes_no_entry_of_any_format_longer(release):
     rewritten = dict(redacted(stored.items(), retractions))
     quoting = [at for at, value in rewritten.items() if formats.decode(value).op != "retracted"]
     assert quoting
+
+    def kept(cited):
+        return None if cited and cited.doc_id in quoted else cited
+
     for offset in quoting:
         assert len(rewritten[offset]) < len(stored[offset])
         before, after = formats.decode(stored[offset]).rows, formats.decode(rewritten[offset]).rows
         assert after == [
-            replace(row, closest=None, development=now.development)
-            if row.closest and row.closest.doc_id in quoted
-            else replace(row, development=now.development)
+            replace(row, closest=kept(row.closest), revises=kept(row.revises), development=now.development)
             for row, now in zip(before, after, strict=True)
         ]
 
@@ -77,7 +118,7 @@ def test_an_older_entry_that_was_retracted_has_the_present_number_and_its_own_le
     assert (entry.seq, entry.source, entry.barred, [row.text for row in entry.rows]) == (6, None, (), [""])
 
 
-@pytest.mark.parametrize("value", [b'[5,"score"]', b'[41,"score"]', b'["stories 3",0,0,0]'])
+@pytest.mark.parametrize("value", [b'[6,"score"]', b'[51,"score"]', b'["stories 3",0,0,0]'])
 def test_a_later_format_is_refused(value):
     with pytest.raises(JournalError, match="run a newer newsieve"):
         formats.head_of(value)

@@ -61,9 +61,11 @@ def as_released(outputs, released):
     """Without any fields that were added since."""
 
     def cut(output, old):
+        if isinstance(old, list):
+            return [cut(each, was) for each, was in zip(output, old, strict=True)]
         return {name: cut(output[name], old[name]) for name in old} if isinstance(old, dict) else output
 
-    return [cut(output, old) for output, old in zip(outputs, released, strict=True)]
+    return cut(outputs, released)
 
 
 def number(each):
@@ -143,8 +145,9 @@ def test_stored_topics_can_be_read(stored):
         told, retracted = since_forgotten(stored, topic)
         news = [each for each in told if each["novel"] and each["doc_id"] not in retracted]
         for gone, each in product((each for each in told if each["doc_id"] in retracted), news):
-            if each["closest"] and each["closest"]["doc_id"] == gone["doc_id"]:
-                each["closest"] = None
+            for name in ("closest", "revises"):
+                if each.get(name) and each[name]["doc_id"] == gone["doc_id"]:
+                    each[name] = None
             is_quoted = any(change["from"] in gone["text"].split() for change in each["changes"])
             if is_quoted and number(gone) < number(each) < retracted[gone["doc_id"]]:
                 each["changes"] = []

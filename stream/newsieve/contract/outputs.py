@@ -29,8 +29,20 @@ class Closest(Fields):
     url: str | None
 
 
-Change = TypedDict("Change", {"from": str, "to": str})  # not a class, since `from` is a keyword
-Change.__doc__ = "A figure that an update changed, as each sentence writes it."
+class Revised(Fields):
+    """The earlier sentence that an update changes, or that a denial denies."""
+
+    __slots__ = ()
+    score_id: str
+    doc_id: str | None
+    text: str
+    source: str | None
+    url: str | None
+
+
+# Not a class, since `from` is a keyword.
+Change = TypedDict("Change", {"from": str, "to": str, "counts": str | None})
+Change.__doc__ = "A figure that an update changed, as each sentence writes it, and what it counts."
 
 
 class SentenceScore(Fields):
@@ -52,8 +64,11 @@ class SentenceScore(Fields):
     text: str
     score: float
     novel: bool
+    importance: float | None
+    standalone: float | None
     kind: Kind
     changes: list[Change]
+    revises: Revised | None
     fact_id: str | None
     new_terms: list[str]
     closest: Closest | None

@@ -55,7 +55,7 @@ class Telling(TypedDict):
     time: Time
 
 
-Figure = TypedDict("Figure", {"from": str, "to": str, "sentence": Telling})
+Figure = TypedDict("Figure", {"from": str, "to": str, "counts": str | None, "sentence": Telling})
 Figure.__doc__ = "A figure that seems to have changed, and has not changed since."
 
 

@@ -16,6 +16,7 @@ from newsieve.state.entries import (
     ChangedFigure,
     Citation,
     Entry,
+    RevisedSentence,
     ScoredRow,
     StoredDevelopment,
     Tally,
@@ -83,8 +84,18 @@ class Answers:
             changes=self._changes(entry, topic, evidence, text) if kind == "update" else (),
             related=related.id if related else None,
             development=None,
+            importance=verdict.importance,
+            standalone=verdict.standalone,
+            revises=self._revises(entry, topic, evidence, kind) if kind in ("update", "denial") else None,
         )
         return row, related
+
+    def _revises(self, entry: Entry, topic: Topic, evidence: Evidence, kind: Kind) -> RevisedSentence | None:
+        for seq in [evidence.closest] if kind == "denial" else [seq for seq, _, _ in evidence.changes]:
+            if seq is not None and (cited := self._cite(topic, entry, seq)):
+                own, earlier = cited.entry.score_id(cited.position), cited.entry
+                return RevisedSentence(own, earlier.doc_id, cited.row.text, earlier.source, earlier.url)
+        return None
 
     def _closest(self, entry: Entry, topic: Topic, evidence: Evidence) -> Citation | None:
         if evidence.closest is None or not (cited := self._cite(topic, entry, evidence.closest)):

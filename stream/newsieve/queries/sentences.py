@@ -1,6 +1,6 @@
 """One sentence: why it scored so, and who else told its fact."""
 
-from newsieve.contract.outputs import SentenceScore
+from newsieve.contract.outputs import Change, SentenceScore
 from newsieve.contract.replies import Explained, Telling
 from newsieve.errors import UnknownSentenceError
 from newsieve.queries.outline import Outline
@@ -59,8 +59,7 @@ def _why(score: SentenceScore) -> str:
         return "It reads as boilerplate, such as a byline or an advert, or has no words that tell anything."
     closest, terms, reasons = score.closest, score.new_terms, []
     if score.changes:
-        changes = " and ".join(f"{change['from']} to {change['to']}" for change in score.changes)
-        reasons.append(f"It changes {changes}.")
+        reasons.append(f"It changes {' and '.join(map(_in_words, score.changes))}.")
     if score.kind == "denial":
         reasons.append("It says the opposite of an earlier sentence.")
     if closest:
@@ -70,3 +69,8 @@ def _why(score: SentenceScore) -> str:
     listed = ", ".join(terms[:_TERMS]) + (f" and {len(terms) - _TERMS} more" if terms[_TERMS:] else "")
     reasons.append(f"New to the topic: {listed}." if terms else "None of its terms is new to the topic.")
     return " ".join(reasons)
+
+
+def _in_words(change: Change) -> str:
+    figures = f"{change['from']} to {change['to']}"
+    return f"{change['counts']} from {figures}" if change["counts"] else figures

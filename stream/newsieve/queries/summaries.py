@@ -69,7 +69,7 @@ def _detail(outline: Outline, topic: str) -> Detail:
     census, seqs = outline.census(), outline.having(REVISES)[-_REVISIONS:]
     latest = [seqs[at] for at in reversed(not_superseded(outline.gists(seqs, _REVISIONS) or []))]
     figures: list[Figure] = [
-        {"from": change.was, "to": change.now, "sentence": telling(entry, position)}
+        {"from": change.was, "to": change.now, "counts": change.counts, "sentence": telling(entry, position)}
         for entry, position in outline.sentences(latest)
         for change in entry.scored_rows[position].changes
     ]

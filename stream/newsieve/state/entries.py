@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from newsieve.contract.events import Op
 from newsieve.contract.outputs import Kind
 
-FORMAT: Final = 4
+FORMAT: Final = 5
 NEWS = 0.5  # the score above which a sentence is `new`, an `update` or a `denial`, whatever the threshold
 
 
@@ -21,6 +21,7 @@ class ChangedFigure(Struct, array_like=True, gc=False):
 
     was: str
     now: str
+    counts: str | None = None  # what it counts, in a word or two
 
 
 class Citation(Struct, array_like=True, gc=False):
@@ -30,6 +31,16 @@ class Citation(Struct, array_like=True, gc=False):
     doc_id: str | None
     text: str
     similarity: float
+    source: str | None
+    url: str | None
+
+
+class RevisedSentence(Struct, array_like=True, gc=False):
+    """The earlier sentence that an update changes, or that a denial denies."""
+
+    score_id: str
+    doc_id: str | None
+    text: str
     source: str | None
     url: str | None
 
@@ -76,6 +87,9 @@ class ScoredRow(Row, kw_only=True):
     changes: Sequence[ChangedFigure]
     related: str | None  # the fact that a repeat retells, or that an update or a denial supersedes
     development: StoredDevelopment | None  # the one that it brought about
+    importance: float | None = None
+    standalone: float | None = None
+    revises: RevisedSentence | None = None
 
     @property
     def supersedes(self) -> str | None:
@@ -112,7 +126,7 @@ class Erasure(Struct):
     """What a retraction takes from its topic, by ids alone."""
 
     score_ids: list[str] = field(default_factory=list)  # the article's sentences
-    figures: list[str] = field(default_factory=list)  # updates of a figure that it alone had given
+    figures: list[str] = field(default_factory=list)  # updates whose changes quote what it alone had given
     developments: list[str] = field(default_factory=list)  # sentences that fired a fact with its help
     closed: list[str] = field(default_factory=list)  # facts that may not fire again
 

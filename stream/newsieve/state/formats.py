@@ -26,10 +26,10 @@ Fields = list[Any]
 
 
 class _Upgrade(NamedTuple):
-    """From one format of entries to the next. What a head gains is left to the defaults of `Entry`."""
+    """From one format of entries to the next. A field that has a default in `entries.py` is left to that."""
 
-    row_length: int  # in the older one
     row: Callable[[Fields, str], Fields]  # given a scored row and its `score_id`
+    undo: Callable[[Fields], Fields]
 
 
 def _with_kinds(row: Fields, own: str) -> Fields:
@@ -39,10 +39,28 @@ def _with_kinds(row: Fields, own: str) -> Fields:
     return [text, score, novel, new_terms, closest and [*closest, None, None], doc_score, kind, [], related]
 
 
+def _without_kinds(row: Fields) -> Fields:
+    text, score, novel, new_terms, closest, doc_score = row[:6]
+    return [text, score, novel, new_terms, closest and closest[:4], doc_score]
+
+
+def _without_counts(row: Fields) -> Fields:
+    """Up to format 4 a row ends at its development, and each one's changes are pairs."""
+    *start, changes, related, development = row[:10]
+    if development:
+        development[5] = [change[:2] for change in development[5]]
+    return [*start, [change[:2] for change in changes], related, development]
+
+
 _UPGRADES = {
-    1: _Upgrade(6, _with_kinds),  # 2 added sources, links, kinds, changes and a repeat's fact
-    2: _Upgrade(9, lambda row, _: [*row, None]),  # 3 added developments, arrival times and merges
-    3: _Upgrade(10, lambda row, _: row),  # 4 added retractions
+    # 2 added sources, links, kinds, changes and a repeat's fact
+    1: _Upgrade(_with_kinds, _without_kinds),
+    # 3 added developments, arrival times and merges
+    2: _Upgrade(lambda row, _: [*row, None], lambda row: row[:9]),
+    # 4 added retractions
+    3: _Upgrade(lambda row, _: row, lambda row: row),
+    # 5 added `importance`, `standalone`, `revises` and what a changed figure counts
+    4: _Upgrade(lambda row, _: row, _without_counts),
 }
 _STORIES_FORMATS = "stories 1", story_entries.FORMAT  # 2 added retractions, and `Placement.earlier`
 
@@ -122,10 +140,11 @@ def with_rows(encoded: bytes, rows: Mapping[int, ScoredRow]) -> bytes:
     had given up, and that a frozen worker may yet delete.
     """
     head, *lines = encoded.split(b"\n")
-    older = _UPGRADES.get(_number_of(head))
     for position, row in rows.items():
         line = _encode_row(row)
-        lines[position] = orjson.dumps(orjson.loads(line)[: older.row_length]) if older else line
+        for older in reversed(range(_number_of(head), entries.FORMAT)):
+            line = orjson.dumps(_UPGRADES[older].undo(orjson.loads(line)))
+        lines[position] = line
     return b"\n".join([head, *lines])
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import orjson
+
 from newsieve.contract.outputs import (
     Change,
     Closest,
@@ -9,13 +11,15 @@ from newsieve.contract.outputs import (
     DocumentScore,
     Forgotten,
     Retraction,
+    Revised,
     SentenceScore,
 )
-from newsieve.state.entries import ChangedFigure, Citation, Entry, Erasure, StoredDevelopment
+from newsieve.state.entries import ChangedFigure, Citation, Entry, Erasure, RevisedSentence, StoredDevelopment
 
 # Past any sentence's position, so that these `score_id`s are their own.
 _DEVELOPMENTS, _DOCUMENT = 0x8000, 0xFFFF
 _IDS_IN_A_RECEIPT = 5_000  # so that it fits any Kafka topic
+_ROOM_FOR_REVISED = 32 * 1024  # bytes of JSON, so that a sentence event does too
 
 
 def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = None) -> list[SentenceScore]:
@@ -40,8 +44,11 @@ def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = 
             "text": row.text,
             "score": row.score,
             "novel": row.novel,
+            "importance": row.importance,
+            "standalone": row.standalone,
             "kind": row.kind,
             "changes": _changes(row.changes) if row.changes else [],
+            "revises": row.revises and _revised(row.revises),
             "fact_id": row.fact_id(own),
             "new_terms": row.new_terms,
             "closest": row.closest and _closest(row.closest),
@@ -122,7 +129,14 @@ def _development(topic: str, entry: Entry, position: int, fired: StoredDevelopme
 
 
 def _changes(changes: Iterable[ChangedFigure]) -> list[Change]:
-    return [{"from": change.was, "to": change.now} for change in changes]
+    return [{"from": change.was, "to": change.now, "counts": change.counts} for change in changes]
+
+
+def _revised(cited: RevisedSentence) -> Revised | None:
+    revised = Revised(
+        score_id=cited.score_id, doc_id=cited.doc_id, text=cited.text, source=cited.source, url=cited.url
+    )
+    return revised if len(orjson.dumps(revised)) <= _ROOM_FOR_REVISED else None
 
 
 def _closest(cited: Citation) -> Closest:

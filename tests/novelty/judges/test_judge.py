@@ -52,6 +52,14 @@ def test_a_judge_sees_the_text_and_the_earlier_sentences_and_its_verdicts_are_th
     assert {each.model for each in outputs} == {"reader@1"}
 
 
+def test_a_verdicts_importance_and_standalone_reach_the_output(monkeypatch):
+    events = [{"topic": "t", "text": text} for text in ("The ferry sank.", "Farmers sold the vineyards.")]
+    assert [(each.importance, each.standalone) for each in judged(events)[1]] == [(None, None)] * 2
+    monkeypatch.setattr(Reader, "judge", lambda _, cases: [Verdict(0.9, "new", 0.25, 0.75)] * len(cases))
+    last = judged(events)[1][-1]
+    assert (last.importance, last.standalone) == (0.25, 0.75)
+
+
 @pytest.mark.parametrize(("batch", "memory"), [(1, 100), (7, 0)])
 def test_it_sees_the_same_however_events_are_batched_and_contexts_rebuilt(batch, memory):
     events = mixed_stream(0, 300, topics=2, retractions=0.02)

@@ -41,6 +41,8 @@ class Case(Protocol):
 class Verdict(Struct, frozen=True, gc=False):
     score: float  # the chance that it is novel, to four decimals
     kind: Kind  # if it is news
+    importance: float | None = None  # the chance that it tells a key fact, to four decimals
+    standalone: float | None = None  # the chance that it can be quoted alone, to four decimals
 
 
 class Judge(Protocol):
