@@ -42,6 +42,11 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)  # no terminal controls
 
 
+def in_brackets(change: dict[str, Any]) -> str:
+    counts = f"{change['counts']}: " if change.get("counts") else ""
+    return f" [{counts}{change['from']} -> {change['to']}]"
+
+
 def catch_up(api: str, topic: str, place: Path, words: int | None) -> None:
     cursor = place.read_text("utf-8-sig").strip() if place.exists() else ""
     while True:
@@ -49,7 +54,7 @@ def catch_up(api: str, topic: str, place: Path, words: int | None) -> None:
         if news["gap"]:
             print("The story no longer has the place that was read to.", file=sys.stderr)
         for sentence in news["sentences"]:
-            changes = "".join(f" [{change['from']} -> {change['to']}]" for change in sentence["changes"])
+            changes = "".join(map(in_brackets, sentence["changes"]))
             print(one_line(sentence["text"] + changes), flush=True)
         if news["left_out"]:
             print(f"Left out, and now behind the cursor: {news['left_out']}.", file=sys.stderr)

@@ -13,6 +13,7 @@ from newsieve.api.front_page.page import front_page
 from tests.novelty.test_developments import CAPTAIN, MORE, TWELVE, told
 from tests.rig.basics import free_port, start
 from tests.rig.deployment import Deployment
+from tests.rig.outputs import change, scored
 from tests.rig.page_layout import OVERFLOWING, PHONE, TOO_SMALL_FOR_A_FINGER
 from tests.rig.streams import article_stream
 
@@ -24,12 +25,14 @@ def open_page(browser):
     """The test fails if the page throws, breaks its own policy or asks anyone but its worker."""
     contexts, problems = [], []
 
-    def open_page(address, **options):
+    def open_page(address, replies=None, **options):
         contexts.append(context := browser.new_context(**options))
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: "Policy" in message.text and problems.append(message.text))
         page.on("request", lambda r: r.url.startswith(re.split("[?#]", address)[0]) or problems.append(r.url))
+        if replies:
+            page.route("**/*", lambda route: route.fulfill(**replies[route.request.url.partition("?")[0]]))
         page.goto(address)
         return page
 
@@ -74,6 +77,31 @@ def test_the_demo_serves_its_stories_the_liveliest_first(open_page):
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (0, "")
+
+
+def test_a_change_says_what_it_counts_as_text(open_page):
+    """The worker is played by hand. The last change is an older worker's."""
+    odd = "<img src=x> " + "Llanfair" * 10
+    changes = [
+        change("12", "31", "people killed"),
+        change("2", "5", odd),
+        change("1", "3"),
+        {"from": "6", "to": "7"},
+    ]
+    update = scored(1, MORE, kind="update", changes=changes)
+    story = {"topic": "ferry", "sentences": 2, "cursor": "c", "first_time": None, "last_time": None}
+    news = {"sentences": [update], "next": "c", "left_out": 0}
+    html, policy = front_page()
+    address = f"http://127.0.0.1:{free_port()}/"
+    replies = {
+        address: {"body": html, "content_type": "text/html", "headers": {"Content-Security-Policy": policy}},
+        f"{address}v1/topics/ferry": {"json": story},
+        f"{address}v1/topics/ferry/new": {"json": news},
+    }
+    page = open_page(f"{address}#topic=ferry", replies, **PHONE)
+    wanted = ["people killed: 12 → 31", f"{odd}: 2 → 5", "1 → 3", "6 → 7"]
+    expect(page.locator(".changes li")).to_have_text(wanted)
+    assert page.evaluate(OVERFLOWING) == []
 
 
 def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):

@@ -1,6 +1,8 @@
 import pytest
 
+from newsieve.report.sheet import HEADER, row_of
 from tests.rig.basics import json_lines, write_events
+from tests.rig.outputs import change, revised, scored
 from tests.rig.streams import mixed_stream
 from tests.training.test_commands import run
 
@@ -29,6 +31,20 @@ def test_it_joins_on_the_id_and_shows_each_flip_once(tmp_path):
     assert "66.7% novel; 1 more only here" in shown
     assert shown.index("only in B: 1") < shown.index("Rain") < shown.index("only in A: 1")
     assert "Boats \\x1b[2J sank." in shown
+
+
+def test_a_file_from_an_older_release_compares_with_a_present_sheet(tmp_path):
+    revises, changes = revised(scored(0, "12 died.")), [change("12", "31", "dead"), change("1", "2")]
+    update = scored(1, "31 died.", revises=revises, changes=changes, importance=0.75, standalone=0.0)
+    (sheet := tmp_path / "b.csv").write_bytes(HEADER + row_of(update, "en"))
+    assert '"dead: 12 → 31; 1 → 2"' in sheet.read_text()
+    old = write_events(tmp_path / "a", [score(update.score_id, False)])
+    assert "revises: 12 died." in run("compare", old, sheet)
+    flip = json_lines(next(line for line in run("compare", old, sheet, "--json").split("\n") if "{" in line))[
+        0
+    ]
+    added = [[flip[side][name] for name in ("revises_text", "importance", "standalone")] for side in "ab"]
+    assert added == [[None, None, None], ["12 died.", 0.75, 0.0]]
 
 
 def test_two_runs_of_score_can_be_compared_in_either_format(tmp_path):

@@ -2,10 +2,12 @@
 
 from io import StringIO
 
+import pytest
 from rich.console import Console
 
 from newsieve import Scorer
 from newsieve.report.feed import Feed
+from tests.rig.outputs import change, revised, scored
 
 A, B = (f"story-{letter * 20}" for letter in "ab")
 EVENTS = [
@@ -38,6 +40,24 @@ def test_it_shows_the_scores_of_an_older_worker():
     later = ("kind", "changes", "fact_id", "source", "url")
     old = [{k: v for k, v in output.items() if k not in later} for output in Scorer().score_many(EVENTS)]
     assert [line[0] for line in printed(old)] == ["ferry", "NEW", "NEW", "not", "repeat", "="]
+
+
+def test_a_change_says_what_it_counts_and_a_denial_what_it_denies():
+    changes = [change("12", "31", "people\x1b killed"), change("2", "5"), {"from": "6", "to": "7"}]
+    first = scored(0, "It sank.")
+    denial = scored(2, "It did not sink.", kind="denial", revises=revised(first), closest={"text": "Other."})
+    fired = {"type": "development", "sources": ["Wire"], "superseded_by": None}
+    update = scored(1, "31 died.", kind="update", changes=changes)
+    lines = [" ".join(line) for line in printed([update, denial, update | fired])]
+    assert lines[2:5] == lines[8:11] == ["people\\x1b killed: 12 → 31", "2 → 5", "6 → 7"]
+    assert lines[6] == "compare: It sank."
+
+
+@pytest.mark.parametrize(("similarity", "words"), [(0.8, ["repeat", "="]), (0.2, ["not"])])
+def test_a_repeat_of_no_known_fact_is_shown_beside_only_a_sentence_that_is_like_it(similarity, words):
+    closest = {"text": "It sank.", "similarity": similarity}
+    repeat = scored(1, "It went down.", kind="repeat", novel=False, fact_id=None, closest=closest)
+    assert [line[0] for line in printed([repeat])[1:]] == words
 
 
 def test_an_assigned_story_goes_by_its_headline():

@@ -14,7 +14,7 @@ class Flip(NamedTuple):
 
     def fields(self) -> dict[str, Any]:
         shared = {name: getattr(self.a, name) for name in ("score_id", "topic", "text")}
-        own = "score", "novel", "kind", "model", "closest_text"
+        own = "score", "novel", "kind", "model", "closest_text", "revises_text", "importance", "standalone"
         return shared | {side: {n: getattr(each, n) for n in own} for side, each in self._asdict().items()}
 
 
@@ -58,6 +58,8 @@ class Comparison:
                 yield f"    {a.text}"
                 if closest := (a if is_novel else b).closest_text:
                     yield f"    closest: {closest}"
+                if revised := (b if is_novel else a).revises_text:
+                    yield f"    revises: {revised}"
             if limit and flips[limit:]:
                 yield f"  and {len(flips) - limit:,} more; --limit 0 shows them all"
 

@@ -14,7 +14,7 @@ from newsieve.report.names import story_name
 from newsieve.report.receipts import receipt_line
 from newsieve.report.tally import counted
 from newsieve.report.times import readable_time
-from newsieve.report.verdicts import verdict
+from newsieve.report.verdicts import change_line, verdict
 
 _COLOURS = {"new": "green", "update": "yellow", "denial": "magenta"}
 _NAMES = 10_000
@@ -90,9 +90,10 @@ class Feed:
             _add_changes(text, score)
         else:
             label = Text(word, "dim")
-        if score["closest"] and word in ("repeat", "denial"):
+        earlier = score.get("revises") or score["closest"]
+        if earlier and word in ("repeat", "denial"):
             sign = "=" if word == "repeat" else "compare:"
-            text.append(f"\n{sign} {printable(score['closest']['text'])}", "not bold dim italic")
+            text.append(f"\n{sign} {printable(earlier['text'])}", "not bold dim italic")
         self._row(label, Text(f"{score['score']:.2f}", "" if score["novel"] else "dim"), text)
 
     def _row(self, label: Text, score: Text, text: Text) -> None:
@@ -136,4 +137,4 @@ class Feed:
 
 def _add_changes(text: Text, output: Mapping[str, Any]) -> None:
     for change in output.get("changes", ()):
-        text.append(f"\n{printable(change['from'])} → {printable(change['to'])}", _COLOURS["update"])
+        text.append(f"\n{printable(change_line(change))}", _COLOURS["update"])

@@ -9,13 +9,14 @@ import orjson
 
 from newsieve.contract.outputs import SentenceScore
 from newsieve.report.escaping import printable
+from newsieve.report.verdicts import change_line
 from newsieve.sources.cells import guarded
 
 COLUMNS = (
     *("topic", "seq", "text", "score", "novel", "kind", "changes", "new_terms"),
     *("closest_text", "closest_similarity", "closest_doc_id", "source", "url", "time", "doc_id", "index"),
     *("doc_length", "doc_score", "lang", "id", "op", "score_id", "fact_id", "closest_score_id", "model"),
-    "meta",
+    *("meta", "importance", "standalone", "revises_text", "revises_doc_id", "revises_score_id"),
 )
 HEADER = f"\ufeff{','.join(COLUMNS)}\r\n".encode()  # without that mark, Excel does not take it for UTF-8
 
@@ -26,7 +27,8 @@ def row_of(score: SentenceScore, lang: str) -> bytes:
         **score,
         "lang": lang,
         **{f"closest_{name}": value for name, value in (score.closest or {}).items()},
-        "changes": "; ".join(f"{change['from']} → {change['to']}" for change in score.changes),
+        **{f"revises_{name}": value for name, value in (score.revises or {}).items()},
+        "changes": "; ".join(map(change_line, score.changes)),
         "new_terms": "; ".join(score.new_terms),
         "meta": None if score.meta is None else orjson.dumps(score.meta).decode(),
     }

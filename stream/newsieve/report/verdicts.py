@@ -1,7 +1,9 @@
-"""The word for a sentence, in the terminal and on the page."""
+"""The words for a sentence and its changes, in the terminal and on the page."""
 
 from collections.abc import Mapping
 from typing import Any
+
+ALIKE = 0.5  # the similarity from which a sentence is plainly like its closest
 
 
 def verdict(score: Mapping[str, Any], *, shown: bool) -> str:
@@ -15,5 +17,16 @@ def verdict(score: Mapping[str, Any], *, shown: bool) -> str:
 
 
 def has_source(score: Mapping[str, Any]) -> bool:
-    """Whether it retells an earlier sentence. News that a high threshold hides does not."""
-    return bool(score["closest"] and score.get("kind", "repeat") == "repeat" and score.get("fact_id", True))
+    """Whether it retells an earlier sentence. News that a high threshold hides does not.
+
+    A repeat has no `fact_id` if the model is unsure which fact it retells, so then its words must show it.
+    """
+    if not score["closest"] or score.get("kind", "repeat") != "repeat":
+        return False
+    return bool(score.get("fact_id", True) or score["closest"]["similarity"] >= ALIKE)
+
+
+def change_line(change: Mapping[str, Any]) -> str:
+    """Older workers' changes have no `counts`."""
+    figures = f"{change['from']} → {change['to']}"
+    return f"{counts}: {figures}" if (counts := change.get("counts")) else figures

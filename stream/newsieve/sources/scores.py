@@ -18,6 +18,9 @@ class Scored(NamedTuple):
     kind: str
     model: str
     closest_text: str | None
+    revises_text: str | None  # files from older releases lack these three
+    importance: float | None
+    standalone: float | None
 
 
 def read_scores(path: Path) -> Iterator[Scored]:
@@ -44,6 +47,13 @@ def _scored(fields: dict[str, Any]) -> Scored:
     if score is None or novel is None:
         raise EventError("`score` must be a number, and `novel` true or false")
     topic, text, kind, model = (str(fields.get(each) or "") for each in ("topic", "text", "kind", "model"))
-    closest = fields.get("closest")
-    quoted = closest.get("text") if isinstance(closest, dict) else fields.get("closest_text")
-    return Scored(name, topic, text, score, novel, kind, model, quoted and str(quoted))
+    closest, revises = _quoted(fields, "closest"), _quoted(fields, "revises")
+    importance, standalone = read_number(fields.get("importance")), read_number(fields.get("standalone"))
+    return Scored(name, topic, text, score, novel, kind, model, closest, revises, importance, standalone)
+
+
+def _quoted(fields: dict[str, Any], name: str) -> str | None:
+    """A sheet spreads a cited sentence over columns."""
+    cited = fields.get(name)
+    text = cited.get("text") if isinstance(cited, dict) else fields.get(f"{name}_text")
+    return None if text is None else str(text)

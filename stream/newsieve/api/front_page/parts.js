@@ -66,8 +66,8 @@ function about(story, ...more) {
 // A sentence event or a development, as the reading view shows one.
 function sentence(event, word, ...notes) {
   const kind = ["update", "denial"].includes(event.kind) ? event.kind : "new";
-  const changes = event.changes.map(({ from, to }) =>
-    make("li", {}, make("del", {}, text(from)), " → ", make("ins", {}, text(to))),
+  const changes = event.changes.map(({ from, to, counts }) =>
+    make("li", {}, counts && [text(counts), ": "], make("del", {}, text(from)), " → ", make("ins", {}, text(to))),
   );
   return make(
     "div",

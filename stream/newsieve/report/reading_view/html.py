@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from string import Template
 
-from newsieve.contract.outputs import SentenceScore
+from newsieve.contract.outputs import Change, Closest, Revised, SentenceScore
 from newsieve.report.assets import asset, policy, script_of, style_of
 from newsieve.report.reading_view.reading import Passage, Reading, Story, article_name
 from newsieve.report.tally import counted
 from newsieve.report.times import readable_time
-from newsieve.report.verdicts import has_source, verdict
+from newsieve.report.verdicts import ALIKE, has_source, verdict
 from newsieve.text.spans import term_spans
 
 _SCRIPTS = (
@@ -28,7 +28,6 @@ _SCRIPTS = (
 )
 _BLOCK_SENTENCES = 40  # the browser lays out only the blocks that are near the screen
 _QUOTE_CHARACTERS = 140
-_WORTH_COMPARING = 0.5  # the similarity from which a new sentence, too, shows its closest
 _NOTES = {"revised": "revised", "continued": "continued", "probe": "probe, not remembered"}
 _WEB_ADDRESS = re.compile(r"https?://(?:[^/\\?#]*@)?([^\s/\\?#@]+)(?:[/?#].*)?", re.IGNORECASE | re.ASCII)
 # Controls, the two direction overrides, and the surrogates that stand for a file name's bad bytes.
@@ -171,17 +170,37 @@ def _sentence(sentence: SentenceScore, reading: Reading, *, is_headline: bool, m
         f'<div class="{classes}" id="s{reading.numbers[sentence.score_id]}" data-score="{sentence.score}">'
         f'<span class="verdict"><b data-otherwise="{otherwise}">{word}</b> {sentence.score:.2f}</span>'
         f'<p dir="auto">{_marked(sentence) if marks else _text(sentence.text)}</p>{_changes(sentence)}'
+        f"{_earlier(sentence.revises, reading)}"
         f"{_closest(sentence, reading)}{_first_telling(sentence, reading)}</div>"
     )
 
 
 def _changes(sentence: SentenceScore) -> str:
-    items = "".join(
-        f"<li><del><bdi>{_text(change['from'])}</bdi></del> → "
-        f"<ins><bdi>{_text(change['to'])}</bdi></ins></li>"
-        for change in sentence.changes
-    )
+    items = "".join(map(_change, sentence.changes))
     return items and f'<ul class="changes">{items}</ul>'
+
+
+def _change(change: Change) -> str:
+    counts = f"<bdi>{_text(change['counts'])}</bdi>: " if change["counts"] else ""
+    return (
+        f"<li>{counts}<del><bdi>{_text(change['from'])}</bdi></del> → "
+        f"<ins><bdi>{_text(change['to'])}</bdi></ins></li>"
+    )
+
+
+def _earlier(revised: Revised | None, reading: Reading) -> str:
+    """All of what an update changes or a denial denies, with a link to it unless it was seeded."""
+    if revised is None:
+        return ""
+    if (number := reading.numbers.get(revised.score_id)) is None:
+        caption = f"<div>Earlier {_teller(revised)} <span>(seeded, so not on this page)</span></div>"
+    else:
+        caption = f'<a href="#s{number}">Earlier {_teller(revised)}</a>'
+    return f'<div class="earlier"><blockquote dir="auto">{_text(revised.text)}</blockquote>{caption}</div>'
+
+
+def _teller(sentence: SentenceScore | Closest | Revised) -> str:
+    return f"<bdi>{_text(name)}</bdi>" if (name := sentence.source or sentence.doc_id) else ""
 
 
 def _marked(sentence: SentenceScore) -> str:
@@ -195,11 +214,12 @@ def _marked(sentence: SentenceScore) -> str:
 def _closest(sentence: SentenceScore, reading: Reading) -> str:
     """A link with the start of the earlier sentence or, if that was seeded and is not here, all of it."""
     closest = sentence.closest
-    if closest is None or not (has_source(sentence) or closest.similarity >= _WORTH_COMPARING):
+    if closest is None or not (has_source(sentence) or closest.similarity >= ALIKE):
         return ""
-    kind = "closest" + " source" * has_source(sentence) + " distant" * (closest.similarity < _WORTH_COMPARING)
-    source = f"<bdi>{_text(name)}</bdi>" if (name := closest.source or closest.doc_id) else ""
-    number = reading.numbers.get(closest.score_id)
+    if sentence.revises and sentence.revises.score_id == closest.score_id:
+        return ""
+    kind = "closest" + " source" * has_source(sentence) + " distant" * (closest.similarity < ALIKE)
+    source, number = _teller(closest), reading.numbers.get(closest.score_id)
     if number is None:
         return (
             f'<div class="{kind}">{source}<span>(seeded, so not on this page)</span>'
@@ -217,9 +237,8 @@ def _first_telling(sentence: SentenceScore, reading: Reading) -> str:
         or (sentence.closest and sentence.closest.score_id == first.score_id)
     ):
         return ""
-    source = f"<bdi>{_text(name)}</bdi>" if (name := first.source or first.doc_id) else ""
     number = reading.numbers[first.score_id]
-    return f'<a class="closest first" href="#s{number}">{source}{_quote(first.text)}</a>'
+    return f'<a class="closest first" href="#s{number}">{_teller(first)}{_quote(first.text)}</a>'
 
 
 def _quote(text: str) -> str:

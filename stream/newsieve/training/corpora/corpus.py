@@ -137,8 +137,10 @@ def _change(value: object) -> tuple[str, ...] | None:
     if isinstance(value, str):
         if (cell := value.strip()).lower() in ("none", "[]"):
             return ()
-        is_list = cell.startswith("[")
-        value = (_QUOTED.findall(cell) or cell.strip("[]").split(",")) if is_list else _ARROW.split(cell)
+        if cell.startswith("["):
+            value = _QUOTED.findall(cell) or cell.strip("[]").split(",")
+        else:  # one that is copied from `changes` starts with what it counts
+            value = _ARROW.split(cell.rpartition(": ")[2])
     if not isinstance(value, list) or len(value) not in (0, 2):
         return None
     figures = tuple(str(each).strip() if type(each) in (str, int, float) else "" for each in value)
