@@ -15,19 +15,18 @@ from tests.training.test_commands import run
 
 
 def test_readers_measures():
-    def line(label, text, score, kind, fact, tells=None):
-        example = Example(text, label in ("new", "update"), None, label, tells)
-        return example, Served(score, score > 0.5, kind, fact)
+    def line(label, text, score):
+        return Example(text, label in ("new", "update"), None, label), Served(score, score > 0.5)
 
     topic = [
-        line("new", "a", 0.9, "new", "A"),
-        line("new", "b", 0.3, "repeat", None),
-        line("update", "2", 0.8, "update", "C"),
-        line("update", "3", 0.7, "new", "D"),
-        line("repeat", "a", 0.1, "repeat", "A", tells=0),
-        line("repeat", "b", 0.2, "repeat", None, tells=1),
-        line("repeat", "2", 0.75, "update", "G", tells=2),
-        line("junk", "© 2016", 0.1, "boilerplate", None),
+        line("new", "a", 0.9),
+        line("new", "b", 0.3),
+        line("update", "2", 0.8),
+        line("update", "3", 0.7),
+        line("repeat", "a", 0.1),
+        line("repeat", "b", 0.2),
+        line("repeat", "2", 0.75),
+        line("junk", "© 2016", 0.1),
     ]
     assert readers_measures([topic]) == pytest.approx(
         {
@@ -38,10 +37,6 @@ def test_readers_measures():
             "repeat_shown": 1 / 3,
             "junk_shown": 0,
             "idle_numbers_shown": 1 / 2,
-            "updates_called_so": 1 / 2,
-            "called_updates_that_are_news": 1 / 2,
-            "called_updates_that_are_updates": 1 / 2,
-            "repeats_on_their_fact": 1 / 2,
         }
     )
 

@@ -88,7 +88,8 @@ def command(
 
     Cross-validates by topic. Models are measured at the served --threshold, and every row at one tuned
     on the training folds. A CORPUS is what `train` takes. A --model is not refitted, so give it topics
-    that it was not trained on. Corpora with `label`s or `facts` also get a reader's measures.
+    that it was not trained on. Corpora with `label`s or `facts` also get a reader's measures,
+    and `label`s show how often a model's updates, changes and links are right.
     Articles with a `story` are measured by how they are grouped, with each corpus left out in turn.
 
     \b

@@ -1,5 +1,6 @@
 """Models and baselines, side by side on the same held-out sentences."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,6 +13,8 @@ from newsieve.settings import THRESHOLD
 from newsieve.training.corpora.corpus import Story
 from newsieve.training.corpora.dataset import Rows, corpus_names, extract
 from newsieve.training.evaluation.baselines import BASELINES, score_baseline
+from newsieve.training.evaluation.calibration import calibration_measures
+from newsieve.training.evaluation.claims import claims_measures
 from newsieve.training.evaluation.measures import by_corpus, mcnemar, most_accurate_threshold, overall
 from newsieve.training.evaluation.readers import Served, Topic, facts_measures, readers_measures, serve
 from newsieve.training.evaluation.trials import (
@@ -35,7 +38,7 @@ class Evaluation:
     protocol: str
     corpora: list[str]
     trials: list[Trial]
-    served: list[dict[str, dict[str, float]]]  # for each trial, its `readers` and `facts` measures
+    served: list[dict[str, dict[str, float]]]  # for each trial, its `readers`, `claims` and `facts`
     threshold: float  # that is served
 
     def compare(self, first: str, second: str) -> dict[str, Any]:
@@ -147,8 +150,14 @@ def _served(
             verdicts = (Served(score, score > threshold) for score in scores[number].tolist())
             topics[number] = list(zip(stories[number].examples, verdicts, strict=True))
     served = {}
-    if read := [topic for number, topic in topics.items() if stories[number].has_labels]:
+    corpora = defaultdict[str, list[Topic]](list)
+    for number, topic in topics.items():
+        if stories[number].has_labels:
+            corpora[stories[number].corpus].append(topic)
+    if read := [topic for corpus in corpora.values() for topic in corpus]:
         served["readers"] = readers_measures(read)
+        if trial.models:
+            served["claims"] = claims_measures(corpora.values()) | calibration_measures(read)
     if told := [topic for number, topic in topics.items() if stories[number].has_facts]:
         served["facts"] = facts_measures(told)
     return served

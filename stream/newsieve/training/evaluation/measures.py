@@ -1,7 +1,7 @@
 """Measures are taken per topic, skipping topics where one is undefined, then averaged within each
 corpus, then over the corpora."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.stats import binomtest, rankdata
@@ -34,6 +34,10 @@ def overall(results: dict[int, dict[str, float]]) -> dict[str, float]:
 def mean_of_defined(values: Floats) -> float:
     defined = values[~np.isnan(values)]
     return float(defined.mean()) if len(defined) else float("nan")
+
+
+def share(outcomes: Iterable[bool]) -> float:
+    return mean_of_defined(np.array(list(outcomes), float))
 
 
 def best_threshold(rows: Rows, scores: Floats) -> float:

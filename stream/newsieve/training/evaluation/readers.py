@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from newsieve.contract.outputs import Change
 from newsieve.novelty.judges.model import Model
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.queries.catch_up import catch_up
@@ -18,7 +19,7 @@ from newsieve.settings import CONTEXT_MEMORY_MB, TOPIC_SENTENCES
 from newsieve.state.outputs import sentence_scores
 from newsieve.training.corpora.corpus import Example, Story
 from newsieve.training.corpora.sheets import READERS_LABELS
-from newsieve.training.evaluation.measures import area_under_curve, mean_of_defined
+from newsieve.training.evaluation.measures import area_under_curve, mean_of_defined, share
 
 CATCH_UP_WORDS = 250
 _STORY_MEASURES = "developments_f", "developments_a_topic", "facts_in_a_catch_up"
@@ -28,9 +29,12 @@ class Served(NamedTuple):
     score: float
     shown: bool
     kind: str | None = None  # a baseline has none of these
-    fact: str | None = None
+    fact: int | None = None  # the place in its topic of its fact's first telling
     development: str | None = None  # the text of the one that it brought about
     is_caught_up: bool = False  # it is among those that a reader of the whole topic gets
+    changes: Sequence[Change] = ()
+    importance: float | None = None
+    standalone: float | None = None
 
 
 Topic = list[tuple[Example, Served]]
@@ -41,7 +45,8 @@ def serve(model: Model, story: Story, threshold: float) -> Topic:
     stage = LocalStage(NoveltyStage(model, threshold, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
     results = stage.run([replace(event, op="score") for event in story.events])
     answers = [answer for result in results for answer in result.answers]
-    outputs = (output for answer in answers for output in sentence_scores(answer.topic, answer.entry))
+    outputs = [output for answer in answers for output in sentence_scores(answer.topic, answer.entry)]
+    places: dict[str | None, int] = {output.score_id: place for place, output in enumerate(outputs)}
     rows = (row for answer in answers for row in answer.entry.scored_rows)
     chosen = {
         each.score_id
@@ -53,9 +58,12 @@ def serve(model: Model, story: Story, threshold: float) -> Topic:
             o.score,
             o.novel,
             o.kind,
-            o.fact_id,
+            places.get(o.fact_id),
             row.fired.text if row.fired else None,
             o.score_id in chosen,
+            o.changes,
+            o.importance,
+            o.standalone,
         )
         for o, row in zip(outputs, rows, strict=True)
     )
@@ -65,7 +73,7 @@ def serve(model: Model, story: Story, threshold: float) -> Topic:
 def readers_measures(topics: Sequence[Topic]) -> dict[str, float]:
     """Shares are of all the topics' sentences together; AUC, of news against repeats, is a mean of topics."""
     shown: defaultdict[str, list[bool]] = defaultdict(list)
-    right, idle, called, linked, areas = [], [], [], [], []
+    right, idle, areas = [], [], []
     for topic in topics:
         for example, verdict in topic:
             if not example.label:
@@ -74,33 +82,25 @@ def readers_measures(topics: Sequence[Topic]) -> dict[str, float]:
             right.append(verdict.shown == example.novel)
             if not example.novel and re.search(r"\d", example.text):
                 idle.append(verdict.shown)
-            if verdict.kind in ("update", "denial"):
-                called.append(example.label)
-            if verdict.kind and example.label == "repeat" and not verdict.shown and example.tells is not None:
-                linked.append(verdict.fact is not None and verdict.fact == topic[example.tells][1].fact)
         ranked = [(e.novel, verdict.score) for e, verdict in topic if e.label and e.label != "junk"]
         areas.append(
             area_under_curve(np.array([a for a, _ in ranked], bool), np.array([b for _, b in ranked]))
         )
     return {
-        "right": _share(right),
+        "right": share(right),
         "auc": mean_of_defined(np.array(areas)),
-        **{f"{label}_shown": _share(shown[label]) for label in READERS_LABELS},
-        "idle_numbers_shown": _share(idle),
-        "updates_called_so": called.count("update") / len(shown["update"]) if shown["update"] else np.nan,
-        "called_updates_that_are_news": _share(READERS_LABELS[label] for label in called),
-        "called_updates_that_are_updates": _share(label == "update" for label in called),
-        "repeats_on_their_fact": _share(linked),
+        **{f"{label}_shown": share(shown[label]) for label in READERS_LABELS},
+        "idle_numbers_shown": share(idle),
     }
 
 
 def facts_measures(topics: Sequence[Topic]) -> dict[str, float]:
     """A first report tells a fact that no earlier sentence did. All but the first are means of topics."""
-    firsts = [_share(verdict.shown for example, verdict in topic if example.novel) for topic in topics]
+    firsts = [share(verdict.shown for example, verdict in topic if example.novel) for topic in topics]
     return {
-        "figures_shown": _share(verdict.shown for topic in topics for e, verdict in topic if e.figure),
+        "figures_shown": share(verdict.shown for topic in topics for e, verdict in topic if e.figure),
         "first_reports_shown": mean_of_defined(np.array(firsts)),
-        "all_shown": float(np.mean([_share(verdict.shown for _, verdict in topic) for topic in topics])),
+        "all_shown": float(np.mean([share(verdict.shown for _, verdict in topic) for topic in topics])),
         **dict(zip(_STORY_MEASURES, np.mean([*map(_story_measures, topics)], axis=0).tolist(), strict=True)),
     }
 
@@ -118,7 +118,3 @@ def _story_measures(topic: Topic) -> tuple[float, float, float]:
     precision, recall = right / max(len(fired), 1), len(told) / total
     caught_up = {fact for example, verdict in topic if verdict.is_caught_up for fact in example.facts or ()}
     return 2 * precision * recall / (precision + recall) if right else 0.0, len(fired), len(caught_up) / total
-
-
-def _share(outcomes: Iterable[bool]) -> float:
-    return mean_of_defined(np.array(list(outcomes), float))

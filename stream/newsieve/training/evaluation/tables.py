@@ -26,6 +26,13 @@ _SERVED = {
     "developments_f": "developments, F",
     "facts_in_a_catch_up": "facts in a catch-up",
     "repeat_shown": "repeats shown",
+    "importance_auc": "importance, AUC",
+    "importance_brier": "importance, Brier score",
+    "importance_calibration_error": "importance, calibration error",
+    "standalone_auc": "standalone, AUC",
+    "standalone_brier": "standalone, Brier score",
+    "standalone_calibration_error": "standalone, calibration error",
+    "score_calibration_error": "score, calibration error",
 }
 
 
@@ -41,9 +48,9 @@ def show_results(summary: Mapping[str, Any], console: Console) -> None:
             served = dict.fromkeys(models, f"{summary['served_threshold']:g}")
             console.print(_measures(f"{title}, at the served threshold", models, served, _AT_THE_THRESHOLD))
         console.print(_measures(f"{title}, at a tuned threshold", rows, tuned, _HEADINGS))
-    for name in ("readers", "facts"):
-        if name in results[0]:
-            console.print(_served(name, {result["name"]: result[name] for result in results}))
+    for name in ("readers", "claims", "facts"):
+        if columns := {result["name"]: result[name] for result in results if name in result}:
+            console.print(_served(name, columns))
     if summary["mcnemar"]:
         table = Table("McNemar", "against", "only first right", "only second right", "p", box=box.MARKDOWN)
         for test in summary["mcnemar"]:
@@ -81,7 +88,10 @@ def _measures(
 def _served(title: str, columns: Mapping[str, Mapping[str, float]]) -> Table:
     table = Table(f"{title}, as served", *map(printable, columns), box=box.MARKDOWN)
     for key in next(iter(columns.values())):
-        table.add_row(_SERVED.get(key, key.replace("_", " ")), *(_figure(c[key]) for c in columns.values()))
+        figures = [column[key] for column in columns.values()]
+        if not all(map(math.isnan, figures)):
+            cells = (f"{each:,}" if isinstance(each, int) else _figure(each) for each in figures)
+            table.add_row(_SERVED.get(key, key.replace("_", " ")), *cells)
     return table
 
 
