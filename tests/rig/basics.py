@@ -91,4 +91,4 @@ def without_ids(output):
     plain |= {name: "a fact" for name in ("supersedes", "superseded_by") if output.get(name)}
     if "score_ids" in output:
         plain["score_ids"] = len(output["score_ids"])
-    return plain | ({"closest": without_ids(output["closest"])} if output.get("closest") else {})
+    return plain | {name: without_ids(output[name]) for name in ("closest", "revises") if output.get(name)}

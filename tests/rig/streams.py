@@ -162,11 +162,9 @@ def distinct(outputs):
             streams[output["topic"], output.get("op"), output["type"]].append(without_ids(output))
         wanted = first.setdefault(output["score_id"], output)
         if output["type"] == "sentence" and output["topic"] in topics and output != wanted:
-            if (
-                not output["closest"]
-                and (output["topic"], (wanted["closest"] or {}).get("doc_id")) in retracted
-            ):
-                wanted = wanted | {"closest": None}
+            for name in ("closest", "revises"):
+                if not output[name] and (output["topic"], (wanted[name] or {}).get("doc_id")) in retracted:
+                    wanted = wanted | {name: None}
             wanted = wanted | {"changes": output["changes"] and wanted["changes"]}
         assert output == wanted, "a duplicate differs from its first delivery"
     return dict(streams)
