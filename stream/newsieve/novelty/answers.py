@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from newsieve.contract.outputs import Kind
+from newsieve.novelty.changed_figures import changed_figure
 from newsieve.novelty.citations import Citations, Cited
-from newsieve.novelty.context import Evidence
-from newsieve.novelty.facts import Fact, Facts
-from newsieve.novelty.judges.judge import Verdict
+from newsieve.novelty.facts import Fact
+from newsieve.novelty.features.evidence import Evidence
+from newsieve.novelty.judges.judge import Replaced, Verdict
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import (
     NEWS,
@@ -21,8 +22,7 @@ from newsieve.state.entries import (
     StoredDevelopment,
     Tally,
 )
-from newsieve.text.spans import as_written
-from newsieve.text.terms import term_keys
+from newsieve.text.terms import read_sentence, term_keys
 
 _NO_TALLY = Tally()
 _POINTS = 10_000  # in a score of 1
@@ -42,7 +42,7 @@ class Answers:
         """`earlier` is the latest entry of the same article."""
         if entry.op == "seed":
             for position in range(len(entry.rows)):
-                topic.facts.add(topic.facts.opened(entry, position, None, None), None)
+                topic.facts.add(topic.facts.opened(entry, position, None), None)
             return
         in_article = entry.is_article or entry.doc_id is not None
         tally = _tally_so_far(entry, earlier)
@@ -53,7 +53,7 @@ class Answers:
                 tally = _counting(tally, row, entry.seq + position)
                 row.doc_score = _mean(tally) if in_article else None
             if entry.op == "score":
-                self._tell(entry, topic, position, row, evidence, related)
+                self._tell(entry, topic, position, row, related)
         if entry.doc_id is not None:
             entry.tally = tally
         if entry.is_article or (entry.index is not None and entry.index + 1 == entry.doc_length):
@@ -70,32 +70,43 @@ class Answers:
         self, entry: Entry, topic: Topic, text: str, evidence: Evidence
     ) -> tuple[ScoredRow, Fact | None]:
         """With the fact that it retells or supersedes."""
-        verdict = next(self._verdicts) if evidence.certain is None else Verdict(evidence.certain, "new")
-        kind = self._empty if evidence.is_empty else "repeat" if verdict.score <= NEWS else verdict.kind
-        related = None if kind == "new" else _related(topic.facts, evidence, kind, text, entry.lang)
+        verdict = _of_nothing(evidence) if evidence.is_empty else next(self._verdicts)
+        score = verdict.score if evidence.certain is None else evidence.certain
+        kind: Kind = "new"
+        changes: Sequence[ChangedFigure] = ()
+        related = revises = None
+        if evidence.is_empty:
+            kind = self._empty
+        elif score <= NEWS:
+            kind = "boilerplate" if verdict.is_junk else "repeat"
+            if not verdict.is_junk:  # a copy tells just what the original did
+                is_copy = evidence.certain is not None
+                related = topic.facts.of(evidence.closest) if is_copy else topic.facts.retold(verdict.retells)
+        elif verdict.changes or verdict.denies is not None:
+            changes, seq = self._changes(entry, topic, text, verdict.changes)
+            seq = verdict.denies if seq is None else seq
+            if seq is not None and (cited := self._cite(topic, entry, seq)):
+                kind, related, revises = (
+                    "update" if changes else "denial",
+                    topic.facts.of(seq),
+                    _revised(cited),
+                )
         row = ScoredRow(
             text,
-            score=verdict.score,
-            novel=verdict.score > self._threshold,
+            score=score,
+            novel=score > self._threshold,
             new_terms=evidence.new_terms,
             closest=self._closest(entry, topic, evidence),
             doc_score=None,
             kind=kind,
-            changes=self._changes(entry, topic, evidence, text) if kind == "update" else (),
+            changes=changes,
             related=related.id if related else None,
             development=None,
             importance=verdict.importance,
             standalone=verdict.standalone,
-            revises=self._revises(entry, topic, evidence, kind) if kind in ("update", "denial") else None,
+            revises=revises,
         )
         return row, related
-
-    def _revises(self, entry: Entry, topic: Topic, evidence: Evidence, kind: Kind) -> RevisedSentence | None:
-        for seq in [evidence.closest] if kind == "denial" else [seq for seq, _, _ in evidence.changes]:
-            if seq is not None and (cited := self._cite(topic, entry, seq)):
-                own, earlier = cited.entry.score_id(cited.position), cited.entry
-                return RevisedSentence(own, earlier.doc_id, cited.row.text, earlier.source, earlier.url)
-        return None
 
     def _closest(self, entry: Entry, topic: Topic, evidence: Evidence) -> Citation | None:
         if evidence.closest is None or not (cited := self._cite(topic, entry, evidence.closest)):
@@ -109,33 +120,39 @@ class Answers:
             url=cited.entry.url,
         )
 
-    def _changes(self, entry: Entry, topic: Topic, evidence: Evidence, text: str) -> list[ChangedFigure]:
-        """An earlier figure is replaced by only one, the first."""
-        changes: dict[str, str] = {}
-        for seq, was, now in evidence.changes:
-            if earlier := self._cite(topic, entry, seq):
-                changes.setdefault(as_written(earlier.row.text, was), as_written(text, now))
-        return [ChangedFigure(was, now) for was, now in changes.items()]
+    def _changes(
+        self, entry: Entry, topic: Topic, text: str, replaced: Sequence[Replaced]
+    ) -> tuple[Sequence[ChangedFigure], int | None]:
+        """A figure replaces only one, and is replaced by only one. With the seq of the surest."""
+        changes: dict[int, ChangedFigure] = {}
+        surest, later = None, read_sentence(text, entry.lang)
+        for seq, was, now in replaced:
+            if now not in changes and (cited := self._cite(topic, entry, seq)):
+                change = changed_figure(read_sentence(cited.row.text, cited.entry.lang), was, later, now)
+                if all(change.was != other.was and change.now != other.now for other in changes.values()):
+                    changes[now], surest = change, seq if surest is None else surest
+        return [changes[now] for now in sorted(changes)] or (), surest
 
-    def _tell(
-        self, entry: Entry, topic: Topic, position: int, row: ScoredRow, evidence: Evidence, fact: Fact | None
-    ) -> None:
+    def _tell(self, entry: Entry, topic: Topic, position: int, row: ScoredRow, fact: Fact | None) -> None:
         """Count a sentence as a telling of its fact, which that may confirm."""
-        if row.kind not in ("repeat", "boilerplate"):
-            fact = topic.facts.opened(entry, position, evidence.closest, fact)
+        if row.kind != "boilerplate" and (row.kind != "repeat" or fact is None):
+            fact = topic.facts.opened(entry, position, fact)
         if (sources := topic.facts.add(fact, entry.teller)) and fact:
             first = self._cite(topic, entry, fact.first)
             assert first
             row.development = _development(first, Cited(entry, position, row), sources, fact)
 
 
-def _related(facts: Facts, evidence: Evidence, kind: Kind, text: str, lang: str) -> Fact | None:
-    """The fact that a repeat retells, or that an update or a denial supersedes."""
-    if kind == "update":
-        return next((facts.of(seq) for seq, _, _ in evidence.changes), None)
-    if kind == "denial" or evidence.certain == 0:  # a copy tells just what the original did
-        return facts.of(evidence.closest)
-    return facts.retold(evidence.sources, text, lang)
+def _of_nothing(evidence: Evidence) -> Verdict:
+    """Boilerplate tells no fact, and is nothing to quote. A model that judges neither leaves them null."""
+    return Verdict(0.0) if evidence.standalone is None else Verdict(0.0, 0.0, 0.0)
+
+
+def _revised(cited: Cited) -> RevisedSentence:
+    entry = cited.entry
+    return RevisedSentence(
+        entry.score_id(cited.position), entry.doc_id, cited.row.text, entry.source, entry.url
+    )
 
 
 def _development(first: Cited, latest: Cited, sources: Sequence[str], fact: Fact) -> StoredDevelopment:

@@ -1,9 +1,8 @@
 """What a topic has said so far, in the form that features read."""
 
 import numpy as np
-from msgspec import Struct
 
-from newsieve.compiled import Floats
+from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.features.kernel import measure_sentence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.retrieval.index import Index
@@ -11,20 +10,6 @@ from newsieve.text.terms import Sentence, read_sentence
 
 BOILERPLATE = 0.65  # the chance above which a sentence is taken for it. Below, the second stage weighs it.
 _NO_TERMS = read_sentence("", "en")
-
-
-class Evidence(Struct, gc=False):
-    """What a sentence is beside its context, before any model has weighed it."""
-
-    features: Floats
-    certain: float | None  # the score, where it takes no model to know it
-    is_empty: bool  # it is boilerplate, or has no terms
-    new_terms: list[str]
-    closest: int | None  # its seq
-    similarity: float
-    standalone: float | None
-    seq: int  # its own, or for a probe the one that it would have. Pairs count back from it.
-    likeliest_change: tuple[int, int, int] = (0, 0, 0)  # as in explanation.py
 
 
 class Context:
@@ -96,6 +81,8 @@ class Context:
             index.grow(sentence)
             return self.measure(sentence, remember=remember)
         index.count, index.filled = index.count + remember, filled
+        if recipe.shape_span.stop and sentence.shape is not None:
+            features[recipe.shape_span] = sentence.shape
         if self._families:
             values = self._measure_families(sentence)
             features[-len(values) - len(self._average) :] = values + self._average

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from newsieve.compiled import Floats
 from newsieve.novelty.citations import Citations
-from newsieve.novelty.context import Evidence
+from newsieve.novelty.features.evidence import Evidence
+from newsieve.novelty.features.news.sources import Sources
+from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.judge import Case, Earlier, Judge, Verdict
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import Entry
@@ -24,7 +25,7 @@ class PacedJudge:
     """
 
     def __init__(self, judge: Judge, clock: Clock | None) -> None:
-        self._judge, self._clock = judge, clock
+        self._judge, self._clock, self.recipe = judge, clock, judge.recipe
         self.cases_at_once = 1.0 if clock else math.inf
 
     def __call__(self, cases: Sequence[Case]) -> Sequence[Verdict]:
@@ -41,23 +42,21 @@ class _Case(Struct):
     _topic: Topic
     _entry: Entry
     _position: int
-    _evidence: Evidence
+    evidence: Evidence
     _citations: Citations
+    _recipe: Recipe
 
     @property
     def text(self) -> str:
         return self._entry.rows[self._position].text
 
     @property
-    def columns(self) -> Floats:
-        return self._evidence.features
-
-    @property
     def lang(self) -> str:
         return self._entry.lang
 
     def earlier(self) -> list[Earlier]:
-        seqs = dict.fromkeys([self._evidence.closest, *(seq for seq, _ in self._evidence.sources)])
+        backs = self._recipe.slots(Sources, self.evidence.features)[:, 0].tolist()
+        seqs = dict.fromkeys([self.evidence.closest, *(self.evidence.seq - int(b) for b in backs if b)])
         return [
             Earlier(seq, cited.row.text, cited.entry.doc_id, cited.entry.source, cited.entry.time)
             for seq in seqs
@@ -75,13 +74,15 @@ class Judging:
 
     def add(self, topic: Topic, entry: Entry, measured: Sequence[Evidence]) -> None:
         for position, evidence in enumerate(measured):
-            if evidence.certain is None:
-                self._waiting.append(_Case(topic, entry, position, evidence, self._citations))
+            if not evidence.is_empty:
+                self._waiting.append(
+                    _Case(topic, entry, position, evidence, self._citations, self._judge.recipe)
+                )
         if self._waiting and len(self._waiting) >= self._judge.cases_at_once:
             self._run()
 
     def verdicts(self) -> Iterator[Verdict]:
-        """In order, for each sentence that was not certain."""
+        """In order, for each sentence that was not empty."""
         if self._waiting:
             self._run()
         return iter(self._verdicts)

@@ -12,8 +12,8 @@ from newsieve.contract.events import ERASING, Event
 from newsieve.errors import ConfigurationError
 from newsieve.novelty.answers import Answers
 from newsieve.novelty.citations import Citations
-from newsieve.novelty.context import Evidence
 from newsieve.novelty.erasing import entries_after, forget, retract
+from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.judges.judge import Judge
 from newsieve.novelty.judges.model import load_model
 from newsieve.novelty.judging import Clock, Judging, PacedJudge

@@ -108,10 +108,10 @@ class Topic:
 
     def _retained(self) -> Iterator[Sentence]:
         """Indexes each entry on the way."""
-        facts, seqs = dict[str, Fact](), dict[str, int]()
+        facts: dict[str, Fact] = {}
         for offset, encoded in self.history.items():
             entry = decode(encoded)
-            self.facts.add_stored(entry, facts, seqs)
+            self.facts.add_stored(entry, facts)
             self._index(offset, entry)
             self.next_seq = entry.seq + len(entry.rows)
             texts = [row.text for row in entry.rows]

@@ -119,7 +119,7 @@ class Outline:
         return self._seqs_where(np.array(self._facts) == hash(fact_id))
 
     def _firm_revisions(self) -> list[int]:
-        """Most updates are wrong about what changed. These restate a sentence, or were confirmed."""
+        """An update may be wrong about what changed. These restate a sentence, or were confirmed."""
         flags, facts = np.array(self._flags), np.array(self._facts)
         is_firm = (flags & _RESTATES > 0) | np.isin(facts, facts[flags & FIRED > 0])
         return self._seqs_where(is_firm & (flags & REVISES > 0))
@@ -173,7 +173,7 @@ class Outline:
         self._outlets.append(hash(entry.source) if entry.source and has_text else 0)
         for position, row in enumerate(entry.rows):
             self._flags.append(IS_HELD | _flags_of(row) if has_text else 0)
-            self._facts.append(hash(entry.fact_id(position) if has_text else None))
+            self._facts.append(hash(row.told(entry.score_id(position)) if has_text else None))
             self._superseded.append(hash(row.supersedes))
         if entry.merged_into:
             self.merge = offset, entry.merged_into

@@ -76,6 +76,10 @@ class Row(Struct, array_like=True, gc=False):
         """`own` is its `score_id`."""
         return own
 
+    def told(self, own: str) -> str | None:
+        """Its fact. A repeat that has no `fact_id` has one all the same, which its own retellings name."""
+        return own
+
 
 class ScoredRow(Row, kw_only=True):
     score: float
@@ -97,6 +101,9 @@ class ScoredRow(Row, kw_only=True):
 
     def fact_id(self, own: str) -> str | None:
         return self.related if self.kind in ("repeat", "boilerplate") else own
+
+    def told(self, own: str) -> str | None:
+        return self.fact_id(own) or (own if self.kind == "repeat" else None)
 
     @property
     def fired(self) -> StoredDevelopment | None:
@@ -126,7 +133,7 @@ class Erasure(Struct):
     """What a retraction takes from its topic, by ids alone."""
 
     score_ids: list[str] = field(default_factory=list)  # the article's sentences
-    figures: list[str] = field(default_factory=list)  # updates whose changes quote what it alone had given
+    figures: list[str] = field(default_factory=list)  # updates of a figure that it alone had given
     developments: list[str] = field(default_factory=list)  # sentences that fired a fact with its help
     closed: list[str] = field(default_factory=list)  # facts that may not fire again
 

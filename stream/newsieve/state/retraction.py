@@ -7,7 +7,6 @@ copy of those entries, such as one that a frozen worker writes.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -28,7 +27,7 @@ def erasure_of(doc_id: str, entries: Sequence[Entry]) -> Erasure:
     tainted: set[str | None] = set()
     for entry in entries:
         for position, row in enumerate(entry.rows):
-            fact = row.fact_id(own := entry.score_id(position))
+            fact = row.told(own := entry.score_id(position))
             if entry.doc_id == doc_id:
                 found.score_ids.append(own)
                 own_texts.append(row.text)
@@ -38,9 +37,7 @@ def erasure_of(doc_id: str, entries: Sequence[Entry]) -> Erasure:
                 continue
             if own_texts and isinstance(row, ScoredRow):
                 if any(
-                    (gives(own_texts, each.was) and not gives(other_texts, each.was))
-                    or borrows(each.counts, own_texts, chain([row.text], other_texts))
-                    for each in row.changes
+                    gives(own_texts, each.was) and not gives(other_texts, each.was) for each in row.changes
                 ):
                     found.figures.append(own)
                     tainted.add(fact)
@@ -54,17 +51,6 @@ def gives(texts: Iterable[str], figure: str) -> bool:
     """Whether any has this figure as written, and not as a part of a longer one."""
     alone = re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(figure)}(?![.,]?\d)")
     return any(figure in text and alone.search(text) for text in texts)
-
-
-def borrows(counts: str | None, gone: Sequence[str], left: Iterable[str]) -> bool:
-    """Whether what a figure counts has a word from the texts that go, and from none that is left."""
-    words = set((counts or "").casefold().split())
-    for text in left:
-        if not words:
-            return False
-        folded = text.casefold()
-        words = {word for word in words if word not in folded}
-    return any(word in text.casefold() for word in words for text in gone)
 
 
 def redacted(

@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
-from newsieve.compiled import Ints
+from newsieve.compiled import Floats, Ints
 from newsieve.text.lang.languages import decimal_mark, language_code, load_language
 from newsieve.text.marking import KEY, TOKEN, mark_terms
 from newsieve.text.markup import strip_markup
@@ -48,6 +48,7 @@ class Sentence:
     boilerplate: float = 0.0  # the chance that it is, once a model has said
     keyness: float = 0.0  # likewise the log odds, by its wording alone, that it tells a key fact
     standalone: float | None = None  # and the chance that it can be quoted alone
+    shape: Floats | None = None  # as a model's first stage measured it
     _terms: list[Token] | None = field(default=None, init=False)
 
     @property

@@ -39,6 +39,7 @@ FATE = 31 << FATE_SHIFT  # not a flag but a number, from lang/fates.py
 APART = 1 << 27  # points to another event: "separate", "last"
 PARTLY = 1 << 28  # or to a part of a whole: "including"
 AFTER_STOP = 1 << 29  # only on a term: some stop word came before it
+NAMES_NUMBER = 1 << 30  # a bare number after it counts nothing: "aged", "call", "flight"
 
 # Marks: what the small words around a term say of it.
 NEGATED = 1

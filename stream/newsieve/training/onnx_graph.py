@@ -23,6 +23,7 @@ class Graph:
         self._width = width
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._spans: dict[tuple[int, int], str] = {}
 
     def apply(self, operator: str, *operands: Operand, **attributes: Any) -> str:
         """Operands are earlier results, by name, or constants."""
@@ -40,6 +41,17 @@ class Graph:
     def columns(self, chosen: Iterable[int]) -> str:
         """Of the input."""
         return self.apply("Gather", self.input, self.integers(list(chosen)), axis=1)
+
+    def span(self, columns: slice) -> str:
+        """Of the input. Asked for again, it is not copied again."""
+        key = columns.start, columns.stop
+        if key not in self._spans:
+            self._spans[key] = self.apply("Slice", self.input, *map(self.integers, ([key[0]], [key[1]], [1])))
+        return self._spans[key]
+
+    def reshape(self, value: str, *shape: int) -> str:
+        """`shape` is that of one sentence's part."""
+        return self.apply("Reshape", value, self.integers([-1, *shape]))
 
     def integers(self, values: ArrayLike) -> str:
         return self._constant(values, np.int64)

@@ -12,7 +12,7 @@ from newsieve.text.terms import Sentence
 
 
 class Family:
-    """Listed in recipe.py. There are three sorts, which differ in what they keep and what they describe."""
+    """Listed in recipe.py. Its sorts differ in what they keep, and in what they describe."""
 
     columns: ClassVar[tuple[str, ...]]
     defaults: ClassVar[Mapping[str, float]] = {}

@@ -39,7 +39,8 @@ def _then(before: Step, numbered: tuple[int, type[Family]]) -> Step:
     number, family = numbered
     if issubclass(family, PairFamily):
         return _then_pairs(before, number, family)
-    assert issubclass(family, IndexFamily)
+    if not issubclass(family, IndexFamily):
+        return before
     measure_family, width = family.measure, len(family.columns)
 
     @inner
@@ -111,7 +112,9 @@ def measure_sentence(
         return -1, -1.0, -1, 0.0, 0, (0, 0, 0)
     given = describe(rows, signature, placing, keyness, vector_rows, vectors, inverse_lengths)
     so_far = Arrays(terms, sentences[: count + 1], table, figures, profiles, meanings, centres)
-    it = compare(so_far, given, Look(words, is_english, boilerplate, standalone), depth, vectors, inverse_lengths)
+    it = compare(
+        so_far, given, Look(words, is_english, boilerplate, standalone), depth, vectors, inverse_lengths
+    )
 
     _measure_families(it, starts, features)
     certain = 0.0 if it.is_repeat else -1.0 if sentences[count, START] else 1.0

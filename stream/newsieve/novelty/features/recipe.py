@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsieve.compiled import Ints
 from newsieve.inference.vectors import NO_VECTORS, Vectors
-from newsieve.novelty.features.family import Family, IndexFamily, PairFamily, StatefulFamily
+from newsieve.novelty.features.family import Family, PairFamily, StatefulFamily
 from newsieve.novelty.features.gamon.divergence import AddOneDivergence
 from newsieve.novelty.features.gamon.simple import SimpleGraph
 from newsieve.novelty.features.gamon.textrank import TextRank
@@ -27,10 +29,13 @@ from newsieve.novelty.features.news.numbers import Numbers
 from newsieve.novelty.features.news.polarity import Polarity
 from newsieve.novelty.features.news.prominence import Prominence
 from newsieve.novelty.features.news.setting import Setting
+from newsieve.novelty.features.news.shape import Shaped
 from newsieve.novelty.features.news.sources import Sources
 from newsieve.novelty.features.news.swaps import Swaps
 from newsieve.novelty.features.news.unseen import Unseen
 from newsieve.novelty.retrieval.comparison import DEPTH
+
+Real = TypeVar("Real", bound=np.floating)
 
 # In the order of their columns in every released model. Add to it, but never reorder it.
 FAMILIES: dict[str, type[Family]] = {
@@ -45,6 +50,7 @@ FAMILIES: dict[str, type[Family]] = {
     "news-article@1": Article,
     "news-heading@1": Heading,
     "news-prominence@1": Prominence,
+    "news-shape@1": Shaped,
     "news-sources@1": Sources,
     "news-changes@1": Changes,
     "lee-kl@1": Divergence,
@@ -95,10 +101,19 @@ class Recipe:
         start_of = dict(zip(self._indexed, accumulate(widths, initial=0), strict=False))
         return np.array([start_of.get(name, -1) for name in INDEX_FAMILIES], np.int32)
 
-    def slots(self, family: type[PairFamily]) -> slice:
-        """Where in a row they are."""
+    def span(self, family: type[Family]) -> slice:
+        """Where in a row one of `INDEX_FAMILIES` is. It is empty if the family is left out."""
         start = int(self.starts[list(INDEX_FAMILIES.values()).index(family)])
-        return slice(start, start + family.slots * len(family.columns)) if start >= 0 else slice(0, 0)
+        return slice(start, start + len(_in_a_row(family))) if start >= 0 else slice(0, 0)
+
+    def slots(self, family: type[PairFamily], rows: NDArray[Real]) -> NDArray[Real]:
+        """The family's part of a row, or of each of several, with an axis for its slots."""
+        span = self.span(family)
+        return rows[..., span].reshape(*rows.shape[:-1], family.slots * bool(span.stop), len(family.columns))
+
+    @cached_property
+    def shape_span(self) -> slice:
+        return self.span(Shaped)
 
     @cached_property
     def depth(self) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 
 from newsieve.contract.outputs import Kind
 from newsieve.inference.sessions import ROWS_PER_CALL, open_session, run
+from newsieve.novelty.features.news.shape import Shaped
 from newsieve.novelty.features.wording import Wording
 from newsieve.text.terms import Sentence
 
@@ -24,11 +25,14 @@ class BoilerplateScreen:
         self.empty_kind: Kind = "boilerplate" if graph else "repeat"  # of a sentence that says nothing
 
     def __call__(self, sentences: Sequence[Sentence]) -> None:
-        """Set each sentence's `boilerplate` and, if the graph gives them, its `keyness` and `standalone`."""
+        """Set each sentence's `boilerplate` and `shape` and, if the graph gives them, its `keyness` and `standalone`."""
         for start in range(0, len(sentences) if self._session else 0, ROWS_PER_CALL):
             some = sentences[start : start + ROWS_PER_CALL]
-            outputs = run(self._session, self._outputs, Wording.measure(some))
+            outputs = run(self._session, self._outputs, wording := Wording.measure(some))
             found = dict(zip(self._outputs, np.hstack(outputs).round(4).T.tolist(), strict=True))
             keyness, standalone = found.get("keyness", repeat(0.0)), found.get("standalone", repeat(None))
-            for sentence, *values in zip(some, found["score"], keyness, standalone, strict=False):
-                sentence.boilerplate, sentence.keyness, sentence.standalone = values
+            shapes = wording[:, : len(Shaped.columns)]
+            for each, values in zip(
+                some, zip(found["score"], keyness, standalone, shapes, strict=False), strict=True
+            ):
+                each.boilerplate, each.keyness, each.standalone, each.shape = values

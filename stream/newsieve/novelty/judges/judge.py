@@ -5,8 +5,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from newsieve.compiled import Floats
-from newsieve.contract.outputs import Kind
+from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 
@@ -22,7 +21,10 @@ class Earlier(NamedTuple):
 
 
 class Case(Protocol):
-    """A sentence to be judged. Copies, boilerplate and a topic's first sentence need no judge."""
+    """A sentence to be judged: any that has terms and passes the screen.
+
+    A copy scores 0, and a topic's first sentence 1, whatever its verdict says.
+    """
 
     @property
     def text(self) -> str: ...
@@ -31,18 +33,31 @@ class Case(Protocol):
     def lang(self) -> str: ...
 
     @property
-    def columns(self) -> Floats:
-        """Those of the judge's `recipe`."""
+    def evidence(self) -> Evidence:
+        """With the `features` of the judge's `recipe`."""
 
     def earlier(self) -> list[Earlier]:
-        """The closest sentence, and then those that this most likely retells. Only asking reads them."""
+        """The closest sentence, and then those in the slots of `Sources`. Only asking reads them."""
 
 
-class Verdict(Struct, frozen=True, gc=False):
-    score: float  # the chance that it is novel, to four decimals
-    kind: Kind  # if it is news
-    importance: float | None = None  # the chance that it tells a key fact, to four decimals
-    standalone: float | None = None  # the chance that it can be quoted alone, to four decimals
+class Replaced(NamedTuple):
+    """A figure that an update changes. Each is counted among its own sentence's numbers, from 0."""
+
+    seq: int  # of the earlier sentence
+    was: int
+    now: int
+
+
+class Verdict(Struct, gc=False):
+    """Chances have four decimals. A judge claims only what is likely right, and leaves the rest as it is here."""
+
+    score: float  # the chance that it is novel
+    importance: float | None = None  # the chance that it tells a key fact
+    standalone: float | None = None  # the chance that it can be quoted alone
+    is_junk: bool = False
+    retells: Sequence[tuple[int, float]] = ()  # the seq of each sentence that it may, and the chance
+    changes: Sequence[Replaced] = ()  # the surest first
+    denies: int | None = None  # a seq
 
 
 class Judge(Protocol):

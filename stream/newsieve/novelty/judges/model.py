@@ -14,7 +14,6 @@ import numpy as np
 import orjson
 
 from newsieve.compiled import Floats
-from newsieve.contract.outputs import Kind
 from newsieve.errors import ModelError
 from newsieve.inference.folder import GRAPH, VECTORS, find_folder, reading
 from newsieve.inference.sessions import open_session, run
@@ -22,23 +21,23 @@ from newsieve.inference.vectors import NO_VECTORS, load_vectors
 from newsieve.novelty.features.recipe import BUNDLES, FAMILIES, Recipe, needs_vectors
 from newsieve.novelty.features.wording import Wording
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
+from newsieve.novelty.judges.claims import verdicts_from
 from newsieve.novelty.judges.judge import Case, Verdict
 from newsieve.text.terms import PIPELINE, read_sentence
 
 FORMAT = 1
 BOILERPLATE_GRAPH = "boilerplate.onnx"
-KINDS_OF_NEWS: tuple[Kind, ...] = ("new", "update", "denial")  # the columns of `kinds`
 
 
 class Graphs(NamedTuple):
-    """A model's ONNX. `novelty` gives `score` and, if it was fitted for them, `kinds`."""
+    """A model's ONNX. `novelty` gives `score`, and those of the outputs in claims.py that it was fitted for."""
 
     novelty: bytes
     boilerplate: bytes | None = None
 
 
 class Model:
-    """The `Judge` of `default`, `lee` and `gamon`, which read only a case's columns."""
+    """The `Judge` of `default`, `lee` and `gamon`, which read only a case's evidence."""
 
     def __init__(self, name: str, recipe: Recipe, graphs: Graphs) -> None:
         self.name = name
@@ -46,7 +45,7 @@ class Model:
         self._graphs = graphs
         self._novelty = open_session(graphs.novelty)
         self.screen = BoilerplateScreen(graphs.boilerplate)
-        self._has_kinds = "kinds" in [output.name for output in self._novelty.get_outputs()]
+        self._outputs = [output.name for output in self._novelty.get_outputs()]
 
     @cached_property
     def digest(self) -> str:
@@ -62,12 +61,10 @@ class Model:
         return run(self._novelty, ["score"], features)[0].reshape(len(features))
 
     def judge(self, cases: Sequence[Case]) -> list[Verdict]:
-        features = np.array([case.columns for case in cases])
-        if not self._has_kinds:
-            return [Verdict(score, "new") for score in self.predict(features).round(4).tolist()]
-        scores, kinds = run(self._novelty, ["score", "kinds"], features)
-        likeliest = map(KINDS_OF_NEWS.__getitem__, kinds.round(4).argmax(axis=1).tolist())
-        return list(map(Verdict, scores[:, 0].round(4).tolist(), likeliest))
+        measured = [case.evidence for case in cases]
+        features = np.array([evidence.features for evidence in measured])
+        outputs = dict(zip(self._outputs, run(self._novelty, self._outputs, features), strict=True))
+        return verdicts_from(outputs, features, measured, self.recipe)
 
 
 def load_model(name_or_folder: str | os.PathLike[str]) -> Model:

@@ -266,7 +266,10 @@ def append(index: Arrays, number: int, given: Given) -> int:
         index.centres[ALL, k] += given.meaning[0, k]
     for k in range(DIMENSIONS if 0 <= place <= LEAD else 0):
         index.centres[LEADS, k] += given.meaning[0, k]
-    sentences[number, SIGNATURE], sentences[number, KEYNESS] = rest_of(given.signature), int(1000 * given.keyness)
+    sentences[number, SIGNATURE], sentences[number, KEYNESS] = (
+        rest_of(given.signature),
+        int(1000 * given.keyness),
+    )
     sentences[number, ARTICLE], sentences[number, PLACE] = article, place
     sentences[number + 1, START], sentences[number + 1, FIGURES] = start + len(rows), first + len(figures)
     return filled

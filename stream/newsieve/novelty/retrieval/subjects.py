@@ -2,7 +2,7 @@
 
 from newsieve.compiled import Ints, inner, long
 from newsieve.text.marking import FLAGS, MARKS
-from newsieve.text.tokens import AFTER_STOP, FATE, FATE_SHIFT, NEGATION, NEW_CLAUSE, NUMBER
+from newsieve.text.tokens import AFTER_STOP, FATE, FATE_SHIFT, NAMES_NUMBER, NEGATION, NEW_CLAUSE, NUMBER, TO
 
 NONE = -1
 _NO_NOUN = NUMBER | NEGATION | AFTER_STOP
@@ -22,6 +22,25 @@ def noun_after(rows: Ints, at: int) -> int:
     if near >= len(rows) or rows[near, MARKS] & NEW_CLAUSE or rows[near, FLAGS] & _NO_NOUN:
         return NONE
     return near
+
+
+@inner
+def is_no_count(rows: Ints, at: int) -> bool:
+    """Whether a figure is an age, a phone number, a caption's counter or the like, by the words before it."""
+    first = last = at
+    while first and rows[first - 1, FLAGS] & NUMBER:
+        first -= 1
+    while last + 1 < len(rows) and rows[last + 1, FLAGS] & NUMBER:
+        last += 1
+    if last - first > 1 and not rows[last, MARKS]:  # "555 010 4477"
+        return True
+    if first and rows[first - 1, FLAGS] & NAMES_NUMBER and not rows[first, FLAGS] & AFTER_STOP:
+        return True
+    is_bare = noun_after(rows, last) == NONE and near_fate(rows, at) == NONE and not rows[first, MARKS] & TO
+    for near in range(max(first - _AFTER, 0), first if is_bare else 0):  # "call the police on 101"
+        if rows[near, FLAGS] & NAMES_NUMBER:
+            return True
+    return False
 
 
 @inner

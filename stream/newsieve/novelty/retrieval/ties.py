@@ -8,6 +8,7 @@ from newsieve.compiled import Floats, Ints, allocating, inner, long, single
 from newsieve.compiled.table import get
 from newsieve.novelty.retrieval.figures import (
     AMOUNT,
+    BEFELL,
     MEASURE,
     QUANTITY,
     SORT,
@@ -157,6 +158,16 @@ def _rival(
 @inner
 def is_comparable(own: Ints, f: int, figures: Ints, other: int) -> bool:
     return bool(own[f, SORT] == figures[other, SORT] and own[f, MEASURE] == figures[other, MEASURE])
+
+
+@inner
+def is_given_for_fate(own: Ints, f: int, figures: Ints, compared: Ints) -> bool:
+    """Whether a figure has a fate, and one of those compared has the same value and fate."""
+    fate = abs(own[f, BEFELL])
+    for c in range(len(compared) if fate else 0):
+        if figures[compared[c], AMOUNT] == own[f, AMOUNT] and abs(figures[compared[c], BEFELL]) == fate:
+            return True
+    return False
 
 
 @inner

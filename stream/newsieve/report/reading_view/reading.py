@@ -8,7 +8,7 @@ from newsieve.contract.events import is_assigned
 from newsieve.contract.outputs import Forgotten, Merge, Retraction, SentenceScore, StoryEvent
 from newsieve.report.names import story_name
 from newsieve.stage import Output
-from newsieve.state.retraction import borrows, gives
+from newsieve.state.retraction import gives
 
 Note = Literal["revised", "continued", "probe"] | None
 
@@ -68,22 +68,17 @@ class Story:
 
     def retract(self, doc_id: str, facts: dict[str | None, SentenceScore]) -> None:
         """An update keeps its earlier figures only if what is left gives them: a seed's text is not here."""
-        left, gone = list[str](), list[str]()
+        left: list[str] = []
         for sentence in (each for passage in self.passages for each in passage.sentences):
             if sentence.doc_id == doc_id:
                 facts.pop(sentence.score_id, None)
-                gone.append(sentence.text)
                 continue
             for name in ("closest", "revises"):
                 if (cited := sentence[name]) and cited.doc_id == doc_id:
-                    gone.append(cited.text)
                     sentence[name] = None
                 elif cited:
                     left.append(cited.text)
-            if any(
-                not gives(left, change["from"]) or borrows(change["counts"], gone, [sentence.text, *left])
-                for change in sentence.changes
-            ):
+            if not all(gives(left, change["from"]) for change in sentence.changes):
                 sentence["changes"] = []
             if sentence.op != "probe":
                 left.append(sentence.text)

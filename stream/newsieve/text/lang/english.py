@@ -4,7 +4,20 @@ import re
 
 import Stemmer
 
-from newsieve.text.tokens import APART, BALKS, DENIAL, LINK, MONTH, OLD, ORDINAL, PART, PARTLY, PASSES, UNIT
+from newsieve.text.tokens import (
+    APART,
+    BALKS,
+    DENIAL,
+    LINK,
+    MONTH,
+    NAMES_NUMBER,
+    OLD,
+    ORDINAL,
+    PART,
+    PARTLY,
+    PASSES,
+    UNIT,
+)
 
 stem = Stemmer.Stemmer("english", 0).stemWord
 
@@ -33,6 +46,11 @@ _APART = """
     similar unrelated worst
 """
 _PARTLY = "alone among apiece each include included includes including them those which whom"
+_NAMES_NUMBER = """
+    age aged ages call calling calls contact dial extension fax helpline hotline phone tel telephone
+    caption chapter episode image page part photo picture slide
+    flight gate highway interstate platform room route terminal
+"""
 
 DENOMINATORS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 # Scales only after a number, since "Cr" is a councillor too. "L" needs rupees as well.
@@ -65,6 +83,7 @@ WORD_FLAGS = {
     **dict.fromkeys(_DENIALS.split(), DENIAL),
     **dict.fromkeys(_BALKS.split(), BALKS),
     **dict.fromkeys(_PASSES.split(), PASSES),
+    **dict.fromkeys(_NAMES_NUMBER.split(), NAMES_NUMBER),
     **dict.fromkeys(_APART.split(), APART),
     **dict.fromkeys(_PARTLY.split(), PARTLY),
     **dict.fromkeys([*_PARTS, *SHORT_SCALES], PART),

@@ -10,7 +10,7 @@ from newsieve.contract.events import ERASING, Event
 from newsieve.errors import EventError, InputError
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 from newsieve.sources.cells import read_truth
-from newsieve.text.terms import Sentence, read_sentences
+from newsieve.text.terms import UNPLACED, Sentence, read_sentences
 from newsieve.training.corpora.sheets import READERS_LABELS, UNJUDGED, Labelling, labelled_lines
 
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv")
@@ -31,6 +31,10 @@ class Example(NamedTuple):
     alone: bool | None = None  # it can be quoted alone
     change: tuple[str, ...] | None = None  # a figure's old and new value as written; empty if none changed
     key: bool | None = None  # it tells a key fact
+
+    @property
+    def is_judged(self) -> bool:
+        return any(label is not None for label in (self.novel, self.alone, self.change, self.key))
 
 
 @dataclass
@@ -54,9 +58,11 @@ class Story:
         return any(example.facts for example in self.examples)
 
 
-def screened(story: Story, screen: BoilerplateScreen) -> Story:
+def screened(story: Story, screen: BoilerplateScreen, is_unplaced: bool = False) -> Story:
     """A copy whose sentences have their chance of being boilerplate."""
     examples = [example._replace(sentence=copy(example.sentence)) for example in story.examples]
+    for example in examples if is_unplaced else ():
+        example.sentence.placing = UNPLACED
     screen([example.sentence for example in examples])
     return replace(story, examples=examples)
 

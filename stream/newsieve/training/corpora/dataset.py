@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from newsieve.compiled import Floats, Longs
 from newsieve.errors import InputError
-from newsieve.novelty.context import Context, Evidence
+from newsieve.novelty.context import Context
+from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.training.corpora.corpus import Story, corpus_files, read_events
 from newsieve.training.corpora.sheets import Labelling
@@ -64,7 +65,7 @@ def read_corpora(
                 if source.is_dir()
                 else read_events(source, name, labelling or Labelling())
             )
-            judged = [story for story in read if any(example.novel is not None for example in story.examples)]
+            judged = [story for story in read if any(example.is_judged for example in story.examples)]
             if not judged:
                 raise InputError(f"{source}: no sentence has `novel` set to true or false")
             stories += judged
@@ -98,8 +99,8 @@ def extract(stories: Sequence[Story], recipe: Recipe) -> Rows:
     return Rows.of(judged, len(recipe.columns))
 
 
-def deal_folds(rows: Rows, folds: int, seed: int) -> Longs:
-    """Each row's fold. Whole topics are dealt out in turn, corpus by corpus."""
+def deal_folds(rows: Rows, folds: int, seed: int, kin: Longs | None = None) -> Longs:
+    """Each row's fold. Whole topics are dealt out in turn, corpus by corpus, each with its kin."""
     random = np.random.default_rng(seed)
     order = np.concatenate(
         [
@@ -107,6 +108,9 @@ def deal_folds(rows: Rows, folds: int, seed: int) -> Longs:
             for corpus in np.unique(rows.corpus)
         ]
     )
-    fold_of = np.zeros(rows.story.max() + 1, np.int64)
-    fold_of[order] = np.arange(len(order)) % folds
-    return fold_of[rows.story]
+    if kin is None or len(np.unique(kin[order])) < folds:  # or they are too few to keep together
+        kin = np.arange(rows.story.max() + 1)
+    dealt = list(dict.fromkeys(kin[order].tolist()))
+    fold_of = np.zeros(len(kin), np.int64)
+    fold_of[dealt] = np.arange(len(dealt)) % folds
+    return fold_of[kin[rows.story]]

@@ -14,7 +14,7 @@ def are_alike(*spellings: str) -> bool:
     return a[0] in b or b[0] in a
 
 
-def origins(examples: Sequence[Example]) -> list[int | None]:
+def origins_of(examples: Sequence[Example]) -> list[int | None]:
     """The place that each leads back to; None if a repeat on the way does not say what it retells."""
     found: list[int | None] = []
     for place, example in enumerate(examples):

@@ -1,15 +1,12 @@
 """How often a model is right to claim an update, a changed figure, or that two sentences tell one fact."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import nan
 
-from newsieve.training.corpora.corpus import Example
+from newsieve.training.corpora.tellings import are_alike, origins_of
 from newsieve.training.evaluation.measures import share
 from newsieve.training.evaluation.readers import Topic
-
-_NUMBER = re.compile(r"\d[\d.]*\d|\d")
 
 
 @dataclass
@@ -63,8 +60,8 @@ def _judge_changes(topic: Topic, outcomes: _Outcomes) -> None:
         if not example.label:
             continue
         is_right = any(
-            _are_alike(change["to"], example.change[1])
-            and any(_are_alike(change["from"], figure) for figure in figures)
+            are_alike(change["to"], example.change[1])
+            and any(are_alike(change["from"], figure) for figure in figures)
             for change in served.changes
             if example.change
         )
@@ -74,17 +71,11 @@ def _judge_changes(topic: Topic, outcomes: _Outcomes) -> None:
             outcomes.found.append(is_right)
 
 
-def _are_alike(*spellings: str) -> bool:
-    """Such as `$1,200` and `1200`, or `3.5` and `3.5 million`."""
-    a, b = (_NUMBER.findall(each.replace(",", "")) or [re.sub(r"\W", "", each.lower())] for each in spellings)
-    return a[0] in b or b[0] in a
-
-
 def _judge_links(topic: Topic, outcomes: _Outcomes) -> None:
     """Two rows tell one fact if they share a key fact, or are repeats that lead back to one row."""
     outcomes.is_judged = True
     examples = [example for example, _ in topic]
-    origins = _origins(examples)
+    origins = origins_of(examples)
     for place, (example, served) in enumerate(topic):
         first = place if served.fact is None else served.fact
         if not example.label or None in (origins[place], origins[first]):
@@ -95,14 +86,3 @@ def _judge_links(topic: Topic, outcomes: _Outcomes) -> None:
             outcomes.right.append(is_right)
         if example.label == "repeat":
             outcomes.found.append(is_right)
-
-
-def _origins(examples: Sequence[Example]) -> list[int | None]:
-    """The place that each leads back to; None if a repeat on the way does not say what it retells."""
-    origins: list[int | None] = []
-    for place, example in enumerate(examples):
-        if example.label != "repeat":
-            origins.append(place)
-        else:
-            origins.append(None if example.tells is None else origins[example.tells])
-    return origins

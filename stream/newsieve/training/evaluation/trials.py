@@ -10,6 +10,7 @@ from newsieve.errors import InputError
 from newsieve.novelty.judges.model import Model
 from newsieve.training.corpora.corpus import Story
 from newsieve.training.corpora.dataset import Mask, Rows, deal_folds
+from newsieve.training.corpora.kin import kin_of
 from newsieve.training.evaluation.measures import best_threshold, by_corpus, overall
 from newsieve.training.novelty.methods import Method, rows_for, score_rows
 
@@ -39,20 +40,15 @@ class Trial:
 
 
 def cross_validation(rows: Rows, stories: Sequence[Story], folds: int, seed: int) -> list[Split]:
-    """A topic that teaches nothing is held out with its namesake elsewhere, which may be the same text."""
+    """A topic is held out together with its kin."""
     topics = len(np.unique(rows.story))
     if topics < 2:
         raise InputError(
             "cross-validation needs at least 2 labelled topics, if only to tune a threshold on one and judge "
             "on another; with one, give a --test corpus"
         )
-    fold = deal_folds(rows, min(folds, topics), seed)
+    fold = deal_folds(rows, min(folds, topics), seed, kin_of(stories))
     teaches = np.array([story.teaches != "nothing" for story in stories])[rows.story]
-    named = {
-        stories[story].name: number for story, number in zip(rows.story[teaches], fold[teaches], strict=True)
-    }
-    for at in np.flatnonzero(~teaches):
-        fold[at] = named.get(stories[rows.story[at]].name, fold[at])
     may_train = teaches | (len(np.unique(fold[teaches])) < 2)  # a threshold must be tuned on something
     return [((fold != number) & may_train, fold == number) for number in np.unique(fold)]
 

@@ -6,7 +6,7 @@ recognise invented text by its setting.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from math import nan
 from random import Random
 
@@ -19,8 +19,8 @@ from newsieve.novelty.features.news.changes import Changes
 from newsieve.novelty.features.news.sources import Sources
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
-from newsieve.text.terms import UNPLACED, Sentence, read_sentence
-from newsieve.training.corpora.corpus import Example, Story
+from newsieve.text.terms import Sentence, read_sentence
+from newsieve.training.corpora.corpus import Example, Story, screened
 from newsieve.training.corpora.dataset import Mask
 from newsieve.training.corpora.sheets import READERS_LABELS
 from newsieve.training.novelty.lessons import Lesson
@@ -30,6 +30,7 @@ LESSONS = ""  # their corpus
 SETTINGS = {"as given": 0.6, "unplaced": 0.2, "deep": 0.2}  # and what each weighs
 _LENGTHS = (1, 2, 3, 5, 10, 20)  # of the articles that lessons are probed in
 Singles = NDArray[np.float32]
+_Row = tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Taught:
     is_certain: Mask  # its score takes no model
     novel: Floats
     key: Floats
+    alone: Floats
     retells: Floats  # this and the next two have a column for each slot
     denies: Floats
     replaces: Floats
@@ -58,11 +60,14 @@ class Taught:
 
 
 def teach(
-    stories: Sequence[Story], lessons: Sequence[Lesson], recipe: Recipe, screen: BoilerplateScreen, seed: int
+    stories: Sequence[tuple[Story, BoilerplateScreen]],
+    lessons: Sequence[tuple[Lesson, BoilerplateScreen]],
+    recipe: Recipe,
+    seed: int,
 ) -> Taught:
-    """The stories' sentences have been screened. `screen` is for the lessons."""
+    """Each comes with a screen that was not fitted to it, as served text will."""
     teacher = _Teacher(recipe, Random(seed))
-    rows = [*teacher.from_corpora(stories), *teacher.from_lessons(lessons, screen)]
+    rows = [*teacher.from_corpora(stories), *teacher.from_lessons(lessons)]
     return Taught(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -71,24 +76,22 @@ class _Teacher:
         self._recipe, self._random = recipe, random
         self._deep: dict[str, Context] = {}  # by language
 
-    def from_corpora(self, stories: Sequence[Story]) -> Iterator[tuple[object, ...]]:
-        for story in self._random.sample(stories, len(stories)):
+    def from_corpora(self, stories: Sequence[tuple[Story, BoilerplateScreen]]) -> Iterator[_Row]:
+        for story, screen in self._random.sample(stories, len(stories)):
             labels = Labels(story.examples)
             for setting in SETTINGS:
                 context = self._context(setting, story.examples[0].sentence.language)
-                for place, example in enumerate(story.examples):
-                    if setting == "unplaced":
-                        example = example._replace(sentence=replace(example.sentence, placing=UNPLACED))
+                for place, example in enumerate(screened(story, screen, setting == "unplaced").examples):
                     if story.teaches != "all":
                         example = example._replace(novel=None)
-                    if example.novel is None and example.change is None and example.key is None:
+                    if not example.is_judged:
                         context.add(example.sentence)
                     else:
                         names = story.corpus, story.name, setting
                         yield from self._row(context, example, names, labels, place, place)
 
-    def from_lessons(self, lessons: Sequence[Lesson], screen: BoilerplateScreen) -> Iterator[tuple[object, ...]]:
-        for number, lesson in enumerate(lessons):
+    def from_lessons(self, lessons: Sequence[tuple[Lesson, BoilerplateScreen]]) -> Iterator[_Row]:
+        for number, (lesson, screen) in enumerate(lessons):
             for setting in SETTINGS:
                 known, probes = self._read(lesson, str(number), setting)
                 screen([*known, *probes])
@@ -112,33 +115,45 @@ class _Teacher:
         """As one article, as lone headlines, or as sentences that each name an article and no place in it."""
         choose, told, lang = self._random.choice, lesson.told, lesson.lang
         texts = [judged.text for judged in lesson.judged]
-        if setting == "unplaced" or (form := choose(["article", "article", "lone", "unplaced"])) == "unplaced":
+        if (
+            setting == "unplaced"
+            or (form := choose(["article", "article", "lone", "unplaced"])) == "unplaced"
+        ):
             is_named = choose([True, False])
-            read = [read_sentence(t, lang, doc_id=f"{name} {n}" * is_named) for n, t in enumerate(told + texts)]
+            read = [
+                read_sentence(t, lang, doc_id=f"{name} {n}" * is_named) for n, t in enumerate(told + texts)
+            ]
         elif form == "lone":
             read = [read_sentence(text, lang, 0, 1, f"{name} {n}") for n, text in enumerate(told + texts)]
         else:
             length, doc_id = choose(_LENGTHS), choose([name, "later", "later"])
             first = len(told) * (doc_id == name)
             read = [read_sentence(text, lang, at, len(told), name) for at, text in enumerate(told)]
-            read += [read_sentence(t, lang, first + choose(range(length)), first + length, doc_id) for t in texts]
+            read += [
+                read_sentence(t, lang, first + choose(range(length)), first + length, doc_id) for t in texts
+            ]
         return read[: len(told)], read[len(told) :]
 
     def _row(
-        self, context: Context, example: Example, names: tuple[str, ...], labels: Labels, place: int, told: int
-    ) -> Iterator[tuple[object, ...]]:
+        self,
+        context: Context,
+        example: Example,
+        names: tuple[str, ...],
+        labels: Labels,
+        place: int,
+        told: int,
+    ) -> Iterator[_Row]:
         """The fields of `Taught`, unless it is boilerplate."""
         evidence = context.measure(example.sentence, remember=names[0] != LESSONS)
         if not evidence.is_empty:
-            sources = evidence.features[self._recipe.slots(Sources)].reshape(Sources.slots, -1)
-            changes = evidence.features[self._recipe.slots(Changes)].reshape(Changes.slots, -1)
+            sources, changes = (self._recipe.slots(pairs, evidence.features) for pairs in (Sources, Changes))
+            answers = example.novel, example.key, example.alone
             yield (
                 evidence.features.astype(np.float32),
                 *names,
                 example.label or "",
                 evidence.certain is not None,
-                nan if example.novel is None else float(example.novel),
-                nan if example.key is None else float(example.key),
+                *(nan if answer is None else float(answer) for answer in answers),
                 labels.retells(place, told, sources),
                 labels.denies(place, told, sources),
                 labels.replaces(place, told, changes),

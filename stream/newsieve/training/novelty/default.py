@@ -1,92 +1,126 @@
-"""Fitting `default`: a screen for boilerplate, networks for the score, and a regression for the kind."""
+"""Fitting `default`: a screen that reads wording, then judgements of pairs, then those of the sentence."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
-from newsieve.novelty.features.explanation import LEAST_CHANGE
+from newsieve.compiled import Floats
+from newsieve.inference.folder import GRAPH
+from newsieve.inference.sessions import open_session, run
+from newsieve.novelty.features.news.sources import Sources
 from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
-from newsieve.novelty.judges.model import KINDS_OF_NEWS, Graphs
-from newsieve.training.corpora.corpus import Story, screened
-from newsieve.training.novelty.boilerplate import fit_screen
-from newsieve.training.novelty.curriculum import Taught, teach
-from newsieve.training.novelty.network import Shape, Targets, add_networks
+from newsieve.novelty.judges.model import Graphs
+from newsieve.training.corpora.corpus import Story
+from newsieve.training.novelty.curriculum import LESSONS, Taught, teach
+from newsieve.training.novelty.heads import Head, fit_head
+from newsieve.training.novelty.lessons import read_lessons
+from newsieve.training.novelty.network import Shape
+from newsieve.training.novelty.pairs import CLAIMS, add_claim, has_labels_for
+from newsieve.training.novelty.screen import fit_screen
+from newsieve.training.novelty.shipped import is_enough, shipped_graph
 from newsieve.training.onnx_graph import Graph
 
+T = TypeVar("T")
 FAMILIES = tuple(
     f"news-{part}@1"
-    for part in (
-        "unseen",
-        "links",
-        "coverage",
-        "polarity",
-        "swaps",
-        "setting",
-        "counts",
-        "article",
-        "heading",
-    )
+    for part in """
+    unseen links coverage polarity swaps setting counts article heading prominence shape sources changes
+    """.split()
 )
 CONSTANTS = {"depth": 4.0}
-_NETWORKS = [Shape((16,), steps=6000, rate=0.03, decay=8e-3, activation="Relu")] * 5
 _SCREEN_FOLDS = 3
-# A kind is open only to a sentence in which one of these columns is above the bound.
-_EVIDENCE = {
-    "update": (("changed_figure", "changed_date"), LEAST_CHANGE),
-    "denial": (("polarity_changed",), 0.0),
-}
-# What a reader's label weighs. Repeats and junk count against every kind: some are shown, and then calling
-# one an update would be a second mistake.
-_LABEL_WEIGHTS = {"update": 36.0, "new": 1.0, "repeat": 3.0, "junk": 3.0}
-# What all invented news weighs, against 1 for readers' labels. Those have none for a denial.
-_INVENTED = {"update": 0.15, "denial": 2.0}
+_SCORE = Shape((20,), 8000, 0.03, 4e-3, "Relu"), 4
+_OTHERS = Shape((12,), 5000, 0.03, 4e-3, "Relu"), 2
+# What a sentence weighs in the score, against 1 for one with a reader's `label`: one with only `novel` beside
+# those, an invented one, and an update, which is the worst thing to hide.
+_PLAIN, _INVENTED, _UPDATE = 0.35, 0.4, 2.0
+_MOST_INVENTED = 0.5  # of all the weight
+# A sentence is junk from about this chance of it. A gentler slope would mark down all that is off the beaten track.
+_JUNK_FROM, _JUNK_SLOPE = 0.33, 4.0
 
 
 def fit_default(stories: Sequence[Story], recipe: Recipe, seed: int) -> Graphs:
-    screen = fit_screen(stories)
-    taught = teach(_screened_unseen(stories), recipe, BoilerplateScreen(screen), seed)
-    graph = Graph(len(recipe.columns))
-    targets = Targets(taught.novel, taught.weights / taught.weights.sum())
-    score = graph.apply("Sigmoid", add_networks(graph, taught.features, targets, _NETWORKS, seed))
-    return Graphs(graph.finish(score, kinds=_add_kinds(graph, taught, recipe.columns)), screen)
+    lessons = read_lessons()
+    screens = [
+        BoilerplateScreen(fit_screen(_without(fold, stories), _without(fold, lessons)))
+        for fold in range(_SCREEN_FOLDS)
+    ]
+    taught = teach(
+        [(story, screens[number % _SCREEN_FOLDS]) for number, story in enumerate(stories)],
+        [(lesson, screens[number % _SCREEN_FOLDS]) for number, lesson in enumerate(lessons)],
+        recipe,
+        seed,
+    )
+    return Graphs(fit_second_stage(taught, recipe, seed), fit_screen(stories, lessons))
 
 
-def _screened_unseen(stories: Sequence[Story]) -> list[Story]:
-    """Those with sound repeats, each through a screen that was not fitted to it, as served text will be."""
-    passed = []
-    for fold in range(min(_SCREEN_FOLDS, len(stories))):
-        screen = BoilerplateScreen(
-            fit_screen([s for number, s in enumerate(stories) if number % _SCREEN_FOLDS != fold])
-        )
-        passed += [
-            screened(story, screen) for story in stories[fold::_SCREEN_FOLDS] if story.teaches == "all"
-        ]
-    return passed
+def _without(fold: int, topics: Sequence[T]) -> list[T]:
+    return [topic for number, topic in enumerate(topics) if number % _SCREEN_FOLDS != fold]
 
 
-def _add_kinds(graph: Graph, taught: Taught, columns: list[str]) -> str:
-    """For each of `KINDS_OF_NEWS`, its log odds against `new`."""
-    label, is_real = taught.label, taught.source == "corpus"
-    centre, spread = taught.features.mean(axis=0), np.maximum(taught.features.std(axis=0), 1e-3)
-    weights, biases = np.zeros((len(columns), len(KINDS_OF_NEWS))), np.zeros(len(KINDS_OF_NEWS))
-    of_label = np.array([_LABEL_WEIGHTS.get(name, 0.0) for name in label]) * is_real
-    closed = []
-    for k, kind in enumerate(KINDS_OF_NEWS[1:], 1):
-        names, bound = _EVIDENCE[kind]
-        evidence = [columns.index(name) for name in names]
-        is_open = (taught.features[:, evidence] > bound).any(axis=1)
-        chosen = is_open & np.isin(label, ["new", kind])
-        chosen |= is_open & is_real & np.isin(label, ["repeat", "junk"])
-        share = of_label.copy()
-        share[~is_real] = _INVENTED[kind] * max(share[chosen].sum(), 1000) / (chosen & ~is_real).sum()
-        fitted = LogisticRegression(C=0.003, max_iter=500).fit(
-            ((taught.features - centre) / spread)[chosen], label[chosen] == kind, share[chosen]
-        )
-        weights[:, k] = fitted.coef_[0] / spread
-        biases[k] = fitted.intercept_[0] - centre @ weights[:, k]
-        most = graph.apply("ReduceMax", graph.columns(evidence), axes=[1])
-        is_closed = graph.apply("Cast", graph.apply("LessOrEqual", most, bound), to=Graph.DOUBLE)
-        closed.append(graph.apply("MatMul", is_closed, -1000 * np.eye(len(KINDS_OF_NEWS))[[k]]))
-    return graph.apply("Sum", graph.affine(graph.input, weights, biases), *closed)
+def fit_second_stage(taught: Taught, recipe: Recipe, seed: int) -> bytes:
+    graph, width = Graph(len(recipe.columns)), recipe.span(Sources).start
+    outputs: dict[str, str] = {
+        claim.name: add_claim(graph, claim, taught, recipe, seed)
+        if has_labels_for(claim, taught)
+        else graph.borrow(shipped_graph(GRAPH), claim.name)
+        for claim in CLAIMS
+    }
+    own, features = graph.span(slice(0, width)), taught.features[:, :width]
+    is_real, is_once = taught.corpus != LESSONS, taught.setting == "as given"
+
+    def chance(name: str, answers: Floats, weights: Floats) -> str:
+        if not is_enough(answers[is_real & is_once & ~np.isnan(answers)].astype(bool).tolist()):
+            return graph.borrow(shipped_graph(GRAPH), name)
+        head = fit_head(features, answers, weights, *_OTHERS, seed)
+        odds = head.finish(graph, graph.apply("MatMul", own, head.weights))
+        if name == "junk":
+            odds = graph.apply(
+                "Mul", graph.apply("Sub", odds, np.log(_JUNK_FROM / (1 - _JUNK_FROM))), _JUNK_SLOPE
+            )
+        return graph.apply("Sigmoid", odds)
+
+    is_junk = np.where((taught.label == "") & (taught.novel != 1), np.nan, taught.label == "junk")
+    outputs["junk"] = chance("junk", is_junk, taught.shares * np.where(is_real, 1.0, _INVENTED))
+    outputs["importance"] = chance("importance", taught.key, taught.shares)
+    outputs["standalone"] = chance("standalone", taught.alone, taught.shares)
+    return graph.finish(_add_score(graph, outputs, taught, recipe, seed), **outputs)
+
+
+def _add_score(graph: Graph, outputs: dict[str, str], taught: Taught, recipe: Recipe, seed: int) -> str:
+    """The chance that it is no junk, times that of being news if it is none."""
+    first = slice(0, recipe.span(Sources).start + len(Sources.columns))  # its own columns, and its first slot
+    surest = [graph.apply("ReduceMax", outputs[claim.name], axes=[1]) for claim in CLAIMS]
+    inputs = graph.apply("Concat", graph.span(first), *surest, axis=1)
+    session = open_session(graph.finish(outputs["junk"], inputs=inputs))
+    junk, features = run(session, ["score", "inputs"], taught.features.astype(np.float64))
+    features[:, recipe.span(Sources).start] = 0  # a pointer
+
+    answers = np.where(taught.is_certain | (taught.label == "junk"), np.nan, taught.novel)
+    has_labels = (taught.label != "") & (taught.corpus != LESSONS)
+    head = fit_head(
+        features.astype(np.float32), answers, _weights(taught, answers, has_labels), *_SCORE, seed
+    )
+
+    kept = _share_kept(head, features[has_labels], junk[has_labels, 0], taught[has_labels])
+    news = graph.apply("Sigmoid", head.finish(graph, graph.apply("MatMul", inputs, head.weights)))
+    return graph.apply("Mul", news, graph.apply("Sub", kept, graph.apply("Mul", outputs["junk"], kept)))
+
+
+def _weights(taught: Taught, answers: Floats, has_labels: np.typing.NDArray[np.bool_]) -> Floats:
+    is_real = taught.corpus != LESSONS
+    weights = taught.shares * np.where(has_labels | ~has_labels.any(), 1.0, _PLAIN) * ~np.isnan(answers)
+    weights[~is_real] = taught.shares[~is_real] * _INVENTED
+    weights[is_real & (taught.label == "update")] *= _UPDATE
+    most = weights[is_real].sum() * _MOST_INVENTED / (1 - _MOST_INVENTED)
+    weights[~is_real] *= min(1.0, most / weights[~is_real].sum())
+    return np.asarray(weights)
+
+
+def _share_kept(head: Head, features: Floats, junk: Floats, taught: Taught) -> float:
+    """Of what passes for news, the share that is no junk. Some junk is well-formed news of another story."""
+    passes = expit(head(features)) * (1 - junk) * taught.shares
+    return float(passes[taught.label != "junk"].sum() / passes.sum()) if len(passes) else 1.0

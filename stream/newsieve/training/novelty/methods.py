@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from newsieve.novelty.features.recipe import Recipe, needs_vectors
 from newsieve.novelty.judges.model import Graphs, Model
 from newsieve.training.corpora.corpus import Story, screened
 from newsieve.training.corpora.dataset import Rows, extract
+from newsieve.training.corpora.kin import kin_of
 from newsieve.training.novelty.default import CONSTANTS, FAMILIES, fit_default
 from newsieve.training.novelty.network import Shape, fit_network
 from newsieve.training.novelty.svm import fit_svm
@@ -38,10 +40,17 @@ class Method:
                 f"out first sentences and exact repeats; each needs {_FEWEST}, and a useful model needs "
                 "hundreds"
             )
-        taught = (stories[number] for number in np.unique(rows.story))
-        return self.fit(
-            learnable, [story for story in taught if story.teaches != "nothing"], self.recipe, seed
-        )
+        return self.fit(learnable, _teaching(rows, stories), self.recipe, seed)
+
+
+def _teaching(rows: Rows, stories: Sequence[Story]) -> list[Story]:
+    """Those of the rows; and those that have only other labels than `novel`, unless their kin is held out."""
+    has_rows = np.array([any(example.novel is not None for example in story.examples) for story in stories])
+    is_taught = np.isin(np.arange(len(stories)), rows.story)
+    if not has_rows.all():
+        kin, teaches = kin_of(stories), np.array([story.teaches != "nothing" for story in stories])
+        is_taught |= ~has_rows & ~np.isin(kin, kin[has_rows & teaches & ~is_taught])
+    return [story for story in compress(stories, is_taught) if story.teaches != "nothing"]
 
 
 def rows_for(model: Model, stories: Sequence[Story]) -> Rows:

@@ -4,12 +4,12 @@ Written out because no light library offers an intercept for each corpus while f
 that has few features learns to recognise a corpus, and so its share of novel sentences.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from newsieve.compiled import Floats, Longs
@@ -46,30 +46,23 @@ def balanced_weights(rows: Rows) -> Floats:
 
 def fit_network(rows: Rows, shape: Shape, seed: int) -> bytes:
     """Each corpus weighs the same."""
-    graph, weights = Graph(rows.features.shape[1]), np.bincount(rows.corpus)[rows.corpus] ** -1.0
-    targets = Targets(rows.novel, weights / weights.sum(), rows.corpus)
-    return graph.finish(graph.apply("Sigmoid", add_networks(graph, rows.features, targets, [shape], seed)))
-
-
-def add_networks(graph: Graph, features: Floats, targets: Targets, shapes: Sequence[Shape], seed: int) -> str:
-    """Fit a network of each shape, and return the mean of their logits. A constant column is ignored."""
+    features, weights = rows.features, np.bincount(rows.corpus)[rows.corpus] ** -1.0
+    graph, targets = Graph(features.shape[1]), Targets(rows.novel, weights / weights.sum(), rows.corpus)
     centre, spread = features.mean(axis=0), features.std(axis=0)
-    spread[spread < 1e-12] = 1.0
+    spread[spread < 1e-12] = 1.0  # a constant column is ignored
     scaled = (features - centre) / spread
     # Holding inputs to the range of training keeps a long topic from driving the network off its map.
     low, high = np.maximum(scaled.min(axis=0), -_CLIP), np.minimum(scaled.max(axis=0), _CLIP)
-    inputs = graph.apply("Min", graph.apply("Max", graph.scale(centre, spread), low), high)
-    logits = []
-    for shape, random in zip(shapes, np.random.default_rng(seed).spawn(len(shapes)), strict=True):
-        *hidden, last = _descend(scaled.clip(low, high), targets, shape, random)
-        value = inputs
-        for layer in hidden:
-            value = graph.apply(shape.activation, graph.affine(value, *layer))
-        logits.append(graph.affine(value, *last))
-    return graph.apply("Div", graph.apply("Sum", *logits), len(shapes))
+    value = graph.apply("Min", graph.apply("Max", graph.scale(centre, spread), low), high)
+    *hidden, last = descend(scaled.clip(low, high), targets, shape, np.random.default_rng(seed).spawn(1)[0])
+    for layer in hidden:
+        value = graph.apply(shape.activation, graph.affine(value, *layer))
+    return graph.finish(graph.apply("Sigmoid", graph.affine(value, *last)))
 
 
-def _descend(inputs: Floats, targets: Targets, shape: Shape, random: np.random.Generator) -> Layers:
+def descend(
+    inputs: NDArray[np.floating], targets: Targets, shape: Shape, random: np.random.Generator
+) -> Layers:
     """The corpora's intercepts are held to a mean of 0, and then dropped."""
     novel, is_tanh = targets.novel, shape.activation == "Tanh"
     corpus = np.zeros(len(novel), np.int64) if targets.corpus is None else targets.corpus
@@ -82,7 +75,7 @@ def _descend(inputs: Floats, targets: Targets, shape: Shape, random: np.random.G
     batches = random.choice(len(inputs), (shape.steps, _BATCH), p=targets.weights)
     for step, batch in enumerate(batches):
         intercepts[present] = intercepts[present] - intercepts[present].mean()
-        values = [inputs[batch]]
+        values = [inputs[batch].astype(np.float64, copy=False)]
         for matrix, bias in layers[:-1]:
             sums = values[-1] @ matrix + bias
             values.append(np.tanh(sums) if is_tanh else np.maximum(sums, 0))

@@ -1,123 +1,94 @@
-"""Training pairs made by editing the training text, since corpora hold few updates and denials."""
+"""Fitting `default`'s judgements of pairs: a sentence retells or denies another, a figure replaces another."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from random import Random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from newsieve.novelty.context import Context, Evidence
+import numpy as np
+
+from newsieve.compiled import Floats
+from newsieve.novelty.features.family import PairFamily
+from newsieve.novelty.features.news.changes import Changes
+from newsieve.novelty.features.news.sources import Sources
 from newsieve.novelty.features.recipe import Recipe
-from newsieve.novelty.judges.boilerplate import BoilerplateScreen
-from newsieve.text.noise import strip_noise
-from newsieve.text.terms import Sentence, read_sentence
-from newsieve.training.corpora.corpus import Story
-from newsieve.training.novelty.edits import Editor, Words
+from newsieve.training.novelty.curriculum import LESSONS, Taught
+from newsieve.training.novelty.heads import fit_head
+from newsieve.training.novelty.network import Shape
+from newsieve.training.novelty.shipped import is_enough
+from newsieve.training.onnx_graph import Graph
 
-_NEWS = ("number", "borrowed", "heading", "polarity", "name", "word", "roles", "link", "detail")
-_EPISODE = 7  # sentences
-_DEEPEST = 6000
-_CLAUSE = re.compile(r"[;:\"“”]|, (?=\w+ \w+ \w+)|\.(?: |$)")
+_CLOSED = -100.0  # the log odds of a pair that cannot be so
 
 
-def make_pairs(
-    stories: Sequence[Story], recipe: Recipe, screen: BoilerplateScreen, episodes: int, seed: int
-) -> Iterator[tuple[str, bool, Evidence]]:
-    """Each episode puts a few sentences of one story into a context, and judges edits of them against it.
-
-    The context is otherwise empty, or holds the rest of that story, or thousands of sentences of others.
-    Yields each edit's kind, whether it is news, and its evidence.
-    """
-    random = Random(seed)
-    for language, count in Counter(story.examples[0].sentence.language for story in stories).items():
-        yield from _in_language(language, stories, recipe, screen, episodes * count // len(stories), random)
+@dataclass(frozen=True)
+class Claim:
+    name: Literal["retells", "denies", "replaces"]
+    family: type[PairFamily]
+    shape: Shape
+    networks: int
+    lessons: float  # what an invented pair weighs, against 1 for a real one
+    of_sentence: Sequence[str] | None = None  # the sentence's own columns that it reads; None for all
+    needs: Sequence[str] = ()  # a pair must have one of these above 0
 
 
-def _in_language(
-    language: str,
-    stories: Sequence[Story],
-    recipe: Recipe,
-    screen: BoilerplateScreen,
-    episodes: int,
-    random: Random,
-) -> Iterator[tuple[str, bool, Evidence]]:
-    editor = Editor(language, recipe.vectors, random)
-    usable = [(story, clauses) for story in stories if len(clauses := _clauses(story, language)) > 1]
-    random.shuffle(usable)
-    outside = len(usable) // 4  # these stories give new names and details, and never enter a context
-    foreign = [clause for _, clauses in usable[:outside] or usable for clause in clauses]
-    deep, depth = Context(recipe), 0
-
-    def read(words: Words) -> Sentence:
-        return read_sentence(" ".join(words) + ".", language or "und")
-
-    for episode in range(episodes if foreign else 0):
-        story, clauses = random.choice(usable[outside:])
-        context = Context(recipe)
-        if episode % 3 == 1:
-            deep, depth = (deep, depth) if depth < _DEEPEST else (context, 0)
-            context = deep
-            other_story = random.choice(usable[outside:])[0]
-            filler = random.sample(other_story.examples, min(40, len(other_story.examples)))
-            depth += len(filler) + _EPISODE
-        else:
-            filler = story.examples[:200] if episode % 9 == 2 else []
-        for example in filler:
-            context.add(example.sentence)
-
-        known = _unlike(random.sample(clauses, min(len(clauses), 3 * _EPISODE)))
-        undone = known[0]
-        known[0] = editor.deny(undone) or undone
-        for words in random.sample(known, len(known)):
-            context.add(read(words))
-        for words in known[:3]:
-            edits = _edits(editor, words, random.choice(known), random.choice(foreign), random)
-            both = [*edits, ("polarity", undone if words is known[0] else None)]
-            probes = [(kind, read(edited)) for kind, edited in both if edited]
-            screen([probe for _, probe in probes])
-            for kind, probe in probes:
-                yield kind, kind in _NEWS, context.measure(probe, remember=False)
+_SETTING = "terms", "keyness", "unseen_share", "like_leads", "is_english", "boilerplate_odds", "told"
+CLAIMS = (
+    Claim("retells", Sources, Shape((24,), 12_000, 0.03, 1e-3, "Relu"), 2, 0.5),
+    Claim(
+        "denies",
+        Sources,
+        Shape((12,), 5000, 0.03, 6e-4, "Relu"),
+        2,
+        0.4,
+        (*_SETTING, "polarity_changed", "has_quotation", "ends_in_question"),
+        ("negated", "its_negated", "denials_added", "denials_dropped", "turned"),
+    ),
+    Claim(
+        "replaces",
+        Changes,
+        Shape((16,), 6000, 0.03, 1.5e-3, "Relu"),
+        3,
+        0.7,
+        (*_SETTING, "changed_figure", "number_share", "polarity_changed"),
+    ),
+)
 
 
-def _edits(
-    editor: Editor, words: Words, other: Words, foreign: Words, random: Random
-) -> Iterator[tuple[str, Words | None]]:
-    yield "shorten", editor.shorten(words)
-    yield "reorder", editor.reorder(words)
-    yield "reword", editor.reword(words)
-    yield "round", editor.round_number(words)
-    yield "merge", editor.merge(words, other)
-    # An update seldom repeats the whole sentence as it was.
-    retell = random.choice([None, None, editor.shorten, editor.reorder])
-    retold = (retell(words) if retell else None) or words
-    yield "number", editor.change_number(retold)
-    yield "borrowed", editor.borrow_number(words, other)
-    yield "heading", editor.add_heading(words, foreign)
-    yield "polarity", editor.deny(retold)
-    yield "name", editor.swap_name(retold, foreign)
-    yield "word", editor.swap_word(words, foreign)
-    yield "roles", editor.reverse_roles(words)
-    yield "link", editor.relate(words, other)
-    yield "detail", editor.add_detail(words, foreign)
+def has_labels_for(claim: Claim, taught: Taught) -> bool:
+    """Lessons alone would make claims that real text seldom bears out. They hold the only denials, though."""
+    answers = getattr(taught[(taught.corpus != LESSONS) & (taught.setting == "as given")], claim.name)
+    if claim.name == "denies":
+        return int((answers == 0).sum()) >= 20_000
+    return is_enough(answers[~np.isnan(answers)].astype(bool).tolist())
 
 
-def _clauses(story: Story, language: str) -> list[Words]:
-    """Sentences and long clauses in running prose: no tags, and not headlines in capitals."""
-    found = []
-    for example in story.examples:
-        text = strip_noise(example.sentence.text)
-        if example.sentence.language == language and not re.search("[@#…]|\\.\\.", text):
-            for clause in dict.fromkeys([text.rstrip("."), *_CLAUSE.split(text)]):
-                words = clause.split()
-                if 5 <= len(words) <= 26 and sum(word[0].isupper() for word in words) < 0.5 * len(words):
-                    found.append(words)
-    return found
+def add_claim(graph: Graph, claim: Claim, taught: Taught, recipe: Recipe, seed: int) -> str:
+    """Returns the chances, with a column for each slot."""
+    family, width = claim.family, recipe.span(Sources).start
+    own = np.array([recipe.columns.index(name) for name in claim.of_sentence or recipe.columns[:width]])
+    needed = np.array([name in claim.needs for name in family.columns], float)
+    slots, answers = recipe.slots(family, taught.features), getattr(taught, claim.name)
+    rows, places = np.nonzero(~np.isnan(answers) & ((slots @ needed > 0) | (not claim.needs)))
+    features = np.hstack([slots[rows, places, family.pointers :], taught.features[:, own][rows]])
+    weights = (taught.shares * np.where(taught.corpus == LESSONS, claim.lessons, 1.0))[rows]
+    head = fit_head(features, answers[rows, places], weights, claim.shape, claim.networks, seed)
+
+    of_pair, of_sentence = np.split(head.weights, [len(family.columns) - family.pointers])
+    pairs = graph.reshape(graph.span(recipe.span(family)), family.slots, len(family.columns))
+    shared = graph.apply("MatMul", graph.span(slice(0, width)), _spread(of_sentence, own, width))
+    sums = graph.apply(
+        "Add",
+        graph.apply("MatMul", pairs, np.pad(of_pair, ((family.pointers, 0), (0, 0)))),
+        graph.reshape(shared, 1, len(head.biases)),
+    )
+    # An empty slot has 0 for its first pointer, and so for all that is needed.
+    evidence = graph.apply("MatMul", pairs, (needed if claim.needs else np.eye(len(needed))[0])[:, None])
+    odds = graph.apply("Where", graph.apply("Greater", evidence, 0.0), head.finish(graph, sums), _CLOSED)
+    return graph.apply("Sigmoid", graph.reshape(odds, family.slots))
 
 
-def _unlike(clauses: list[Words]) -> list[Words]:
-    """Up to an episode's worth that do not restate one another, or an edit's label would be in doubt."""
-    kept: list[Words] = []
-    for words in clauses:
-        long = {word.lower() for word in words if len(word) > 3}
-        if all(len(long.intersection(map(str.lower, other))) <= 2 for other in kept):
-            kept.append(words)
-    return kept[:_EPISODE]
+def _spread(weights: Floats, rows: np.typing.NDArray[np.integer], height: int) -> Floats:
+    """Multiplying by zeros is faster than gathering columns."""
+    matrix = np.zeros((height, weights.shape[1]))
+    matrix[rows] = weights
+    return matrix

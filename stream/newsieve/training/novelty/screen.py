@@ -15,7 +15,7 @@ from newsieve.novelty.judges.model import BOILERPLATE_GRAPH
 from newsieve.text.noise import strip_noise
 from newsieve.text.terms import UNPLACED, Sentence, read_sentence
 from newsieve.training.corpora.corpus import Example, Story
-from newsieve.training.novelty.lessons import read_lessons, read_lone_lines
+from newsieve.training.novelty.lessons import Lesson, read_lone_lines
 from newsieve.training.novelty.shipped import is_enough, shipped_graph
 from newsieve.training.onnx_graph import Graph
 
@@ -35,10 +35,10 @@ class _Taught(NamedTuple):
     weight: float
 
 
-def fit_screen(stories: Sequence[Story]) -> bytes:
+def fit_screen(stories: Sequence[Story], lessons: Sequence[Lesson]) -> bytes:
     examples = [example for story in stories for example in story.examples]
     graph = Graph(len(Wording.columns))
-    junk = graph.apply("Sigmoid", _add_regression(graph, _about_junk(examples), 4.0))
+    junk = graph.apply("Sigmoid", _add_regression(graph, _about_junk(examples, lessons), 4.0))
     key = [each for e in examples if e.key is not None for each in _both_ways(e, e.key, 1.0)]
     alone = [each for e in examples if e.alone is not None for each in _both_ways(e, e.alone, 1.0)]
     if is_enough([example.key for example in examples]):
@@ -59,14 +59,16 @@ def _both_ways(example: Example, answer: bool, weight: float) -> list[_Taught]:
     ]
 
 
-def _about_junk(examples: Sequence[Example]) -> list[_Taught]:
+def _about_junk(examples: Sequence[Example], lessons: Sequence[Lesson]) -> list[_Taught]:
     taught = []
     for example in examples:
         if example.label or example.novel:
             is_junk = example.label == "junk"
-            taught += _both_ways(example, is_junk, _JUNK if is_junk else _LABELLED if example.label else _NOVEL)
+            taught += _both_ways(
+                example, is_junk, _JUNK if is_junk else _LABELLED if example.label else _NOVEL
+            )
     invented = read_lone_lines()
-    for lesson in read_lessons():
+    for lesson in lessons:
         invented += [(False, lesson.lang, text) for text in [*lesson.told, *(j.text for j in lesson.judged)]]
     for number, (is_junk, lang, text) in enumerate(invented):
         weight = _INVENTED / 2 if is_junk else _INVENTED / 6
@@ -113,13 +115,17 @@ def _add_regression(
     of_shape, tables = fitted.coef_[0, :_SHAPE] * scale, fitted.coef_[0, _SHAPE:].reshape(len(bags), BUCKETS)
 
     def buckets(first: int, end: int) -> str:
-        return graph.apply("Cast", graph.columns(range(_SHAPE + 1 + first, _SHAPE + 1 + end)), to=Graph.INTEGER)
+        return graph.apply(
+            "Cast", graph.columns(range(_SHAPE + 1 + first, _SHAPE + 1 + end)), to=Graph.INTEGER
+        )
 
     def summed(table: Floats, chosen: str, shares: Sequence[float]) -> str:
         found = graph.apply("Cast", graph.apply("Gather", graph.singles(table), chosen), to=Graph.DOUBLE)
         return graph.apply("MatMul", found, np.array(shares)[:, None])
 
-    odds = graph.affine(graph.columns(range(_SHAPE)), of_shape[:, None], fitted.intercept_[0] - centre @ of_shape)
+    odds = graph.affine(
+        graph.columns(range(_SHAPE)), of_shape[:, None], fitted.intercept_[0] - centre @ of_shape
+    )
     of_words = summed(tables[0], buckets(0, WORDS), [1.0] * WORDS)
     if reads_order:
         odds = graph.apply("Add", odds, summed(tables[1], buckets(0, len(_OPENING)), _OPENING))

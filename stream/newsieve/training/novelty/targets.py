@@ -7,14 +7,14 @@ from newsieve.compiled import Floats
 from newsieve.text.terms import Sentence
 from newsieve.text.tokens import NUMBER
 from newsieve.training.corpora.corpus import Example
-from newsieve.training.corpora.tellings import are_alike, origins
+from newsieve.training.corpora.tellings import are_alike, origins_of
 
 
 class Labels:
     """Of one topic. `slots` has a row for each pair, as in sources.py or changes.py."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        self._examples, self._origins = examples, origins(examples)
+        self._examples, self._origins = examples, origins_of(examples)
         self._changes = [example.change for example in examples if example.change]
 
     def retells(self, place: int, told: int, slots: Floats) -> list[float]:

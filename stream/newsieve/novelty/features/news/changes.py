@@ -1,7 +1,7 @@
 """Each of the sentence's figures beside the earlier ones that it most likely replaces.
 
 A figure replaces another only if it counts the same things, with the same fate, of the same people or place,
-in the same event. Each of those has its columns.
+in the same event. Each of those has its columns. Ages, phone numbers and counters replace nothing.
 """
 
 import math
@@ -39,7 +39,8 @@ from newsieve.novelty.retrieval.index import (
 )
 from newsieve.novelty.retrieval.meanings import likeness
 from newsieve.novelty.retrieval.ranking import rank
-from newsieve.novelty.retrieval.ties import GIVEN, ROUNDED, is_comparable
+from newsieve.novelty.retrieval.subjects import is_no_count
+from newsieve.novelty.retrieval.ties import GIVEN, ROUNDED, is_comparable, is_given_for_fate
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (
     APART,
@@ -88,7 +89,6 @@ class Columns(NamedTuple):
     is_rank: float
     is_money: float
     has_unit: float
-    is_age: float
     is_day: float
     is_year: float
     is_label: float
@@ -155,6 +155,8 @@ def measure(it: Comparison, out: Floats) -> None:
     fits, chosen = np.zeros(SLOTS), np.zeros((SLOTS, 2), np.int32)
     best, values = np.zeros(_MOST_FIGURES), np.zeros(_MOST_FIGURES, np.int32)
     for f in range(min(len(it.figures), _MOST_FIGURES)):
+        if it.figures[f, SORT] == AGE or is_no_count(it.rows, long(it.figures[f, TERM])):
+            continue
         key, told = it.rows[it.figures[f, TERM], KEY], 0.5 * max(it.ties[f, GIVEN], 0.0)
         for c in range(len(it.compared)):
             other = long(it.compared[c])
@@ -227,7 +229,7 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
         behind_best=best - fit,
         likeness=likeness(it.profiles, f, it.told_profiles, other),
         given=max(it.ties[f, GIVEN], 0.0),
-        given_for_fate=few(_is_given_for_fate(it, f), 1),
+        given_for_fate=few(is_given_for_fate(own, f, told, it.compared), 1),
         is_unseen=few(is_unseen, 1),
         rounded=it.ties[f, ROUNDED],
         rounds_it=few(rounds(value, marks, its_value), 1),
@@ -239,7 +241,6 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
         is_rank=few(flags & ORDINAL != 0, 1),
         is_money=few(is_money, 1),
         has_unit=few(own[f, MEASURE] != 0, 1),
-        is_age=few(sort == AGE, 1),
         is_day=few(sort == DAY, 1),
         is_year=few(sort == YEAR, 1),
         is_label=few(sort == LABEL, 1),
@@ -339,7 +340,15 @@ def _held(terms: Ints, at: int, others: Ints) -> tuple[float, int, int, int, flo
             names_held += is_held
             names_lacked += not is_held
             near_names += is_near and not is_held
-    return near_held / max(near, 0.01), near_names, names_lacked, names_held, held / max(words, 0.01), dates, figures
+    return (
+        near_held / max(near, 0.01),
+        near_names,
+        names_lacked,
+        names_held,
+        held / max(words, 0.01),
+        dates,
+        figures,
+    )
 
 
 @inner
@@ -355,21 +364,14 @@ def _swapped(it: Comparison, at: int, theirs: Ints, its_at: int) -> float:
     rows, most = it.rows, 0.0
     for step in range(-_NEAR, _NEAR + 1):
         i, other = at + step, its_at + step
-        if not (0 <= i < len(rows) and 0 <= other < len(theirs)) or (rows[i, FLAGS] | theirs[other, FLAGS]) & NUMBER:
+        if (
+            not (0 <= i < len(rows) and 0 <= other < len(theirs))
+            or (rows[i, FLAGS] | theirs[other, FLAGS]) & NUMBER
+        ):
             continue
         if _find(theirs, long(rows[i, KEY])) < 0 and get(it.places, long(theirs[other, KEY])) < 0:
             most = max(most, 1 - 0.5 * _alike(it, rows, i, theirs, other))
     return most
-
-
-@inner
-def _is_given_for_fate(it: Comparison, f: int) -> bool:
-    fate = abs(it.figures[f, BEFELL])
-    for c in range(len(it.compared) if fate else 0):
-        other = it.compared[c]
-        if it.told_figures[other, AMOUNT] == it.figures[f, AMOUNT] and abs(it.told_figures[other, BEFELL]) == fate:
-            return True
-    return False
 
 
 @inner

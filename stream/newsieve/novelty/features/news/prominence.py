@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from newsieve.compiled import inner, long
-from newsieve.novelty.features.family import IndexFamily
+from newsieve.novelty.features.family import IndexFamily, few
 from newsieve.novelty.retrieval.comparison import NUMBERED, OCCURRENCES, SHARED, Comparison
-from newsieve.novelty.retrieval.figures import BEFELL
+from newsieve.novelty.retrieval.figures import BEFELL, QUANTITY, SORT
 from newsieve.novelty.retrieval.index import (
     ALL,
     ARTICLE,
@@ -19,6 +19,7 @@ from newsieve.novelty.retrieval.index import (
     is_same_article,
 )
 from newsieve.novelty.retrieval.meanings import likeness, likeness_to_sum
+from newsieve.novelty.retrieval.ties import ROUNDED, is_given_for_fate
 from newsieve.text.marking import FLAGS
 from newsieve.text.tokens import FATE, NEGATION
 
@@ -47,6 +48,8 @@ class Columns(NamedTuple):
     told: float  # how much there is to compare with, from 0 to 1
     has_fate: float
     has_fated_figure: float
+    new_fated_figure: float  # one that was not given for that fate, even roughly
+    given_fated_figure: float
     negations: float
 
 
@@ -69,14 +72,19 @@ def measure(it: Comparison) -> Columns:
 
     length, n = long(it.sentences[-1, START]), len(it.query)
     commonness = top = 0.0
-    fates = negations = fated = long(0)
+    fates = negations = fated = new_fated = given_fated = long(0)
     for i in range(n):
         common = math.log1p(300 * long(it.query[i, OCCURRENCES]) / (length + 100))
         commonness, top = commonness + common, max(top, common)
         fates += it.query[i, FLAGS] & FATE != 0
         negations += it.query[i, FLAGS] & NEGATION != 0
     for f in range(len(it.figures)):
-        fated += it.figures[f, BEFELL] > 0
+        if it.figures[f, BEFELL] and it.figures[f, SORT] == QUANTITY:
+            is_given = is_given_for_fate(it.figures, f, it.told_figures, it.compared)
+            given_fated += is_given
+            if it.figures[f, BEFELL] > 0:
+                fated += 1
+                new_fated += not is_given and it.ties[f, ROUNDED] == 0
 
     previous = before = 0.0
     end, steps = length, long(0)
@@ -107,9 +115,11 @@ def measure(it: Comparison) -> Columns:
         previous_like_leads=before / max(steps, 1),
         log_place=math.log1p(min(place, 60)),
         told=math.log1p(min(length, _TOLD)) / math.log1p(_TOLD),
-        has_fate=float(min(fates, 1)),
-        has_fated_figure=float(min(fated, 1)),
-        negations=float(min(negations, 2)),
+        has_fate=few(fates, 1),
+        has_fated_figure=few(fated, 1),
+        new_fated_figure=few(new_fated, 2),
+        given_fated_figure=few(given_fated, 1),
+        negations=few(negations, 2),
     )
 
 

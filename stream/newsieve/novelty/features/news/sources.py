@@ -169,7 +169,10 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
 
     after, before = _around_denial(it, held, first, end)
     place, length = it.sentences[number, PLACE], end - first
-    rose, fell = added_flags & RISING and dropped_flags & FALLING, added_flags & FALLING and dropped_flags & RISING
+    rose, fell = (
+        added_flags & RISING and dropped_flags & FALLING,
+        added_flags & FALLING and dropped_flags & RISING,
+    )
     return Columns(
         back=float(len(it.sentences) - 1 - number),
         fit=fit,

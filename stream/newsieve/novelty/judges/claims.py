@@ -1,0 +1,70 @@
+"""From a model's outputs to its verdicts: what is likely enough to be said.
+
+Beside `score`, a graph may give `importance`, `standalone` and `junk`; `retells` and `denies`, with a column for
+each slot of `Sources`; and `replaces`, with one for each slot of `Changes`. All are chances. A `default@2`
+model gives `kinds` instead: the log odds of new, update and denial.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from newsieve.compiled import Floats
+from newsieve.novelty.features.evidence import Evidence
+from newsieve.novelty.features.news.changes import Changes
+from newsieve.novelty.features.news.sources import Sources
+from newsieve.novelty.features.recipe import Recipe
+from newsieve.novelty.judges.judge import Replaced, Verdict
+
+# The chance above which each is claimed. docs/reference/models.md says how often the claims are then right.
+RETELLS, DENIES, REPLACES, JUNK = 0.62, 0.6, 0.5, 0.5
+_PLAINLY_RETOLD = 0.75  # the share of its terms that the closest must hold, for a model that judges no pairs
+
+
+def verdicts_from(
+    outputs: Mapping[str, Floats], features: Floats, measured: Sequence[Evidence], recipe: Recipe
+) -> list[Verdict]:
+    chances = {name: values.round(4) for name, values in outputs.items()}
+    importance, standalone = (
+        chances[name][:, 0].tolist() if name in chances else repeat(None)
+        for name in ("importance", "standalone")
+    )
+    verdicts = list(map(Verdict, chances["score"][:, 0].tolist(), importance, standalone))
+    if "retells" not in chances:
+        _claim_by_rule(verdicts, measured, chances.get("kinds"))
+        return verdicts
+
+    sources, changes = recipe.slots(Sources, features), recipe.slots(Changes, features)
+    for row in np.flatnonzero(chances["junk"] > JUNK).tolist():
+        verdicts[row].is_junk = True
+    for row, chance, (back,) in _above(chances["retells"], RETELLS, sources[..., : Sources.pointers]):
+        verdicts[row].retells = (*verdicts[row].retells, (measured[row].seq - back, chance))
+    for row, _, (back,) in _above(chances["denies"], DENIES, sources[..., : Sources.pointers]):
+        if verdicts[row].denies is None:
+            verdicts[row].denies = measured[row].seq - back
+    for row, _, (back, was, now) in _above(chances["replaces"], REPLACES, changes[..., : Changes.pointers]):
+        verdicts[row].changes = (*verdicts[row].changes, Replaced(measured[row].seq - back, was, now))
+    return verdicts
+
+
+def _above(chances: Floats, bar: float, pointers: Floats) -> Iterator[tuple[int, float, list[int]]]:
+    """The row, chance and pointers of each filled slot that passes, the likeliest first."""
+    rows, slots = np.nonzero((chances > bar) & (pointers[..., 0] > 0))
+    order = np.argsort(-chances[rows, slots], kind="stable")
+    rows, slots = rows[order], slots[order]
+    return zip(
+        rows.tolist(), chances[rows, slots].tolist(), pointers[rows, slots].astype(int).tolist(), strict=True
+    )
+
+
+def _claim_by_rule(verdicts: Sequence[Verdict], measured: Sequence[Evidence], kinds: Floats | None) -> None:
+    likeliest = repeat(0) if kinds is None else kinds.argmax(axis=1).tolist()
+    for verdict, evidence, kind in zip(verdicts, measured, likeliest, strict=False):
+        if evidence.closest is not None and evidence.similarity >= _PLAINLY_RETOLD:
+            verdict.retells = ((evidence.closest, 1.0),)
+        back, was, now = evidence.likeliest_change
+        if kind == 1 and back:
+            verdict.changes = (Replaced(evidence.seq - back, was, now),)
+        elif kind == 2:
+            verdict.denies = evidence.closest
