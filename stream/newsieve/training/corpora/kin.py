@@ -23,9 +23,13 @@ def kin_of(stories: Sequence[Story]) -> Longs:
         named[story.name].append(number)
         for signature in {e.sentence.signature for e in story.examples if len(e.sentence.rows) >= _TERMS}:
             holding[signature].append(number)
-    shared = Counter(pair for some in holding.values() if len(some) <= _COMMON for pair in combinations(some, 2))
+    shared = Counter(
+        pair for some in holding.values() if len(some) <= _COMMON for pair in combinations(some, 2)
+    )
     pairs = [pair for some in named.values() for pair in combinations(some, 2)]
-    pairs += [(a, b) for (a, b), n in shared.items() if n >= _SHARED and stories[a].corpus != stories[b].corpus]
+    pairs += [
+        (a, b) for (a, b), n in shared.items() if n >= _SHARED and stories[a].corpus != stories[b].corpus
+    ]
     rows, columns = np.array(pairs, np.int64).reshape(-1, 2).T
     links = coo_array((np.ones(len(rows)), (rows, columns)), (len(stories), len(stories)))
     return np.asarray(connected_components(links, directed=False)[1], np.int64)

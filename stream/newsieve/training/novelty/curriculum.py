@@ -82,7 +82,7 @@ class _Teacher:
             for setting in SETTINGS:
                 context = self._context(setting, story.examples[0].sentence.language)
                 for place, example in enumerate(screened(story, screen, setting == "unplaced").examples):
-                    if story.teaches != "all":
+                    if story.teaches != "all" and not example.novel:
                         example = example._replace(novel=None)
                     if not example.is_judged:
                         context.add(example.sentence)

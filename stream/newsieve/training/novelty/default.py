@@ -32,14 +32,16 @@ FAMILIES = tuple(
 )
 CONSTANTS = {"depth": 4.0}
 _SCREEN_FOLDS = 3
-_SCORE = Shape((20,), 8000, 0.03, 4e-3, "Relu"), 4
-_OTHERS = Shape((12,), 5000, 0.03, 4e-3, "Relu"), 2
-# What a sentence weighs in the score, against 1 for one with a reader's `label`: one with only `novel` beside
-# those, an invented one, and an update, which is the worst thing to hide.
-_PLAIN, _INVENTED, _UPDATE = 0.35, 0.4, 2.0
+_SCORE = Shape((16,), 8000, 0.03, 5e-3, "Relu"), 3
+_OTHERS = Shape((8,), 5000, 0.03, 4e-3, "Relu"), 2
+# What a sentence weighs in the score, against 1: an invented one; an update, which is the worst thing to hide;
+# and, beside readers' labels, news that has only `novel`, since such labels pass many a new detail as a repeat.
+_INVENTED, _UPDATE = 0.35, 2.5
+_PLAIN_NEWS = 1.4
+_FIGURE = 4.0  # what a new toll weighs against junk, which a headline full of figures resembles
 _MOST_INVENTED = 0.5  # of all the weight
 # A sentence is junk from about this chance of it. A gentler slope would mark down all that is off the beaten track.
-_JUNK_FROM, _JUNK_SLOPE = 0.33, 4.0
+_JUNK_FROM, _JUNK_SLOPE = 0.28, 4.0
 
 
 def fit_default(stories: Sequence[Story], recipe: Recipe, seed: int) -> Graphs:
@@ -76,7 +78,7 @@ def fit_second_stage(taught: Taught, recipe: Recipe, seed: int) -> bytes:
         if not is_enough(answers[is_real & is_once & ~np.isnan(answers)].astype(bool).tolist()):
             return graph.borrow(shipped_graph(GRAPH), name)
         head = fit_head(features, answers, weights, *_OTHERS, seed)
-        odds = head.finish(graph, graph.apply("MatMul", own, head.weights))
+        odds = head.add_to(graph, own)
         if name == "junk":
             odds = graph.apply(
                 "Mul", graph.apply("Sub", odds, np.log(_JUNK_FROM / (1 - _JUNK_FROM))), _JUNK_SLOPE
@@ -84,7 +86,9 @@ def fit_second_stage(taught: Taught, recipe: Recipe, seed: int) -> bytes:
         return graph.apply("Sigmoid", odds)
 
     is_junk = np.where((taught.label == "") & (taught.novel != 1), np.nan, taught.label == "junk")
-    outputs["junk"] = chance("junk", is_junk, taught.shares * np.where(is_real, 1.0, _INVENTED))
+    is_toll = (is_junk == 0) & (taught.features[:, recipe.columns.index("new_fated_figure")] > 0)
+    weights = taught.shares * np.where(is_real & (taught.label != ""), 1.0, _INVENTED)
+    outputs["junk"] = chance("junk", is_junk, weights * np.where(is_toll, _FIGURE, 1.0))
     outputs["importance"] = chance("importance", taught.key, taught.shares)
     outputs["standalone"] = chance("standalone", taught.alone, taught.shares)
     return graph.finish(_add_score(graph, outputs, taught, recipe, seed), **outputs)
@@ -106,15 +110,16 @@ def _add_score(graph: Graph, outputs: dict[str, str], taught: Taught, recipe: Re
     )
 
     kept = _share_kept(head, features[has_labels], junk[has_labels, 0], taught[has_labels])
-    news = graph.apply("Sigmoid", head.finish(graph, graph.apply("MatMul", inputs, head.weights)))
+    news = graph.apply("Sigmoid", head.add_to(graph, inputs))
     return graph.apply("Mul", news, graph.apply("Sub", kept, graph.apply("Mul", outputs["junk"], kept)))
 
 
 def _weights(taught: Taught, answers: Floats, has_labels: np.typing.NDArray[np.bool_]) -> Floats:
     is_real = taught.corpus != LESSONS
-    weights = taught.shares * np.where(has_labels | ~has_labels.any(), 1.0, _PLAIN) * ~np.isnan(answers)
-    weights[~is_real] = taught.shares[~is_real] * _INVENTED
+    weights = taught.shares * np.where(is_real, 1.0, _INVENTED) * ~np.isnan(answers)
     weights[is_real & (taught.label == "update")] *= _UPDATE
+    if has_labels.any():
+        weights[is_real & ~has_labels & (answers == 1)] *= _PLAIN_NEWS
     most = weights[is_real].sum() * _MOST_INVENTED / (1 - _MOST_INVENTED)
     weights[~is_real] *= min(1.0, most / weights[~is_real].sum())
     return np.asarray(weights)

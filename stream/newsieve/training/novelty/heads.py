@@ -24,9 +24,11 @@ class Head(NamedTuple):
         return np.asarray(np.maximum(features @ self.weights + self.biases, 0) @ self.mix + self.bias)
 
     def finish(self, graph: Graph, sums: str) -> str:
-        """Given the features times `weights`."""
-        hidden = graph.apply("Relu", graph.apply("Add", sums, self.biases))
-        return graph.affine(hidden, self.mix[:, None], self.bias)
+        """Given the sums that the hidden units receive."""
+        return graph.affine(graph.apply("Relu", sums), self.mix[:, None], self.bias)
+
+    def add_to(self, graph: Graph, features: str) -> str:
+        return self.finish(graph, graph.affine(features, self.weights, self.biases))
 
 
 def fit_head(

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from newsieve.compiled import Floats
 from newsieve.novelty.features.family import PairFamily
 from newsieve.novelty.features.news.changes import Changes
 from newsieve.novelty.features.news.sources import Sources
@@ -33,11 +32,11 @@ class Claim:
 
 _SETTING = "terms", "keyness", "unseen_share", "like_leads", "is_english", "boilerplate_odds", "told"
 CLAIMS = (
-    Claim("retells", Sources, Shape((24,), 12_000, 0.03, 1e-3, "Relu"), 2, 0.5),
+    Claim("retells", Sources, Shape((24,), 20_000, 0.03, 1e-3, "Relu"), 1, 0.5),
     Claim(
         "denies",
         Sources,
-        Shape((12,), 5000, 0.03, 6e-4, "Relu"),
+        Shape((8,), 5000, 0.03, 6e-4, "Relu"),
         2,
         0.4,
         (*_SETTING, "polarity_changed", "has_quotation", "ends_in_question"),
@@ -46,8 +45,8 @@ CLAIMS = (
     Claim(
         "replaces",
         Changes,
-        Shape((16,), 6000, 0.03, 1.5e-3, "Relu"),
-        3,
+        Shape((8,), 6000, 0.03, 1.5e-3, "Relu"),
+        4,
         0.7,
         (*_SETTING, "changed_figure", "number_share", "polarity_changed"),
     ),
@@ -75,7 +74,8 @@ def add_claim(graph: Graph, claim: Claim, taught: Taught, recipe: Recipe, seed: 
 
     of_pair, of_sentence = np.split(head.weights, [len(family.columns) - family.pointers])
     pairs = graph.reshape(graph.span(recipe.span(family)), family.slots, len(family.columns))
-    shared = graph.apply("MatMul", graph.span(slice(0, width)), _spread(of_sentence, own, width))
+    read = graph.columns(own) if claim.of_sentence else graph.span(slice(0, width))
+    shared = graph.affine(read, of_sentence, head.biases)
     sums = graph.apply(
         "Add",
         graph.apply("MatMul", pairs, np.pad(of_pair, ((family.pointers, 0), (0, 0)))),
@@ -85,10 +85,3 @@ def add_claim(graph: Graph, claim: Claim, taught: Taught, recipe: Recipe, seed: 
     evidence = graph.apply("MatMul", pairs, (needed if claim.needs else np.eye(len(needed))[0])[:, None])
     odds = graph.apply("Where", graph.apply("Greater", evidence, 0.0), head.finish(graph, sums), _CLOSED)
     return graph.apply("Sigmoid", graph.reshape(odds, family.slots))
-
-
-def _spread(weights: Floats, rows: np.typing.NDArray[np.integer], height: int) -> Floats:
-    """Multiplying by zeros is faster than gathering columns."""
-    matrix = np.zeros((height, weights.shape[1]))
-    matrix[rows] = weights
-    return matrix

@@ -22,7 +22,7 @@ from newsieve.training.onnx_graph import Graph
 _SHAPE = len(Shape._fields)
 _SHAPE_SCALE = 0.2  # against a word's 1: the larger, the less a weight is held back
 _OPENING = 0.6, 0.3, 0.2, 0.15  # likewise of the first words, where "He" or "But" leans on what came before
-_PAIR, _PAIR_HASH = 0.7, 7919  # and of two neighbours, such as "she said"
+_PAIR = 0.7  # and of two neighbours, such as "she said"
 # What a sentence weighs: labelled junk, one with another `label`, one only known as novel, an invented one.
 _JUNK, _LABELLED, _NOVEL, _INVENTED = 1.8, 1.0, 0.6, 1.5
 _UNPLACED = 0.25  # of that, the share that goes to a copy with no place in an article
@@ -109,30 +109,27 @@ def _add_regression(
     bags = [_bag(words, each)]
     if reads_order:
         bags.append(_bag(words[:, : len(_OPENING)], np.multiply(_OPENING, words[:, : len(_OPENING)] > 0)))
-        bags.append(_bag((words[:, :-1] * _PAIR_HASH + words[:, 1:]) % BUCKETS, _PAIR * each[:, :-1]))
+        bags.append(_bag((words[:, :-1] - words[:, 1:]) % BUCKETS, _PAIR * each[:, :-1]))
     inputs = hstack([csr_array((shape - centre) * scale), *bags], format="csr")
     fitted = LogisticRegression(C=strength, max_iter=1000).fit(inputs, answers, np.array(weights))
     of_shape, tables = fitted.coef_[0, :_SHAPE] * scale, fitted.coef_[0, _SHAPE:].reshape(len(bags), BUCKETS)
 
     def buckets(first: int, end: int) -> str:
-        return graph.apply(
-            "Cast", graph.columns(range(_SHAPE + 1 + first, _SHAPE + 1 + end)), to=Graph.INTEGER
-        )
+        return graph.apply("Cast", graph.span(slice(_SHAPE + 1 + first, _SHAPE + 1 + end)), to=Graph.INTEGER)
 
     def summed(table: Floats, chosen: str, shares: Sequence[float]) -> str:
         found = graph.apply("Cast", graph.apply("Gather", graph.singles(table), chosen), to=Graph.DOUBLE)
         return graph.apply("MatMul", found, np.array(shares)[:, None])
 
-    odds = graph.affine(
-        graph.columns(range(_SHAPE)), of_shape[:, None], fitted.intercept_[0] - centre @ of_shape
-    )
+    bias = fitted.intercept_[0] - centre @ of_shape
+    odds = graph.affine(graph.span(slice(0, _SHAPE)), of_shape[:, None], bias)
     of_words = summed(tables[0], buckets(0, WORDS), [1.0] * WORDS)
     if reads_order:
         odds = graph.apply("Add", odds, summed(tables[1], buckets(0, len(_OPENING)), _OPENING))
-        spread = graph.apply("Mul", buckets(0, WORDS - 1), graph.integers(_PAIR_HASH))
-        pairs = graph.apply("Mod", graph.apply("Add", spread, buckets(1, WORDS)), graph.integers(BUCKETS))
+        # The difference of two buckets is one too: a negative index counts from the table's end.
+        pairs = graph.apply("Sub", buckets(0, WORDS - 1), buckets(1, WORDS))
         of_words = graph.apply("Add", of_words, summed(tables[2], pairs, [_PAIR] * (WORDS - 1)))
-    return graph.apply("Add", odds, graph.apply("Mul", of_words, graph.columns([_SHAPE])))
+    return graph.apply("Add", odds, graph.apply("Mul", of_words, graph.span(slice(_SHAPE, _SHAPE + 1))))
 
 
 def _bag(buckets: Longs, shares: Floats) -> csr_array:

@@ -60,9 +60,9 @@ from newsieve.text.tokens import (
     UNDER,
 )
 
-SLOTS = 4
+SLOTS = 3
 _MOST_FIGURES = 8  # of a sentence, that are tried
-_LEAST_FIT = 0.3
+_LEAST_ALIKE, _LEAST_FIT = 0.25, 0.3
 _NEAR = 3  # terms on either side of a figure
 _DEAD, _INJURED = 1, 2  # in fates.py
 
@@ -160,14 +160,18 @@ def measure(it: Comparison, out: Floats) -> None:
         key, told = it.rows[it.figures[f, TERM], KEY], 0.5 * max(it.ties[f, GIVEN], 0.0)
         for c in range(len(it.compared)):
             other = long(it.compared[c])
-            if is_comparable(it.figures, f, it.told_figures, other):
-                fit = _fit(it, f, other)
-                if fit > _LEAST_FIT and it.terms[it.told_figures[other, TERM], KEY] != key:
-                    best[f] = max(best[f], fit - told)
-                    values[f] += fit > 2 * _LEAST_FIT
-                    rank(fits, chosen, fit - told, f, other)
+            if not is_comparable(it.figures, f, it.told_figures, other):
+                continue
+            fit = likeness(it.profiles, f, it.told_profiles, other) + _agreement(
+                it.figures, f, it.told_figures, other
+            )
+            if fit > _LEAST_ALIKE and it.terms[it.told_figures[other, TERM], KEY] != key:
+                fit += _nearness(it, f, other)
+                best[f] = max(best[f], fit - told)
+                values[f] += fit > 2 * _LEAST_FIT
+                rank(fits, chosen, fit - told, f, other)
     for slot in range(SLOTS):
-        if fits[slot] > 0:
+        if fits[slot] > _LEAST_FIT:
             f, other = long(chosen[slot, 0]), long(chosen[slot, 1])
             row = _pair(it, f, other, fits[slot], best[f], long(values[f]))
             for column in range(_WIDTH):
@@ -175,22 +179,23 @@ def measure(it: Comparison, out: Floats) -> None:
 
 
 @inner
-def _fit(it: Comparison, f: int, other: int) -> float:
-    fit = likeness(it.profiles, f, it.told_profiles, other)
-    fate, its_fate = it.figures[f, BEFELL], it.told_figures[other, BEFELL]
-    if fate > 0 and its_fate > 0:
-        fit += 0.3 if fate == its_fate else -0.4
-    if it.figures[f, NOUN] and it.figures[f, NOUN] == it.told_figures[other, NOUN]:
-        fit += 0.15
-    if fit <= 0.1:
-        return 0.0
+def _agreement(own: Ints, f: int, told: Ints, other: int) -> float:
+    """Of their fates and nouns."""
+    fate, its_fate = own[f, BEFELL], told[other, BEFELL]
+    of_fates = 0.0 if fate <= 0 or its_fate <= 0 else 0.3 if fate == its_fate else -0.4
+    return of_fates + (0.15 if own[f, NOUN] and own[f, NOUN] == told[other, NOUN] else 0.0)
+
+
+@inner
+def _nearness(it: Comparison, f: int, other: int) -> float:
+    """Of their sentences' meanings, their places in the topic, and their values."""
     number = long(it.terms[it.told_figures[other, TERM], SENTENCE])
-    age = it.sentences[-1, FIGURES] - 1 - other
-    fit += 0.3 * likeness(it.meaning, long(0), it.meanings, number) - 0.15 * age / (age + 16)
+    age = long(it.sentences[-1, FIGURES]) - 1 - other
+    near = 0.3 * likeness(it.meaning, long(0), it.meanings, number) - 0.15 * age / (age + 16)
     if it.figures[f, SORT] != QUANTITY:
-        return float(fit - 0.2)
+        return near - 0.2
     one, another = value_of(it.figures[f, AMOUNT]), value_of(it.told_figures[other, AMOUNT])
-    return float(fit - 0.3 * (1 - min(one, another) / max(one, another)))
+    return near - 0.3 * (1 - min(one, another) / max(one, another))
 
 
 @inner

@@ -26,7 +26,11 @@ from newsieve.text.tokens import (
     RISING,
 )
 
-SLOTS = 5
+SLOTS = 4
+_LEAST_FIT, _LEAST_OF_BEST = (
+    0.55,
+    0.6,
+)  # for any slot but the first. Below these, one link in thirty is found.
 _FIRST_USE = 1.5  # what a term weighs in the sentence that was first to use it
 _UNRELATED, _REWORDING = 0.2, 0.6  # cosines of two words
 _MOST_REWORDED = 12  # words of either sentence that are looked for in the other
@@ -97,7 +101,7 @@ def measure(it: Comparison, out: Floats) -> None:
             rank(fits, chosen, _fit(it, c, weights), c, long(0))
     reworded = np.empty(n)
     for slot in range(SLOTS):
-        if fits[slot] > 0:
+        if fits[slot] > (max(_LEAST_FIT, _LEAST_OF_BEST * fits[0]) if slot else 0):
             values = _pair(it, long(chosen[slot, 0]), weights, fits[slot], fits[0], reworded)
             for column in range(_WIDTH):
                 out[slot * _WIDTH + column] = values[column]
