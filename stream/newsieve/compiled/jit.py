@@ -67,7 +67,8 @@ def compile_(
 
 @cache
 def _register(python_form: Function, compiled_form: Function, allocates: bool) -> None:
-    options = {"error_model": "numpy", "_nrt": allocates}
+    # A call copies every array's head in a tuple such as `Comparison`, which can cost more than the callee.
+    options = {"error_model": "numpy", "_nrt": allocates, "forceinline": True}
     numba.extending.overload(python_form, jit_options=options, strict=False)(lambda *_: compiled_form)
 
 

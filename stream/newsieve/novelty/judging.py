@@ -1,4 +1,4 @@
-"""Putting a batch's sentences before the judge, within the batch's time."""
+"""Measuring a batch's sentences and putting them before the judge, within the batch's time."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +12,11 @@ from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.judge import Case, Earlier, Judge, Verdict
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import Entry
+from newsieve.text.terms import Sentence
 
 Clock = Callable[[], float]  # in seconds
 RUN_SECONDS = 0.1
+_BYTES_AT_ONCE = 100_000  # of tokens, about a hundred sentences' worth, that wait to be measured
 
 
 class PacedJudge:
@@ -38,7 +40,7 @@ class PacedJudge:
         return verdicts
 
 
-class _Case(Struct):
+class _Case(Struct, gc=False):
     _topic: Topic
     _entry: Entry
     _position: int
@@ -65,28 +67,53 @@ class _Case(Struct):
 
 
 class Judging:
-    """Keep one for one batch."""
+    """Keep one for one batch. It brings sentences into their contexts, in order, and has them judged.
+
+    Both are done in runs, since that keeps each one's code in the processor's caches.
+    """
 
     def __init__(self, judge: PacedJudge, citations: Citations) -> None:
         self._judge, self._citations = judge, citations
+        self._unmeasured: list[tuple[Topic, int, Entry, Sentence, list[Evidence]]] = []
+        self._bytes = 0  # of their tokens
         self._waiting: list[_Case] = []
         self._verdicts: list[Verdict] = []
 
-    def add(self, topic: Topic, entry: Entry, measured: Sequence[Evidence]) -> None:
-        for position, evidence in enumerate(measured):
-            if not evidence.is_empty:
-                self._waiting.append(
-                    _Case(topic, entry, position, evidence, self._citations, self._judge.recipe)
-                )
-        if self._waiting and len(self._waiting) >= self._judge.cases_at_once:
+    def add(self, topic: Topic, entry: Entry, sentence: Sentence, measured: list[Evidence]) -> None:
+        """It meets the context as of the topic's present floor. Its evidence will be added to `measured`."""
+        self._unmeasured.append((topic, topic.floor, entry, sentence, measured))
+        self._bytes += len(sentence.packed)
+
+    def keep_up(self) -> None:
+        """Call after each event."""
+        is_due = len(self._unmeasured) + len(self._waiting) >= self._judge.cases_at_once
+        if is_due or self._bytes > _BYTES_AT_ONCE:
+            self._measure()
+        if is_due:
             self._run()
 
     def verdicts(self) -> Iterator[Verdict]:
         """In order, for each sentence that was not empty."""
-        if self._waiting:
-            self._run()
+        self._measure()
+        self._run()
         return iter(self._verdicts)
 
+    def _measure(self) -> None:
+        for topic, floor, entry, sentence, measured in self._unmeasured:
+            if floor != (context := topic.context).floor:
+                context.evict(floor)
+            if entry.op == "seed":
+                context.add(sentence)
+                continue
+            evidence = context.measure(sentence, remember=entry.op != "probe")
+            if not evidence.is_empty:
+                self._waiting.append(
+                    _Case(topic, entry, len(measured), evidence, self._citations, self._judge.recipe)
+                )
+            measured.append(evidence)
+        self._unmeasured, self._bytes = [], 0
+
     def _run(self) -> None:
-        self._verdicts += self._judge(self._waiting)
-        self._waiting = []
+        if self._waiting:
+            self._verdicts += self._judge(self._waiting)
+            self._waiting = []

@@ -22,14 +22,14 @@ from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES, ScoringSettings
 from newsieve.stage import Answer, Input, Result, State
 from newsieve.state.entries import Entry, Row
 from newsieve.state.formats import decode, decode_head, encode
-from newsieve.state.history import NO_HISTORY, History, Write
+from newsieve.state.history import NO_HISTORY, Action, History, Write
 from newsieve.state.retraction import bar_of
 from newsieve.state.topic_cache import Key, TopicCache
 from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentences
 
 
-class _Draft(Struct):
+class _Draft(Struct, gc=False):
     """An entry that waits for its verdicts."""
 
     topic: Topic
@@ -58,7 +58,7 @@ class _Batch:
 
     def add(self, draft: _Draft) -> None:
         self.drafts.append(draft)
-        self.judging.add(draft.topic, draft.entry, draft.measured)
+        self.judging.keep_up()
 
 
 class NoveltyStage:
@@ -118,6 +118,8 @@ class NoveltyStage:
                 self.cache.drop(key)
             raise
         for key, topic in opened.items():
+            if topic.floor != topic.context.floor:
+                topic.context.evict(topic.floor)
             topic.history = NO_HISTORY
             topic.unwritten.clear()
             if topic.offsets:
@@ -150,12 +152,14 @@ class NoveltyStage:
             entry = self._entry(source, given, topic.next_seq, topic.floor, topic.keep)
             first = None
             if event.op == "probe":
-                measured = [topic.context.measure(sentence, remember=False) for sentence in sentences]
-                batch.add(_Draft(topic, offset, entry, measured))
+                draft = _Draft(topic, offset, entry, [])
+                for sentence in sentences:
+                    batch.judging.add(topic, entry, sentence, draft.measured)
+                batch.add(draft)
             elif first := _first_delivery(topic, entry):
                 batch.counts["redelivery"] += 1
             else:
-                batch.add(self._remember(topic, offset, entry, sentences))
+                batch.add(self._remember(topic, offset, entry, sentences, batch.judging))
             if event.op != "seed":
                 batch.answers.append(Answer(offset, event.topic, first or entry, first is not None))
             if self.cache.is_over_budget:
@@ -210,16 +214,15 @@ class NoveltyStage:
             rows=[Row(text) for text in event.sentences],
         )
 
-    def _remember(self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence]) -> _Draft:
+    def _remember(
+        self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], judging: Judging
+    ) -> _Draft:
         draft = _Draft(topic, offset, entry, [])
         if entry.doc_id is not None and not entry.is_article:
             draft.earlier = topic.articles.get(entry.doc_id)
         topic.add(offset, entry)
         for sentence in sentences:
-            if entry.op != "seed":
-                draft.measured.append(topic.context.measure(sentence, remember=True))
-            else:
-                topic.context.add(sentence)
+            judging.add(topic, entry, sentence, draft.measured)
             topic.next_seq += 1
             topic.make_room(self._limit)
         if not sentences:
@@ -233,17 +236,19 @@ class NoveltyStage:
         """Complete each entry with its outputs."""
         verdicts = batch.judging.verdicts()
         answers = Answers(verdicts, batch.citations, self._threshold, self.judge.screen.empty_kind)
-        writes = []
+        planned: list[tuple[Action, _Draft, int]] = []
         for draft in batch.drafts:
             topic, entry = draft.topic, draft.entry
             answers.complete(entry, topic, draft.measured, draft.earlier_entry())
             if draft.offset in topic.unwritten:
                 topic.facts.evict(entry.floor)
-                keep = entry.keep if topic.trim(entry.keep) else 0
-                writes.append(Write("append", topic.name, draft.offset, encode(entry), keep))
+                planned.append(("append", draft, entry.keep if topic.trim(entry.keep) else 0))
             else:
-                writes.append(Write("note", topic.name, draft.offset, encode(entry)))
-        return writes
+                planned.append(("note", draft, 0))
+        return [
+            Write(action, each.topic.name, each.offset, encode(each.entry), keep)
+            for action, each, keep in planned
+        ]
 
 
 def _first_delivery(topic: Topic, entry: Entry) -> Entry | None:

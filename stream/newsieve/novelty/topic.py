@@ -128,7 +128,7 @@ class Topic:
             self.articles[entry.doc_id] = offset
 
     def _evict(self, floor: int, keep: int) -> None:
+        """The context follows when it has taken in the sentences before this."""
         self.floor, self.keep = floor, keep
-        self.context.evict(floor)
         self.identities = {name: offset for name, offset in self.identities.items() if offset >= keep}
         self.articles = {name: offset for name, offset in self.articles.items() if offset >= keep}

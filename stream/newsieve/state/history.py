@@ -17,6 +17,9 @@ class History(Protocol):
 NO_HISTORY: History = dict[int, bytes]()
 
 
+Action = Literal["append", "note", "erase", "rewrite"]
+
+
 class Write(NamedTuple):
     """A change that a stage asks for.
 
@@ -25,7 +28,7 @@ class Write(NamedTuple):
     `note` changes none: it keeps a probe's answer for as long as a crash could repeat the question.
     """
 
-    action: Literal["append", "note", "erase", "rewrite"]
+    action: Action
     topic: str
     offset: int
     value: bytes = b""
