@@ -4,6 +4,7 @@ BIN := .venv/bin
 CORPORA ?= ../shared/corpora
 BY_PEOPLE := $(foreach name,events microblog newswire portuguese,$(CORPORA)/labelled/$(name).jsonl)
 STORIES := $(foreach name,allsides ecb giveme gva uci wikinews,$(CORPORA)/stories/$(name).jsonl)
+CHANGES := .cache/changes.jsonl
 SEED ?= 1
 # Each starts a broker of its own. Many tests wait on Kafka, so three fill two cores.
 JOBS ?= 3
@@ -44,9 +45,14 @@ faults: compiled
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled --articles $(CORPORA)/stories/gva.jsonl)
 
-models: .venv/.dev
-	$(BIN)/newsieve train $(CORPORA)/labelled $(STORIES) --distrust-repeats newswire --model-version 2 \
-		--output models/default
+$(CHANGES): labels/changes.tsv .venv/.dev
+	mkdir -p $(@D)
+	$(BIN)/python scripts/join_labels.py $(CORPORA) > $@.part
+	mv $@.part $@
+
+models: $(CHANGES)
+	$(BIN)/newsieve train $(CORPORA)/labelled $(CHANGES) $(STORIES) --distrust-repeats newswire \
+		--model-version 3 --output models/default
 	for method in lee gamon; do \
 		$(BIN)/newsieve train $(BY_PEOPLE) --method $$method --output models/$$method || exit 1; \
 	done
@@ -54,8 +60,8 @@ models: .venv/.dev
 vectors: .venv/.dev
 	$(BIN)/python scripts/derive_vectors.py
 
-results: .venv/.dev
-	$(BIN)/newsieve evaluate $(CORPORA)/labelled $(CORPORA)/facts.jsonl --distrust-repeats newswire \
+results: $(CHANGES)
+	$(BIN)/newsieve evaluate $(CORPORA)/labelled $(CHANGES) $(CORPORA)/facts.jsonl --distrust-repeats newswire \
 		--plot docs/images/results.png
 	$(BIN)/newsieve evaluate $(STORIES) --model default --method default
 	$(BIN)/python scripts/story_background.py $(CORPORA)/unlabelled/reuters.jsonl $(STORIES)

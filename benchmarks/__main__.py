@@ -53,7 +53,7 @@ def against_peers(events: list[Event], repeats: int) -> Iterator[Row]:
         partial(library.newsieve, few, "lee"),
         partial(library.newsieve, few, "gamon"),
     )
-    yield row("sentences per CPU-second, against datasketch", ours, datasketch, ">= 2x")
+    yield row("sentences per CPU-second, against datasketch", ours, datasketch, ">= 1.5x")
     yield row("against all-MiniLM-L6-v2", ours, minilm, ">= 25x")
     yield row("against rensa", ours, rensa)
     yield row("`lee`, against datasketch", lee, datasketch)

@@ -1,8 +1,8 @@
-"""Join labels/changes.tsv with the corpora's text, which the repository may not hold. Prints labelled events."""
+"""Print labelled events: labels/changes.tsv, joined with the text that the repository may not hold."""
 
 import csv
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
 from pathlib import Path
@@ -34,10 +34,11 @@ def main(corpora: Path) -> None:
                 [row["old"], row["new"]] if row["old"] else []
             )
     for source, changes in labels.items():
-        topics = {topic for topic, _ in changes}
+        left = Counter(topic for topic, _ in changes)  # a topic ends with its last label
         for event in sentences(corpora, source):
             digest = blake2b(event["text"].encode(), digest_size=4).hexdigest()
-            if event["topic"] in topics:
+            if left[event["topic"]]:
+                left[event["topic"]] -= (event["topic"], digest) in changes
                 print(orjson.dumps(event | {"change": changes.pop((event["topic"], digest), None)}).decode())
         if changes:
             print(f"{source}: {len(changes)} labelled sentences were not found", file=sys.stderr)

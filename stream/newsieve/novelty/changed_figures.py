@@ -1,5 +1,7 @@
 """Putting a changed figure into words: as each sentence writes it, and what it counts."""
 
+import re
+
 from newsieve.novelty.retrieval.subjects import NONE, far_fate, fate_of, near_fate, noun_after
 from newsieve.state.entries import ChangedFigure
 from newsieve.text.lang.fates import LAST_BEFALLEN, NAMES
@@ -13,6 +15,7 @@ _PHRASE = 3  # words, as in "24 elderly ferry passengers"
 _PLURALS = frozenset(
     "aircraft cattle children crew men people personnel police sheep staff troops women".split()
 )
+_PLURAL = re.compile(r"\w{2,}[^su]s")
 _UNSPACED = frozenset(["ja", "km", "ko", "lo", "my", "th", "zh"])  # whose terms are pairs of characters
 
 
@@ -31,25 +34,31 @@ def _place_of(sentence: Sentence, figure: int) -> int:
 
 
 def _counts(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | None:
-    fate, noun = _fate(later, at), _noun(earlier, its_at, later, at)
-    if near_fate(later.rows, at) == NONE and fate != _fate(earlier, its_at):
-        fate = 0
-    if fate > LAST_BEFALLEN:
-        return NAMES[fate]
-    after = noun_after(later.rows, at)
-    if after != NONE and later.rows[after, FLAGS] & UNIT:  # "died after 12 days" counts no dead
+    noun, after = _noun(earlier, its_at, later, at), noun_after(later.rows, at)
+    has_unit = after != NONE and bool(later.rows[after, FLAGS] & UNIT)
+    if (place := _fate_place(earlier, its_at, later, at)) == NONE:
         return noun
-    return " ".join(filter(None, [noun, NAMES[fate]])) or None
+    word, fate = later.terms[place].word, fate_of(int(later.rows[place, FLAGS]))
+    if fate > LAST_BEFALLEN:  # "winds of 90 mph", but "winds cut power to 90 homes"
+        return NAMES[fate] if has_unit or not noun else noun
+    if has_unit:  # "died after 12 days"
+        return noun
+    if place == after and word.endswith("s"):  # "12 hostages"
+        return word
+    return " ".join(filter(None, [noun, word if word.endswith("ed") else NAMES[fate]]))
 
 
-def _fate(sentence: Sentence, at: int) -> int:
-    near = near_fate(sentence.rows, at)
-    near = far_fate(sentence.rows, at) if near == NONE else near
-    return 0 if near == NONE else fate_of(int(sentence.rows[near, FLAGS]))
+def _fate_place(earlier: Sentence, its_at: int, later: Sentence, at: int) -> int:
+    """A fate outside the figure's clause counts only if the earlier figure has the same one in its own."""
+    if (near := near_fate(later.rows, at)) != NONE:
+        return near
+    far, its = far_fate(later.rows, at), near_fate(earlier.rows, its_at)
+    is_shared = NONE not in (far, its) and (later.rows[far, FLAGS] ^ earlier.rows[its, FLAGS]) & FATE == 0
+    return far if is_shared else NONE
 
 
 def _noun(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | None:
-    """An English plural after the figure, or else a word that follows both figures."""
+    """In English, a plural or a unit after the figure. Elsewhere, a word that follows both figures."""
     if (first := noun_after(later.rows, at)) == NONE or later.language in _UNSPACED:
         return None
     word = later.terms[first]
@@ -59,8 +68,10 @@ def _noun(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | Non
         flags, term = later.rows[near, FLAGS], later.terms[near]
         if near > first and (flags & (AFTER_STOP | FATE | NUMBER) or later.rows[near, MARKS] & NEW_CLAUSE):
             break
-        if term.word in _PLURALS or (term.word.endswith("s") and not term.word.endswith(("ss", "us"))):
+        if term.word in _PLURALS or _PLURAL.fullmatch(term.word):
             return term.word if len(term.word) <= _LONGEST else None
+    if later.language == "en" and not word.flags & UNIT:
+        return None
     its = noun_after(earlier.rows, its_at)
     is_shared = its != NONE and earlier.terms[its].stem == word.stem
     return word.written if is_shared and len(word.written) <= _LONGEST else None

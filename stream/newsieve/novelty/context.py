@@ -72,7 +72,7 @@ class Context:
             vectors,
             inverse_lengths,
             recipe.starts,
-            recipe.depth,
+            recipe.depths,
             remember,
             features,
             lines,

@@ -42,7 +42,7 @@ class Facts:
         return None if seq is None or seq < self._floor else self._by_sentence[seq - self._floor]
 
     def retold(self, retells: Sequence[tuple[int, float]]) -> Fact | None:
-        """The fact that a repeat surely tells, given the seq and the chance of each sentence that it may retell."""
+        """The fact that a repeat surely tells, given the seq and chance of each sentence it may retell."""
         best, most = None, RETELLS
         for seq, chance in retells:
             if fact := self._by_sentence[seq - self._floor]:
@@ -54,7 +54,7 @@ class Facts:
     def opened(self, entry: Entry, position: int, superseded: Fact | None) -> Fact:
         """A fact that the next sentence is the first that is known to tell.
 
-        A repeat of who knows what opens one too, for its own retellings. That may have been told, so never fires.
+        A repeat with no fact opens one too, for its own retellings. It may have been told, so never fires.
         """
         row, fact = entry.rows[position], Fact(entry.score_id(position), entry.seq + position)
         if superseded:

@@ -38,7 +38,7 @@ def _has_changed(it: Comparison, key: int) -> bool:
 
 @inner
 def likeliest_change(it: Comparison) -> tuple[int, int, int]:
-    """For a model that tells updates, but judges no pairs of figures. Zeros, or the pointers of changes.py."""
+    """For a model that tells updates, but judges no pairs: the pointers of changes.py, or zeros."""
     best, most = long(-1), LEAST_CHANGE
     for f in range(len(it.figures)):
         if change_in(it, f) > most:

@@ -36,8 +36,8 @@ class IndexFamily(Family):
 class PairFamily(Family):
     """Describes the sentence beside each of a few earlier ones, or each of a few earlier figures.
 
-    It has `slots` rows of `columns`, the likeliest first. The first `pointers` columns are no features: they say
-    which pair it is, starting with how many sentences back. An empty slot is all zeros.
+    It has `slots` rows of `columns`, the likeliest first. The first `pointers` columns are no features:
+    they say which pair it is, starting with how many sentences back. An empty slot is all zeros.
     """
 
     needs_vectors = True

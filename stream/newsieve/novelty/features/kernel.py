@@ -22,7 +22,7 @@ from newsieve.compiled import (
 from newsieve.novelty.features.explanation import likeliest_change, write_new_terms
 from newsieve.novelty.features.family import Family, IndexFamily, PairFamily
 from newsieve.novelty.features.recipe import INDEX_FAMILIES
-from newsieve.novelty.retrieval.comparison import NUMBERED, SHARED, Comparison, Look, compare
+from newsieve.novelty.retrieval.comparison import LONG, NUMBERED, SHARED, Comparison, Look, compare
 from newsieve.novelty.retrieval.index import START, Arrays, append, describe, has_room
 from newsieve.novelty.retrieval.meanings import Profiles
 from newsieve.text.terms import Placing
@@ -93,7 +93,7 @@ def measure_sentence(
     vectors: Int8Table,
     inverse_lengths: FloatRow,
     starts: IntRow,
-    depth: int,
+    depths: tuple[int, int],
     remember: bool,
     features: FloatRow,
     new_terms: bytearray,
@@ -110,11 +110,10 @@ def measure_sentence(
     index = Arrays(terms, sentences, table, figures, profiles, meanings, centres)
     if remember and not has_room(index, count, filled, rows):
         return -1, -1.0, -1, 0.0, 0, (0, 0, 0)
-    given = describe(rows, signature, placing, keyness, vector_rows, vectors, inverse_lengths)
+    given = describe(rows, signature, words, placing, keyness, vector_rows, vectors, inverse_lengths)
+    depth = depths[0] if sentences[count, START] <= LONG else depths[1]
     so_far = Arrays(terms, sentences[: count + 1], table, figures, profiles, meanings, centres)
-    it = compare(
-        so_far, given, Look(words, is_english, boilerplate, standalone), depth, vectors, inverse_lengths
-    )
+    it = compare(so_far, given, Look(is_english, boilerplate, standalone), depth, vectors, inverse_lengths)
 
     _measure_families(it, starts, features)
     certain = 0.0 if it.is_repeat else -1.0 if sentences[count, START] else 1.0

@@ -116,8 +116,10 @@ class Recipe:
         return self.span(Shaped)
 
     @cached_property
-    def depth(self) -> int:
-        return int(self.constants.get("depth", DEPTH))
+    def depths(self) -> tuple[int, int]:
+        """In a short context and in a long one, where most of what is followed proves unrelated."""
+        depth = self.constants.get("depth", DEPTH)
+        return int(depth), int(self.constants.get("long_depth", depth))
 
     def new_families(self) -> list[StatefulFamily]:
         return [family(self.constants, self.vectors) for family in self._stateful]

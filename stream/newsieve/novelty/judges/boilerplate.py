@@ -25,7 +25,7 @@ class BoilerplateScreen:
         self.empty_kind: Kind = "boilerplate" if graph else "repeat"  # of a sentence that says nothing
 
     def __call__(self, sentences: Sequence[Sentence]) -> None:
-        """Set each sentence's `boilerplate` and `shape` and, if the graph gives them, its `keyness` and `standalone`."""
+        """Set each sentence's `boilerplate` and `shape`, and any `keyness` and `standalone`."""
         for start in range(0, len(sentences) if self._session else 0, ROWS_PER_CALL):
             some = sentences[start : start + ROWS_PER_CALL]
             outputs = run(self._session, self._outputs, wording := Wording.measure(some))

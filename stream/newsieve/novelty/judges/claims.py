@@ -1,8 +1,8 @@
 """From a model's outputs to its verdicts: what is likely enough to be said.
 
-Beside `score`, a graph may give `importance`, `standalone` and `junk`; `retells` and `denies`, with a column for
-each slot of `Sources`; and `replaces`, with one for each slot of `Changes`. All are chances. A `default@2`
-model gives `kinds` instead: the log odds of new, update and denial.
+Beside `score`, a graph may give `importance`, `standalone` and `junk`; `retells` and `denies`, with a
+column for each slot of `Sources`; and `replaces`, with one for each slot of `Changes`. All are chances.
+A `default@2` model gives `kinds` instead: the log odds of new, update and denial.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.judge import Replaced, Verdict
 
 # The chance above which each is claimed. docs/reference/models.md says how often the claims are then right.
-RETELLS, DENIES, REPLACES, JUNK = 0.63, 0.6, 0.47, 0.5
+RETELLS, DENIES, REPLACES, JUNK = 0.61, 0.65, 0.47, 0.5
 _PLAINLY_RETOLD = 0.75  # the share of its terms that the closest must hold, for a model that judges no pairs
 
 

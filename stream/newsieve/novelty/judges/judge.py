@@ -49,7 +49,7 @@ class Replaced(NamedTuple):
 
 
 class Verdict(Struct, gc=False):
-    """Chances have four decimals. A judge claims only what is likely right, and leaves the rest as it is here."""
+    """Chances have four decimals. A judge claims only what is likely right, and leaves the rest unset."""
 
     score: float  # the chance that it is novel
     importance: float | None = None  # the chance that it tells a key fact

@@ -30,7 +30,7 @@ BOILERPLATE_GRAPH = "boilerplate.onnx"
 
 
 class Graphs(NamedTuple):
-    """A model's ONNX. `novelty` gives `score`, and those of the outputs in claims.py that it was fitted for."""
+    """A model's ONNX. `novelty` gives `score`, and what it was fitted for of those in claims.py."""
 
     novelty: bytes
     boilerplate: bytes | None = None

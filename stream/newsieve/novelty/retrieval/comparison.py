@@ -48,7 +48,6 @@ NUMBERED, FIRST, END, SHARED = range(4)
 class Look(NamedTuple):
     """What features read of a sentence, and an index does not keep."""
 
-    words: int  # stop words included
     is_english: bool
     boilerplate: float
     standalone: float
@@ -57,14 +56,14 @@ class Look(NamedTuple):
 class Comparison(NamedTuple):
     """A sentence beside a bounded number of earlier ones. Families read it, and never write to it."""
 
-    rows: Ints  # this and the next five are as in `Given`
+    rows: Ints  # this and the next six are as in `Given`
+    words: int
     placing: Placing
     keyness: float
     figures: Ints
     profiles: Profiles
     meaning: Profiles
-    words: int  # this and the next three are as in `Look`
-    is_english: bool
+    is_english: bool  # this and the next two are as in `Look`
     boilerplate: float
     standalone: float
     ties: Floats  # a row for each figure, as in ties.py
@@ -129,7 +128,7 @@ def compare(
         figures=given.figures,
         profiles=given.profiles,
         meaning=given.meaning,
-        words=look.words,
+        words=given.words,
         is_english=look.is_english,
         boilerplate=look.boilerplate,
         standalone=look.standalone,

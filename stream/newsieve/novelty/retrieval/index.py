@@ -32,11 +32,12 @@ from newsieve.text.tokens import KEY_BITS, NUMBER
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 # A term's columns go on from KEY, FLAGS, PAYLOAD and MARKS. Here a word's PAYLOAD is its vector's row,
-# or -1 for none. COUNT is how many times the term has occurred so far.
+# or minus its key
+# for none. COUNT is how many times the term has occurred so far.
 PREVIOUS, SENTENCE, COUNT = range(4, 7)
 # A sentence's columns: where its terms and its figures start; the bits of its signature that its key lacks;
-# its `placing`; and its `keyness`, in thousandths.
-START, FIGURES, SIGNATURE, ARTICLE, PLACE, KEYNESS = range(6)
+# its `placing`; its `keyness`, in thousandths; and how many stop words it has.
+START, FIGURES, SIGNATURE, ARTICLE, PLACE, KEYNESS, STOPS = range(7)
 # The rows of `centres`, which are sums of meanings: of all sentences, and of those that open their articles.
 ALL, LEADS = range(2)
 LEAD = 2  # the last place that opens an article
@@ -60,6 +61,7 @@ class Given(NamedTuple):
 
     rows: Ints  # its terms, as in marking.py, but with a word's PAYLOAD turned into its vector's row
     signature: int
+    words: int  # stop words included
     placing: Placing
     keyness: float
     figures: Ints  # as in figures.py
@@ -73,7 +75,7 @@ class Index:
     def __init__(self) -> None:
         self.arrays = Arrays(
             np.empty((32, 7), np.int32, order="F"),
-            np.zeros((8, 6), np.int32),
+            np.zeros((8, 7), np.int32),
             np.zeros((128, 2), np.int32),
             np.empty((4, FIGURE_COLUMNS), np.int32),
             np.empty((4, DIMENSIONS), np.int8),
@@ -88,7 +90,7 @@ class Index:
         return sum([array.nbytes for array in self.arrays])
 
     def add(self, sentence: Sentence, vectors: Vectors) -> None:
-        given = sentence.rows, sentence.signature, sentence.placing, sentence.keyness
+        given = sentence.rows, sentence.signature, sentence.words, sentence.placing, sentence.keyness
         while (filled := _add(*self.arrays, self.count, self.filled, *given, *vectors.arrays)) < 0:
             self.grow(sentence)
         self.count, self.filled = self.count + 1, filled
@@ -176,10 +178,20 @@ def is_same_article(sentences: Ints, number: int, placing: Placing) -> bool:
     return bool(its_place >= 0 and place - its_place == len(sentences) - 1 - number)
 
 
+@inner
+def find_term(terms: Ints, key: int) -> int:
+    """Among one sentence's, or -1."""
+    for at in range(len(terms)):
+        if terms[at, KEY] == key:
+            return at
+    return -1
+
+
 @allocating
 def describe(
     rows: Ints,
     signature: int,
+    words: int,
     placing: Placing,
     keyness: float,
     vector_rows: Ints,
@@ -191,10 +203,11 @@ def describe(
         for column in range(rows.shape[1]):
             found[row, column] = rows[row, column]
         if not rows[row, FLAGS] & NUMBER:
-            found[row, PAYLOAD] = get(vector_rows, long(rows[row, PAYLOAD]))
+            vector = get(vector_rows, long(rows[row, PAYLOAD]))
+            found[row, PAYLOAD] = vector if vector >= 0 else -rows[row, PAYLOAD]
     figures, profiles = describe_figures(found, vectors, inverse_lengths)
     meaning = meaning_of(found, vectors, inverse_lengths)
-    return Given(found, signature, placing, keyness, figures, profiles, meaning)
+    return Given(found, signature, words, placing, keyness, figures, profiles, meaning)
 
 
 @inner
@@ -224,6 +237,7 @@ def _add(
     filled: int,
     rows: IntTable,
     signature: int,
+    words: int,
     placing: Placing,
     keyness: float,
     vector_rows: IntTable,
@@ -234,7 +248,7 @@ def _add(
     index = Arrays(terms, sentences, table, figures, profiles, meanings, centres)
     if not has_room(index, count, filled, rows):
         return -1
-    given = describe(rows, signature, placing, keyness, vector_rows, vectors, inverse_lengths)
+    given = describe(rows, signature, words, placing, keyness, vector_rows, vectors, inverse_lengths)
     return filled + append(index, count, given)
 
 
@@ -271,6 +285,7 @@ def append(index: Arrays, number: int, given: Given) -> int:
         int(1000 * given.keyness),
     )
     sentences[number, ARTICLE], sentences[number, PLACE] = article, place
+    sentences[number, STOPS] = given.words - len(rows)
     sentences[number + 1, START], sentences[number + 1, FIGURES] = start + len(rows), first + len(figures)
     return filled
 

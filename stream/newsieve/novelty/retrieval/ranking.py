@@ -5,7 +5,7 @@ from newsieve.compiled import Floats, Ints, inner
 
 @inner
 def rank(fits: Floats, chosen: Ints, fit: float, one: int, other: int) -> None:
-    """Put a pair of numbers among the `chosen`, if its fit beats one of theirs. The earlier of equals leads."""
+    """Put a pair of numbers among the `chosen`, if it fits better than one. The earlier of equals leads."""
     place = len(fits)
     while place and fit > fits[place - 1]:
         place -= 1

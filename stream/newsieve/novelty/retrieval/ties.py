@@ -49,7 +49,7 @@ def change_of(ties: Floats, f: int) -> float:
 def tie_figures(
     index: Arrays, rows: Ints, placing: Placing, own: Ints, profiles: Profiles, related: Ints
 ) -> tuple[Floats, Ints]:
-    """A row of ties for each of the sentence's `own` figures, and the rows of those that they were compared with.
+    """A row of ties for each of the sentence's `own` figures, and the rows of those compared with them.
 
     `related` numbers sentences with like words.
 

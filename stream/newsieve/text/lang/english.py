@@ -42,8 +42,8 @@ _DENIALS = (
 _BALKS = "decline declined declines declining fail failed failing fails yet"
 _PASSES = "able evidence expected going indication intention likely proof sign signs true"
 _APART = """
-    additional ago another deadliest earlier elsewhere last previous previously prior record separate separately
-    similar unrelated worst
+    additional ago another deadliest earlier elsewhere last previous previously prior record separate
+    separately similar unrelated worst
 """
 _PARTLY = "alone among apiece each include included includes including them those which whom"
 _NAMES_NUMBER = """

@@ -9,18 +9,18 @@ from newsieve.text.tokens import FATE_SHIFT
 # A released model knows a fate by its place here. A word stands for all that share its stem, unless it ends
 # in "!".
 _BEFALLEN = {
-    "dead": "dead death die fatality kill toll body corpse lives! perish slain drown massacred! murdered! "
+    "dead": "dead death die fatality kill toll bodies! corpse lives! perish slain drown massacred! murdered! "
     "deceased",
-    "injured": "injure injury wound hurt maim hospitalize",
+    "injured": "injure injury wound hurt maim",
     "missing": "missing! unaccounted disappear vanish",
     "trapped": "trapped! stranded! stuck!",
-    "rescued": "rescued! rescuing! saved! survivor survived! alive freed!",
+    "rescued": "rescued! rescuing! saved! survivor survived! freed!",
     "displaced": "displace homeless flee refugee uproot",
     "evacuated": "evacuate evacuee",
     "arrested": "arrest detain detainee custody apprehend",
     "charged": "charged! indict prosecuted!",
     "abducted": "abduct kidnap hostage captive",
-    "infected": "infect sicken ill! sick! diagnose cases!",
+    "infected": "infect sicken ill! sick! diagnose",
     "destroyed": "destroy flatten raze demolish gutted! wrecked! leveled! levelled!",
     "damaged": "damaged! damaging!",
     "cancelled": "cancel grounded! scrapped!",
@@ -36,11 +36,13 @@ _MEASURED = {
     "wind speed": "winds! wind! gust",
     "sentence": "sentenced! sentence! jailed! imprison",
     "fine": "fined! penalty!",
-    "cost": "cost price priced!",
+    "cost": "cost",
+    "price": "price",
     "turnout": "turnout",
     "profit": "profit earnings!",
     "loss": "loss! losses!",
-    "revenue": "revenue turnover sales!",
+    "revenue": "revenue turnover",
+    "sales": "sales!",
 }
 NAMES = ("", *_BEFALLEN, *_MEASURED)  # by a fate's number
 LAST_BEFALLEN = len(_BEFALLEN)

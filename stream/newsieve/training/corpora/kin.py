@@ -17,7 +17,7 @@ _COMMON = 3  # a sentence in more topics than this is an outlet's furniture
 
 
 def kin_of(stories: Sequence[Story]) -> Longs:
-    """A number for each. Topics of different corpora have the same if they share a name, or a few sentences."""
+    """A number for each, the same for topics of two corpora that share a name or a few sentences."""
     named, holding = defaultdict(list), defaultdict(list)
     for number, story in enumerate(stories):
         named[story.name].append(number)

@@ -147,6 +147,12 @@ class _Teacher:
         evidence = context.measure(example.sentence, remember=names[0] != LESSONS)
         if not evidence.is_empty:
             sources, changes = (self._recipe.slots(pairs, evidence.features) for pairs in (Sources, Changes))
+            denies, replaces = labels.denies(place, told, sources), labels.replaces(place, told, changes)
+            if (
+                names[0] == LESSONS
+            ):  # they are not written as articles, and those seldom take back what they say
+                denies = np.where(sources[:, Sources.columns.index("is_own")], nan, denies).tolist()
+                replaces = np.where(changes[:, Changes.columns.index("is_own")], nan, replaces).tolist()
             answers = example.novel, example.key, example.alone
             yield (
                 evidence.features.astype(np.float32),
@@ -155,6 +161,6 @@ class _Teacher:
                 evidence.certain is not None,
                 *(nan if answer is None else float(answer) for answer in answers),
                 labels.retells(place, told, sources),
-                labels.denies(place, told, sources),
-                labels.replaces(place, told, changes),
+                denies,
+                replaces,
             )

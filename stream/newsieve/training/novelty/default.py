@@ -14,6 +14,7 @@ from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.boilerplate import BoilerplateScreen
 from newsieve.novelty.judges.model import Graphs
 from newsieve.training.corpora.corpus import Story
+from newsieve.training.corpora.dataset import Mask
 from newsieve.training.novelty.curriculum import LESSONS, Taught, teach
 from newsieve.training.novelty.heads import Head, fit_head
 from newsieve.training.novelty.lessons import read_lessons
@@ -30,17 +31,17 @@ FAMILIES = tuple(
     unseen links coverage polarity swaps setting counts article heading prominence shape sources changes
     """.split()
 )
-CONSTANTS = {"depth": 4.0}
+CONSTANTS = {"depth": 4.0, "long_depth": 2.0}
 _SCREEN_FOLDS = 3
-_SCORE = Shape((16,), 8000, 0.03, 5e-3, "Relu"), 3
+_SCORE = Shape((16,), 8000, 0.03, 3.5e-3, "Relu"), 3
 _OTHERS = Shape((8,), 5000, 0.03, 4e-3, "Relu"), 2
-# What a sentence weighs in the score, against 1: an invented one; an update, which is the worst thing to hide;
-# and, beside readers' labels, news that has only `novel`, since such labels pass many a new detail as a repeat.
-_INVENTED, _UPDATE = 0.35, 2.5
-_PLAIN_NEWS = 1.4
-_FIGURE = 4.0  # what a new toll weighs against junk, which a headline full of figures resembles
-_MOST_INVENTED = 0.5  # of all the weight
-# A sentence is junk from about this chance of it. A gentler slope would mark down all that is off the beaten track.
+# What a sentence weighs in the score, against 1 for most.
+_INVENTED, _MOST_INVENTED = 0.45, 0.5  # and the most that all invented ones may have of the weight
+_NOT_ENGLISH = 3.0  # for an invented one: hardly a real repeat is labelled in those languages
+_UPDATE = 2.5  # the worst thing to hide
+_PLAIN_NEWS = 1.4  # has only `novel`, beside readers' labels. Such corpora pass many a detail as a repeat.
+_TOLL = 4.0  # against junk, which a headline full of figures resembles
+# Junk is marked down steeply from this chance of it. A gentle slope would mark down all unexpected news.
 _JUNK_FROM, _JUNK_SLOPE = 0.28, 4.0
 
 
@@ -88,7 +89,7 @@ def fit_second_stage(taught: Taught, recipe: Recipe, seed: int) -> bytes:
     is_junk = np.where((taught.label == "") & (taught.novel != 1), np.nan, taught.label == "junk")
     is_toll = (is_junk == 0) & (taught.features[:, recipe.columns.index("new_fated_figure")] > 0)
     weights = taught.shares * np.where(is_real & (taught.label != ""), 1.0, _INVENTED)
-    outputs["junk"] = chance("junk", is_junk, weights * np.where(is_toll, _FIGURE, 1.0))
+    outputs["junk"] = chance("junk", is_junk, weights * np.where(is_toll, _TOLL, 1.0))
     outputs["importance"] = chance("importance", taught.key, taught.shares)
     outputs["standalone"] = chance("standalone", taught.alone, taught.shares)
     return graph.finish(_add_score(graph, outputs, taught, recipe, seed), **outputs)
@@ -106,7 +107,7 @@ def _add_score(graph: Graph, outputs: dict[str, str], taught: Taught, recipe: Re
     answers = np.where(taught.is_certain | (taught.label == "junk"), np.nan, taught.novel)
     has_labels = (taught.label != "") & (taught.corpus != LESSONS)
     head = fit_head(
-        features.astype(np.float32), answers, _weights(taught, answers, has_labels), *_SCORE, seed
+        features.astype(np.float32), answers, _weights(taught, answers, has_labels, recipe), *_SCORE, seed
     )
 
     kept = _share_kept(head, features[has_labels], junk[has_labels, 0], taught[has_labels])
@@ -114,9 +115,10 @@ def _add_score(graph: Graph, outputs: dict[str, str], taught: Taught, recipe: Re
     return graph.apply("Mul", news, graph.apply("Sub", kept, graph.apply("Mul", outputs["junk"], kept)))
 
 
-def _weights(taught: Taught, answers: Floats, has_labels: np.typing.NDArray[np.bool_]) -> Floats:
+def _weights(taught: Taught, answers: Floats, has_labels: Mask, recipe: Recipe) -> Floats:
     is_real = taught.corpus != LESSONS
     weights = taught.shares * np.where(is_real, 1.0, _INVENTED) * ~np.isnan(answers)
+    weights[~is_real & (taught.features[:, recipe.columns.index("is_english")] == 0)] *= _NOT_ENGLISH
     weights[is_real & (taught.label == "update")] *= _UPDATE
     if has_labels.any():
         weights[is_real & ~has_labels & (answers == 1)] *= _PLAIN_NEWS

@@ -1,4 +1,4 @@
-"""Fitting `default`'s judgements of pairs: a sentence retells or denies another, a figure replaces another."""
+"""Fitting the judgements of pairs: a sentence retells or denies another, or a figure replaces another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -18,7 +18,7 @@ class Labels:
         self._changes = [example.change for example in examples if example.change]
 
     def retells(self, place: int, told: int, slots: Floats) -> list[float]:
-        """`told` is how many of the examples the context holds. Whatever came before those is another story."""
+        """`told` is how many of the examples the context holds. Before those came other stories."""
         example, origin = self._examples[place], self._origins[place]
 
         def answer(earlier: int) -> float:

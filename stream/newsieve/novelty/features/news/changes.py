@@ -13,6 +13,7 @@ from newsieve.compiled import Floats, Ints, allocating, inner, long
 from newsieve.compiled.table import get
 from newsieve.inference.vectors import cosine_of, rarity
 from newsieve.novelty.features.family import PairFamily, few
+from newsieve.novelty.features.news.openings import compare_openings
 from newsieve.novelty.retrieval.comparison import OCCURRENCES, Comparison
 from newsieve.novelty.retrieval.figures import (
     AGE,
@@ -35,6 +36,7 @@ from newsieve.novelty.retrieval.index import (
     KEYNESS,
     SENTENCE,
     START,
+    find_term,
     is_same_article,
 )
 from newsieve.novelty.retrieval.meanings import likeness
@@ -138,6 +140,12 @@ class Columns(NamedTuple):
     is_part: float  # "including", "of them"
     its_is_part: float
     dated_apart: float  # only one has this year or month
+    openings_alike: (
+        float  # the cosine of their articles' first sentences, which say who and what they are about
+    )
+    opening_names_added: float
+    opening_names_dropped: float
+    opening_names_held: float
     is_own: float  # in the same article
     distance: float
     its_tellings: float
@@ -212,13 +220,13 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
 
     near, near_names, names_added, names_held, held, dates, figures_held = _held(rows, at, theirs)
     its_near, its_near_names, names_dropped, _, its_held, its_dates, _ = _held(theirs, its_at - first, rows)
-    restated = _find(rows, long(terms[its_at, KEY]))
-    has_both = _find(theirs, long(rows[at, KEY])) >= 0
+    restated = find_term(rows, long(terms[its_at, KEY]))
+    has_both = find_term(theirs, long(rows[at, KEY])) >= 0
     noun, its_noun = own[f, NOUN], told[other, NOUN]
     has_nouns = noun != 0 and its_noun != 0
     like_noun = 0.0
     if has_nouns and noun != its_noun:
-        like_noun = _alike(it, rows, _find(rows, long(noun)), theirs, _find(theirs, long(its_noun)))
+        like_noun = _alike(it, rows, find_term(rows, long(noun)), theirs, find_term(theirs, long(its_noun)))
     is_ratio = sort == QUANTITY and value > 0 and its_value > 0
     apart_by = min(abs(math.log(value / its_value)), 5.0) if is_ratio else 0.0
     same_before = at > 0 and its_at > first and rows[at - 1, KEY] == terms[its_at - 1, KEY]
@@ -226,6 +234,7 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
     is_money = own[f, MEASURE] != 0 and _flags_between(rows, at + 1, at + 3) & CURRENCY != 0
     is_left_behind = restated >= 0 and rows[restated, MARKS] & FROM != 0
     is_unseen = it.query[get(it.places, long(rows[at, KEY])), OCCURRENCES] == 0
+    openings_alike, opening_added, opening_dropped, opening_held = compare_openings(it, number)
     return Columns(
         back=float(len(it.sentences) - 1 - number),
         its_figure=float(other - its_first),
@@ -295,20 +304,16 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
         is_part=few(_flags_between(rows, at - 1, at + 2) & PARTLY != 0, 1),
         its_is_part=few(_flags_between(theirs, its_at - first - 1, its_at - first + 2) & PARTLY != 0, 1),
         dated_apart=few(dates + its_dates, 2),
+        openings_alike=openings_alike,
+        opening_names_added=few(opening_added, 4),
+        opening_names_dropped=few(opening_dropped, 4),
+        opening_names_held=few(opening_held, 4),
         is_own=few(is_same_article(it.sentences, number, it.placing), 1),
         distance=math.log1p(min(it.sentences[-1, START] - end, 2000)),
         its_tellings=math.log(min(long(terms[its_at, COUNT]), 16)),
         values=math.log1p(min(values, 16)),
         its_keyness=it.sentences[number, KEYNESS] / 1000,
     )
-
-
-@inner
-def _find(terms: Ints, key: int) -> int:
-    for at in range(len(terms)):
-        if terms[at, KEY] == key:
-            return at
-    return -1
 
 
 @inner
@@ -329,7 +334,7 @@ def _held(terms: Ints, at: int, others: Ints) -> tuple[float, int, int, int, flo
     near = near_held = words = held = 0.0
     near_names = names_lacked = names_held = dates = figures = long(0)
     for i in range(max(at - 24, 0), min(at + 25, len(terms))):
-        flags, is_held = terms[i, FLAGS], _find(others, long(terms[i, KEY])) >= 0
+        flags, is_held = terms[i, FLAGS], find_term(others, long(terms[i, KEY])) >= 0
         if flags & NUMBER:
             value = value_of(terms[i, PAYLOAD])
             dates += i != at and not is_held and 1800 < value < 2100
@@ -374,7 +379,7 @@ def _swapped(it: Comparison, at: int, theirs: Ints, its_at: int) -> float:
             or (rows[i, FLAGS] | theirs[other, FLAGS]) & NUMBER
         ):
             continue
-        if _find(theirs, long(rows[i, KEY])) < 0 and get(it.places, long(theirs[other, KEY])) < 0:
+        if find_term(theirs, long(rows[i, KEY])) < 0 and get(it.places, long(theirs[other, KEY])) < 0:
             most = max(most, 1 - 0.5 * _alike(it, rows, i, theirs, other))
     return most
 

@@ -10,7 +10,7 @@ from newsieve.compiled.table import get
 from newsieve.inference.vectors import cosine_of, rarity
 from newsieve.novelty.features.family import PairFamily, few
 from newsieve.novelty.retrieval.comparison import END, FIRST, NUMBERED, OCCURRENCES, SHARED, Comparison
-from newsieve.novelty.retrieval.index import COUNT, KEYNESS, LEAD, PLACE, START, is_same_article
+from newsieve.novelty.retrieval.index import COUNT, KEYNESS, LEAD, PLACE, START, STOPS, is_same_article
 from newsieve.novelty.retrieval.ranking import rank
 from newsieve.novelty.retrieval.subjects import fate_of
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
@@ -50,6 +50,9 @@ class Columns(NamedTuple):
     first_use_weight: float  # the same, of the terms that it was first to use
     reworded_weight: float  # the same, of the terms that it has a like word for
     in_order: float
+    reinflected: float  # shared terms in another form. A passive has some, and reversed roles need none.
+    stop_words_added: float  # likewise
+    stop_words_dropped: float
     its_held_share: float
     its_held_weight: float
     its_reworded_weight: float
@@ -149,7 +152,7 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
     held_weight = first_use = reworded_weight = 0.0
     in_order = numbers_held = numbers_added = names_held = names_added = words_added = long(0)
     swapped = names_swapped = negated = its_negated = denials_added = added_flags = fates = long(0)
-    opening_added = long(-1)
+    opening_added, reinflected = long(-1), long(0)
     for i in range(n):
         flags, at = long(it.query[i, FLAGS]), long(held[i])
         fates |= _fate_bit(flags)
@@ -157,6 +160,7 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
             held_weight += weights[i]
             first_use += weights[i] if it.terms[at, COUNT] == 1 else 0.0
             in_order += i > 0 and held[i - 1] >= 0 and held[i - 1] == at - 1
+            reinflected += it.query[i, PAYLOAD] != it.terms[at, PAYLOAD]
             numbers_held += flags & NUMBER != 0
             names_held += flags & CAPITALISED != 0
             negated += it.query[i, MARKS] & ~it.terms[at, MARKS] & NEGATED
@@ -171,6 +175,7 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
         if not flags & _DENIES and _has_taken_a_place(it, held, i, first, end):
             swapped, names_swapped = swapped + 1, names_swapped + (flags & CAPITALISED != 0)
 
+    stops = it.words - len(it.rows) - long(it.sentences[number, STOPS])
     after, before = _around_denial(it, held, first, end)
     place, length = it.sentences[number, PLACE], end - first
     rose, fell = (
@@ -188,6 +193,9 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
         first_use_weight=first_use,
         reworded_weight=reworded_weight,
         in_order=in_order / max(n - 1, 1),
+        reinflected=few(reinflected, 3),
+        stop_words_added=few(max(stops, 0), 3),
+        stop_words_dropped=few(max(-stops, 0), 3),
         its_held_share=shared / length,
         its_held_weight=its_held / its_weight,
         its_reworded_weight=its_reworded / its_weight,
@@ -255,7 +263,7 @@ def _has_taken_a_place(it: Comparison, held: Ints, i: int, first: int, end: int)
 
 @inner
 def _around_denial(it: Comparison, held: Ints, first: int, end: int) -> tuple[float, float]:
-    """Of the first denial that only one of the two has: how much after it, and before it, the other has too."""
+    """Of the first denial that only one has: how much after it, and before it, the other has too."""
     after = before = long(0)
     for i in range(len(held)):
         if held[i] < 0 and it.query[i, FLAGS] & _DENIES:
