@@ -18,7 +18,7 @@ from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.judge import Replaced, Verdict
 
 # The chance above which each is claimed. docs/reference/models.md says how often the claims are then right.
-RETELLS, DENIES, REPLACES, JUNK = 0.61, 0.65, 0.44, 0.5
+RETELLS, DENIES, REPLACES, JUNK = 0.6, 0.65, 0.42, 0.5
 _PLAINLY_RETOLD = 0.75  # the share of its terms that the closest must hold, for a model that judges no pairs
 
 

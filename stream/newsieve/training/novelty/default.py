@@ -33,10 +33,10 @@ FAMILIES = tuple(
 )
 CONSTANTS = {"depth": 4.0, "long_depth": 2.0}
 _SCREEN_FOLDS = 3
-_SCORE = Shape((16,), 8000, 0.03, 3.5e-3, "Relu"), 3
+_SCORE = Shape((20,), 10_000, 0.03, 2.8e-3, "Relu"), 3
 _OTHERS = Shape((8,), 5000, 0.03, 4e-3, "Relu"), 2
 # What a sentence weighs in the score, against 1 for most.
-_INVENTED, _MOST_INVENTED = 0.45, 0.5  # and the most that all invented ones may have of the weight
+_INVENTED, _MOST_INVENTED = 0.7, 0.5  # and the most that all invented ones may have of the weight
 _NOT_ENGLISH = 3.0  # for an invented one: hardly a real repeat is labelled in those languages
 _UPDATE = 2.5  # the worst thing to hide
 _PLAIN_NEWS = 1.4  # has only `novel`, beside readers' labels. Such corpora pass many a detail as a repeat.

@@ -32,7 +32,7 @@ class Claim:
 
 _SETTING = "terms", "keyness", "unseen_share", "like_leads", "is_english", "boilerplate_odds", "told"
 CLAIMS = (
-    Claim("retells", Sources, Shape((10,), 12_000, 0.03, 2.5e-3, "Relu"), 3, 0.1),
+    Claim("retells", Sources, Shape((10,), 12_000, 0.03, 2.5e-3, "Relu"), 3, 0.25),
     Claim(
         "denies",
         Sources,
