@@ -23,8 +23,9 @@ _SHAPE = len(Shape._fields)
 _SHAPE_SCALE = 0.2  # against a word's 1: the larger, the less a weight is held back
 _OPENING = 0.6, 0.3, 0.2, 0.15  # likewise of the first words, where "He" or "But" leans on what came before
 _PAIR = 0.7  # and of two neighbours, such as "she said"
-# What a sentence weighs: labelled junk, one with another `label`, one only known as novel, an invented one.
-_JUNK, _LABELLED, _NOVEL, _INVENTED = 1.8, 1.0, 0.6, 1.5
+# What a sentence weighs: labelled junk, one with another `label`, one only known as novel.
+_JUNK, _LABELLED, _NOVEL = 2.2, 1.0, 0.6
+_LINE, _LESSON = 2.5, 0.4  # and an invented one, from lines.txt or from a story
 _UNPLACED = 0.25  # of that, the share that goes to a copy with no place in an article
 _CUT = 0.1  # what a headline or a short sentence weighs, if it is cut from a sentence of news
 
@@ -67,11 +68,11 @@ def _about_junk(examples: Sequence[Example], lessons: Sequence[Lesson]) -> list[
             taught += _both_ways(
                 example, is_junk, _JUNK if is_junk else _LABELLED if example.label else _NOVEL
             )
-    invented = read_lone_lines()
+    invented = [(*line, _LINE / 2) for line in read_lone_lines()]
     for lesson in lessons:
-        invented += [(False, lesson.lang, text) for text in [*lesson.told, *(j.text for j in lesson.judged)]]
-    for number, (is_junk, lang, text) in enumerate(invented):
-        weight = _INVENTED / 2 if is_junk else _INVENTED / 6
+        texts = [*lesson.told, *(judged.text for judged in lesson.judged)]
+        invented += [(False, lesson.lang, text, _LESSON / 2) for text in texts]
+    for number, (is_junk, lang, text, weight) in enumerate(invented):
         index = number % 12 if number % 3 else 0  # pages often open with junk, as they do with a headline
         taught.append(_Taught(read_sentence(text, lang), is_junk, weight))
         taught.append(_Taught(read_sentence(text, lang, index, 12), is_junk, weight))
