@@ -129,7 +129,9 @@ class Answers:
         for seq, was, now in replaced:
             if now not in changes and (cited := self._cite(topic, entry, seq)):
                 change = changed_figure(read_sentence(cited.row.text, cited.entry.lang), was, later, now)
-                if all(change.was != other.was and change.now != other.now for other in changes.values()):
+                if change and all(
+                    change.was != other.was and change.now != other.now for other in changes.values()
+                ):
                     changes[now], surest = change, seq if surest is None else surest
         return [changes[now] for now in sorted(changes)] or (), surest
 

@@ -1,32 +1,46 @@
 """Putting a changed figure into words: as each sentence writes it, and what it counts."""
 
 import re
+from decimal import Decimal
 
-from newsieve.novelty.retrieval.subjects import NONE, far_fate, fate_of, near_fate, noun_after
+from newsieve.novelty.retrieval.subjects import NONE, fate_of, near_fate, noun_after
 from newsieve.state.entries import ChangedFigure
 from newsieve.text.lang.fates import LAST_BEFALLEN, NAMES
 from newsieve.text.marking import FLAGS, MARKS
 from newsieve.text.spans import as_written
 from newsieve.text.terms import Sentence
-from newsieve.text.tokens import AFTER_STOP, CURRENCY, FATE, MONTH, NEW_CLAUSE, NUMBER, UNIT
+from newsieve.text.tokens import AFTER_STOP, CURRENCY, FATE, MONTH, NEGATED, NEW_CLAUSE, NUMBER, UNIT
 
 _LONGEST = 24  # characters of a noun
+_ROUNDED = Decimal("0.025")  # the most that rounding may move a figure, as a share of it
 _PHRASE = 3  # words, as in "24 elderly ferry passengers"
 _PLURALS = frozenset(
     "aircraft cattle children crew men people personnel police sheep staff troops women".split()
 )
 _PLURAL = re.compile(r"\w{2,}[^su]s")
+_FILLERS = frozenset("confirmed feared found left presumed remain remained reported".split())  # "feared dead"
 _UNSPACED = frozenset(["ja", "km", "ko", "lo", "my", "th", "zh"])  # whose terms are pairs of characters
 
 
-def changed_figure(earlier: Sentence, was: int, later: Sentence, now: int) -> ChangedFigure:
-    """`was` and `now` count among each sentence's numbers. Only the later one lends words to `counts`."""
+def changed_figure(earlier: Sentence, was: int, later: Sentence, now: int) -> ChangedFigure | None:
+    """`was` and `now` count among each sentence's numbers. Only the later one lends words to `counts`.
+
+    None if one is only the other rounded.
+    """
     its_at, at = _place_of(earlier, was), _place_of(later, now)
+    if _is_rounding(abs(earlier.terms[its_at].value), abs(later.terms[at].value)):
+        return None
     return ChangedFigure(
         as_written(earlier.text, earlier.terms[its_at].written),
         as_written(later.text, later.terms[at].written),
         _counts(earlier, its_at, later, at),
     )
+
+
+def _is_rounding(one: Decimal, other: Decimal) -> bool:
+    """As 2.3 million is of 2,292,599. But 60 may have become 64."""
+    step = Decimal(10) ** max(int(value.normalize().as_tuple().exponent) for value in (one, other))
+    return bool(one and other) and abs(one - other) <= min(step / 2, max(one, other) * _ROUNDED)
 
 
 def _place_of(sentence: Sentence, figure: int) -> int:
@@ -36,7 +50,7 @@ def _place_of(sentence: Sentence, figure: int) -> int:
 def _counts(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | None:
     noun, after = _noun(earlier, its_at, later, at), noun_after(later.rows, at)
     has_unit = after != NONE and bool(later.rows[after, FLAGS] & UNIT)
-    if (place := _fate_place(earlier, its_at, later, at)) == NONE:
+    if (place := _fate_place(later, at)) == NONE:
         return noun
     word, fate = later.terms[place].word, fate_of(int(later.rows[place, FLAGS]))
     if fate > LAST_BEFALLEN:  # "winds of 90 mph", but "winds cut power to 90 homes"
@@ -48,13 +62,20 @@ def _counts(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | N
     return " ".join(filter(None, [noun, word if word.endswith("ed") else NAMES[fate]]))
 
 
-def _fate_place(earlier: Sentence, its_at: int, later: Sentence, at: int) -> int:
-    """A fate outside the figure's clause counts only if the earlier figure has the same one in its own."""
-    if (near := near_fate(later.rows, at)) != NONE:
-        return near
-    far, its = far_fate(later.rows, at), near_fate(earlier.rows, its_at)
-    is_shared = NONE not in (far, its) and (later.rows[far, FLAGS] ^ earlier.rows[its, FLAGS]) & FATE == 0
-    return far if is_shared else NONE
+def _fate_place(sentence: Sentence, at: int) -> int:
+    """A fate after the figure must be said of it: "12 people were hurt", not "12 people mourned the dead"."""
+    place = near_fate(sentence.rows, at)
+    if place == NONE or sentence.rows[place, MARKS] & NEGATED:
+        return NONE
+    if place <= at + 1:
+        return place
+    word, before = sentence.terms[place].word, sentence.terms[place - 1].word
+    follows_noun = _is_plural(before) or before in _FILLERS or sentence.rows[place - 1, FLAGS] & UNIT
+    return place if follows_noun and (word == "missing" or not word.endswith(("ing", "ly"))) else NONE
+
+
+def _is_plural(word: str) -> bool:
+    return word in _PLURALS or bool(_PLURAL.fullmatch(word))
 
 
 def _noun(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | None:
@@ -68,7 +89,7 @@ def _noun(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | Non
         flags, term = later.rows[near, FLAGS], later.terms[near]
         if near > first and (flags & (AFTER_STOP | FATE | NUMBER) or later.rows[near, MARKS] & NEW_CLAUSE):
             break
-        if term.word in _PLURALS or _PLURAL.fullmatch(term.word):
+        if _is_plural(term.word):
             return term.word if len(term.word) <= _LONGEST else None
     if later.language == "en" and not word.flags & UNIT:
         return None

@@ -23,6 +23,7 @@ from newsieve.text.tokens import (
     THAN,
     TO,
     TOKEN_FLAGS,
+    UNSURE,
     VALUE,
     WORD_KEY,
 )
@@ -65,7 +66,7 @@ def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, 
             pending = leaves
         else:
             pending |= leaves
-        handed = handed | flags & (APART | PARTLY) | AFTER_STOP if flags & STOP else 0
+        handed = handed | flags & (APART | PARTLY | UNSURE) | AFTER_STOP if flags & STOP else flags & UNSURE
         has_balked, previous = leaves == TO and previous & BALKS != 0, flags
     if pending & NEGATED:
         _negate_backwards(terms, count)

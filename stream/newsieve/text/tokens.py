@@ -35,10 +35,11 @@ ORDINAL = 1048576
 IN_NAME = 2097152  # the digits of "COVID-19" or "G20"
 FATE_SHIFT = 22
 FATE = 31 << FATE_SHIFT  # not a flag but a number, from lang/fates.py
-# A stop word hands these on to the next term.
+# A stop word hands these three on to the next term.
 APART = 1 << 27  # points to another event: "separate", "last"
 PARTLY = 1 << 28  # or to a part of a whole: "including"
-AFTER_STOP = 1 << 29  # only on a term: some stop word came before it
+UNSURE = 1 << 29  # what follows has not happened: "may", "expected". Any word hands this one on.
+AFTER_STOP = STOP  # on a term, which is never one: some stop word came before it
 NAMES_NUMBER = 1 << 30  # a bare number after it counts nothing: "aged", "call", "flight"
 
 # Marks: what the small words around a term say of it.

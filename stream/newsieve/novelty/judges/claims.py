@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsieve.compiled import Floats
 from newsieve.novelty.features.evidence import Evidence
@@ -18,7 +19,12 @@ from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.judge import Replaced, Verdict
 
 # The chance above which each is claimed. docs/reference/models.md says how often the claims are then right.
-RETELLS, DENIES, REPLACES, JUNK = 0.6, 0.65, 0.42, 0.5
+RETELLS, DENIES, JUNK = 0.6, 0.75, 0.5
+# Most real changes that are labelled are of the dead and injured. For prices, sums and other counts the model
+# leans on invented ones, and real text bears it out less often than it says.
+REPLACES_TOLL, REPLACES = 0.34, 0.7
+_TOLL = [Changes.columns.index(name) for name in ("is_dead", "is_injured")]
+_MATTER = [Sources.columns.index(name) for name in ("swapped", "opening_dropped", "before_denial_held")]
 _PLAINLY_RETOLD = 0.75  # the share of its terms that the closest must hold, for a model that judges no pairs
 
 
@@ -40,15 +46,24 @@ def verdicts_from(
         verdicts[row].is_junk = True
     for row, chance, (back,) in _above(chances["retells"], RETELLS, sources[..., : Sources.pointers]):
         verdicts[row].retells = (*verdicts[row].retells, (measured[row].seq - back, chance))
-    for row, _, (back,) in _above(chances["denies"], DENIES, sources[..., : Sources.pointers]):
+    for row, _, (back,) in _above(
+        chances["denies"] * _is_same_matter(sources), DENIES, sources[..., : Sources.pointers]
+    ):
         if verdicts[row].denies is None:
             verdicts[row].denies = measured[row].seq - back
-    for row, _, (back, was, now) in _above(chances["replaces"], REPLACES, changes[..., : Changes.pointers]):
+    bars = np.where(changes[..., _TOLL].any(axis=-1), REPLACES_TOLL, REPLACES)
+    for row, _, (back, was, now) in _above(chances["replaces"], bars, changes[..., : Changes.pointers]):
         verdicts[row].changes = (*verdicts[row].changes, Replaced(measured[row].seq - back, was, now))
     return verdicts
 
 
-def _above(chances: Floats, bar: float, pointers: Floats) -> Iterator[tuple[int, float, list[int]]]:
+def _is_same_matter(sources: Floats) -> NDArray[np.bool_]:
+    """Not if another word stands in one's place, or before the denial: "the driver", then "the passenger"."""
+    swapped, dropped, held = (sources[..., column] for column in _MATTER)
+    return (swapped == 0) & ((dropped == 0) | (held == 1))
+
+
+def _above(chances: Floats, bar: float | Floats, pointers: Floats) -> Iterator[tuple[int, float, list[int]]]:
     """The row, chance and pointers of each filled slot that passes, the likeliest first."""
     rows, slots = np.nonzero((chances > bar) & (pointers[..., 0] > 0))
     order = np.argsort(-chances[rows, slots], kind="stable")

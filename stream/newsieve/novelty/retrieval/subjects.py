@@ -34,6 +34,9 @@ def is_no_count(rows: Ints, at: int) -> bool:
         last += 1
     if last - first > 1 and not rows[last, MARKS]:  # "555 010 4477"
         return True
+    is_set_off = rows[at, MARKS] == NEW_CLAUSE and (at + 1 == len(rows) or rows[at + 1, MARKS] & NEW_CLAUSE)
+    if at and is_set_off and not rows[at, FLAGS] & AFTER_STOP:  # "a man, 34, was held"
+        return True
     if first and rows[first - 1, FLAGS] & NAMES_NUMBER and not rows[first, FLAGS] & AFTER_STOP:
         return True
     is_bare = noun_after(rows, last) == NONE and near_fate(rows, at) == NONE and not rows[first, MARKS] & TO

@@ -17,6 +17,7 @@ from newsieve.text.tokens import (
     PARTLY,
     PASSES,
     UNIT,
+    UNSURE,
 )
 
 stem = Stemmer.Stemmer("english", 0).stemWord
@@ -50,6 +51,13 @@ _NAMES_NUMBER = """
     age aged ages call calling calls contact dial extension fax helpline hotline phone tel telephone
     caption chapter episode image page part photo picture slide
     flight gate highway interstate platform room route terminal
+"""
+_UNSURE = """
+    aim aiming aims almost attempt attempted attempting attempts considering considers could due expect
+    expected expects fear feared fears forecast hope hoped hopes hoping intend intended intends likely may
+    might nearly plan planned planning plans pledged pledges poised possible possibly prepares preparing
+    promised promises propose proposed proposes scheduled seek seeking seeks set shall should slated
+    threaten threatened threatening threatens tried tries try trying vowed vows want wanted wants will would
 """
 
 DENOMINATORS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
@@ -90,6 +98,7 @@ WORD_FLAGS = {
     **dict.fromkeys(["a", "and", "of", "to"], LINK),
     **{word: ORDINAL | PART * (word in _PARTS) for word in _ORDINALS},
 }
+WORD_FLAGS |= {word: WORD_FLAGS.get(word, 0) | UNSURE for word in _UNSURE.split()}
 NUMBERS = {"half": 0.5, "noon": 12, "midday": 12}
 
 # Opposite outcomes have close word vectors, so they must never pass as each other's paraphrase.

@@ -39,6 +39,7 @@ _OTHERS = Shape((8,), 5000, 0.03, 4e-3, "Relu"), 2
 _INVENTED, _MOST_INVENTED = 0.7, 0.5  # and the most that all invented ones may have of the weight
 _NOT_ENGLISH = 3.0  # for an invented one: hardly a real repeat is labelled in those languages
 _UPDATE = 2.5  # the worst thing to hide
+_FIGURE = 1.35  # news with a figure that the topic lacks
 _PLAIN_NEWS = 1.4  # has only `novel`, beside readers' labels. Such corpora pass many a detail as a repeat.
 _TOLL = 4.0  # against junk, which a headline full of figures resembles
 # Junk is marked down steeply from this chance of it. A gentle slope would mark down all unexpected news.
@@ -120,6 +121,8 @@ def _weights(taught: Taught, answers: Floats, has_labels: Mask, recipe: Recipe) 
     weights = taught.shares * np.where(is_real, 1.0, _INVENTED) * ~np.isnan(answers)
     weights[~is_real & (taught.features[:, recipe.columns.index("is_english")] == 0)] *= _NOT_ENGLISH
     weights[is_real & (taught.label == "update")] *= _UPDATE
+    has_figure = taught.features[:, recipe.columns.index("unseen_figure")] > 0
+    weights[is_real & has_figure & (answers == 1)] *= _FIGURE
     if has_labels.any():
         weights[is_real & ~has_labels & (answers == 1)] *= _PLAIN_NEWS
     most = weights[is_real].sum() * _MOST_INVENTED / (1 - _MOST_INVENTED)

@@ -1,7 +1,8 @@
 """Each of the sentence's figures beside the earlier ones that it most likely replaces.
 
 A figure replaces another only if it counts the same things, with the same fate, of the same people or place,
-in the same event. Each of those has its columns. Ages, phone numbers and counters replace nothing.
+in the same event. Each of those has its columns. Ages, years, phone numbers and counters replace
+nothing.
 """
 
 import math
@@ -49,6 +50,7 @@ from newsieve.text.tokens import (
     CAPITALISED,
     CURRENCY,
     FALLING,
+    FATE,
     FROM,
     MONTH,
     NEW_CLAUSE,
@@ -92,7 +94,6 @@ class Columns(NamedTuple):
     is_money: float
     has_unit: float
     is_day: float
-    is_year: float
     is_label: float
     is_least: float  # "at least", "more than"
     is_about: float
@@ -118,6 +119,8 @@ class Columns(NamedTuple):
     near_held: float  # the share of the words near this figure that the other sentence has
     its_near_held: float
     near_swapped: float  # each has words near its figure that the other lacks: how unlike those are
+    is_twin: float  # but for numbers, the two have the same terms in the same places
+    is_twin_of_another: float  # but for one or two words too, so it may tell the same of someone else
     near_names_added: float
     near_names_dropped: float
     names_added: float
@@ -163,7 +166,8 @@ def measure(it: Comparison, out: Floats) -> None:
     fits, chosen = np.zeros(SLOTS), np.zeros((SLOTS, 2), np.int32)
     best, values = np.zeros(_MOST_FIGURES), np.zeros(_MOST_FIGURES, np.int32)
     for f in range(min(len(it.figures), _MOST_FIGURES)):
-        if it.figures[f, SORT] == AGE or is_no_count(it.rows, long(it.figures[f, TERM])):
+        sort = it.figures[f, SORT]
+        if sort in (AGE, YEAR) or is_no_count(it.rows, long(it.figures[f, TERM])):
             continue
         key, told = it.rows[it.figures[f, TERM], KEY], 0.5 * max(it.ties[f, GIVEN], 0.0)
         for c in range(len(it.compared)):
@@ -235,6 +239,7 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
     is_left_behind = restated >= 0 and rows[restated, MARKS] & FROM != 0
     is_unseen = it.query[get(it.places, long(rows[at, KEY])), OCCURRENCES] == 0
     openings_alike, opening_added, opening_dropped, opening_held = compare_openings(it, number)
+    unlike = _unlike(rows, at, theirs, its_at - first)
     return Columns(
         back=float(len(it.sentences) - 1 - number),
         its_figure=float(other - its_first),
@@ -256,7 +261,6 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
         is_money=few(is_money, 1),
         has_unit=few(own[f, MEASURE] != 0, 1),
         is_day=few(sort == DAY, 1),
-        is_year=few(sort == YEAR, 1),
         is_label=few(sort == LABEL, 1),
         is_least=few(marks & (OVER | UNDER) == OVER, 1),
         is_about=few(marks & UNDER != 0, 1),
@@ -282,6 +286,8 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
         near_held=near,
         its_near_held=its_near,
         near_swapped=_swapped(it, at, theirs, its_at - first),
+        is_twin=few(unlike == 0, 1),
+        is_twin_of_another=few((unlike > 0) & (unlike <= 2), 1),
         near_names_added=few(near_names, 2),
         near_names_dropped=few(its_near_names, 2),
         names_added=few(names_added, 4),
@@ -382,6 +388,19 @@ def _swapped(it: Comparison, at: int, theirs: Ints, its_at: int) -> float:
         if find_term(theirs, long(rows[i, KEY])) < 0 and get(it.places, long(theirs[other, KEY])) < 0:
             most = max(most, 1 - 0.5 * _alike(it, rows, i, theirs, other))
     return most
+
+
+@inner
+def _unlike(rows: Ints, at: int, theirs: Ints, its_at: int) -> int:
+    """How many words differ, place for place, or -1 if the layouts do. Words of one fate are alike."""
+    if len(rows) != len(theirs) or at != its_at:
+        return -1
+    unlike = long(0)
+    for i in range(len(rows)):
+        flags, its_flags = rows[i, FLAGS], theirs[i, FLAGS]
+        is_alike = flags & its_flags & NUMBER or (flags & FATE and not (flags ^ its_flags) & FATE)
+        unlike += rows[i, KEY] != theirs[i, KEY] and not is_alike
+    return unlike if 2 * unlike < len(rows) else -1
 
 
 @inner

@@ -24,6 +24,7 @@ from newsieve.text.tokens import (
     NEGATION,
     NUMBER,
     RISING,
+    UNSURE,
 )
 
 SLOTS = 4
@@ -79,6 +80,8 @@ class Columns(NamedTuple):
     fate_clash: float
     negated: float  # shared terms that only this one negates
     its_negated: float
+    has_happened: float  # shared words that it only foresaw: "may resign", then "has resigned"
+    is_foreseen: float  # and the reverse
     denials_added: float
     denials_dropped: float
     after_denial_held: float  # the share of the three terms after either's denial that the other has
@@ -152,7 +155,8 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
     held_weight = first_use = reworded_weight = 0.0
     in_order = numbers_held = numbers_added = names_held = names_added = words_added = long(0)
     swapped = names_swapped = negated = its_negated = denials_added = added_flags = fates = long(0)
-    opening_added, reinflected = long(-1), long(0)
+    opening_added = long(-1)
+    reinflected = has_happened = is_foreseen = long(0)
     for i in range(n):
         flags, at = long(it.query[i, FLAGS]), long(held[i])
         fates |= _fate_bit(flags)
@@ -162,6 +166,9 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
             in_order += i > 0 and held[i - 1] >= 0 and held[i - 1] == at - 1
             reinflected += it.query[i, PAYLOAD] != it.terms[at, PAYLOAD]
             numbers_held += flags & NUMBER != 0
+            unsure = (flags ^ it.terms[at, FLAGS]) & UNSURE if not flags & NUMBER else 0
+            has_happened += unsure & ~flags != 0
+            is_foreseen += unsure & flags != 0
             names_held += flags & CAPITALISED != 0
             negated += it.query[i, MARKS] & ~it.terms[at, MARKS] & NEGATED
             its_negated += ~it.query[i, MARKS] & it.terms[at, MARKS] & NEGATED
@@ -222,6 +229,8 @@ def _pair(it: Comparison, c: int, weights: Floats, fit: float, best: float, rewo
         fate_clash=few((fates & ~its_fates != 0) & (its_fates & ~fates != 0), 1),
         negated=few(negated, 1),
         its_negated=few(its_negated, 1),
+        has_happened=few(has_happened, 1),
+        is_foreseen=few(is_foreseen, 1),
         denials_added=few(denials_added, 2),
         denials_dropped=few(denials_dropped, 2),
         after_denial_held=after,

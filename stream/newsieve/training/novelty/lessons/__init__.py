@@ -2,7 +2,7 @@
 
 Corpora hold few updates, hardly a denial, little boilerplate, and little that is not English.
 
-- stories.txt, claims.txt and languages.txt: after `# name` and any language, a story's `told` sentences, and
+- Each of `_STORIES`: after `# name` and any language, a story's `told` sentences, and
   then sentences that are each judged against those alone. A number is that of a told sentence, from 1.
   They are `new text`, `repeat 2 | text`, `denial 2 | text` and `update 2 OLD => NEW | text`.
 - lines.txt: `junk` or `news`, a language, and the text.
@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import NamedTuple
 
-_STORIES = "stories.txt", "claims.txt", "swaps.txt", "languages.txt"
+_STORIES = "stories.txt", "claims.txt", "swaps.txt", "turns.txt", "languages.txt"
 
 
 class Judged(NamedTuple):
