@@ -51,7 +51,7 @@ def test_a_story_has_its_sources_times_and_latest_figures():
         "cursor": ask("ferry", NEWS).next,
         "first_time": times[1],
         "last_time": times[3],
-        "figures": [{"from": "twelve", "to": "31", "counts": None, "sentence": telling}],
+        "figures": [{"from": "twelve", "to": "31", "counts": "people killed", "sentence": telling}],
     }
 
 
@@ -68,7 +68,10 @@ def test_a_sentence_says_why_and_who_else_told_it():
     assert [each["score_id"] for each in repeat.also_told] == [first.score_id]
     assert first.why.startswith("No earlier sentence is like it.")
     assert "holds 100% of its terms. None of its terms is new" in repeat.why
-    assert ("It changes twelve to 31." in update.why, update.supersedes) == (True, first.score_id)
+    assert ("It changes people killed from twelve to 31." in update.why, update.supersedes) == (
+        True,
+        first.score_id,
+    )
     assert first.superseded_by == scores[3]
     assert [each["to"] for each in ask("ferry")["figures"]] == ["60"]
     for seq, said in [(4, "was seeded"), (5, "holds those from 0 to 4")]:

@@ -131,7 +131,10 @@ def test_long_runs_are_scored_or_refused(unit):
             outputs = scorer.score_many([{"topic": "t", **event}] * 2, documents=True)
         except EventError as error:
             outputs = [error.reason]
-        assert ("body" in event and outputs == ["too-large"]) or outputs[-1].score == 0
+        if outputs == ["too-large"]:
+            assert "body" in event
+        else:  # boilerplate is not remembered, so it is no copy the second time
+            assert outputs[-1].score == 0 or outputs[-1].kind == "boilerplate"
 
 
 JSON = st.recursive(

@@ -4,10 +4,12 @@ import random
 from collections import defaultdict
 
 import pytest
+from click.testing import CliRunner
 
 from newsieve import Scorer
+from newsieve.cli.main import main
 from tests.rig.basics import ROOT, corpus, json_lines
-from tests.rig.streams import sentence
+from tests.rig.streams import mixed_stream, sentence
 
 NEVER_WRONG = {"surface", "number-format", "number-update", "negation"}
 
@@ -137,3 +139,44 @@ def test_other_languages(lang, first, repeat, update, denial):
         True,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    "case", json_lines((ROOT / "tests/cases/files.jsonl").read_text()), ids=lambda case: case["kind"]
+)
+def test_small_files_given_to_score(case, tmp_path):
+    for name, text in case["files"].items():
+        (tmp_path / name).write_bytes(text.encode())
+    paths = [str(tmp_path / name) for name in case["files"]]
+    done = CliRunner().invoke(main, ["score", *paths, "--stories"], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    sentences = [output for output in json_lines(done.stdout) if output["type"] == "sentence"]
+    got = {
+        "last_novel": sentences[-1]["novel"],
+        "last_kind": sentences[-1]["kind"],
+        "changes": [[change["from"], change["to"]] for output in sentences for change in output["changes"]],
+    }
+    assert {key: got[key] for key in case["want"]} == case["want"]
+
+
+def test_every_sentence_has_an_importance_and_a_standalone():
+    texts = ["", "Subscribe to our newsletter for more stories.", "A dam held.", "A dam held.", "!!!"]
+    events = [*({"topic": "t", "text": text} for text in texts), *mixed_stream(0, 100)]
+    outputs = Scorer().score_many(events)
+    assert all(0 <= output.importance <= 1 and 0 <= output.standalone <= 1 for output in outputs)
+    assert outputs[3].importance > 0 < outputs[3].standalone  # a copy is judged too
+    for model in ("lee", "gamon"):
+        assert {(o.importance, o.standalone) for o in Scorer(model).score_many(events)} == {(None, None)}
+
+
+def test_a_lead_matters_more_than_a_routine_quotation_and_stands_alone_better_than_a_reply():
+    body = [
+        "A ferry sank off Varn on Monday, killing twelve people.",
+        "Police arrested the captain on suspicion of negligence.",
+        '"Our thoughts are with the families at this difficult time," a spokesman said.',
+        "He said that it was.",
+        "But they did not know why it had turned.",
+    ]
+    lead, full, quotation, *replies = Scorer().score_many([{"topic": "t", "body": " ".join(body)}])
+    assert lead.importance > 0.5 > quotation.importance
+    assert [reply.standalone < 0.5 < full.standalone for reply in replies] == [True, True]

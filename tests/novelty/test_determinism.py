@@ -14,12 +14,18 @@ from tests.rig.streams import mixed_stream, sentence
 
 
 @pytest.mark.parametrize(
-    ("family", "count"), [(name, 1500 if name in INDEX_FAMILIES else 60) for name in FAMILIES]
+    ("family", "count"),
+    [("default", 1500), *((name, 1500 if name in INDEX_FAMILIES else 60) for name in FAMILIES)],
 )
 def test_a_context_equals_a_fresh_fold_of_what_it_retains(family, count):
-    rng = random.Random(1)
-    recipe = Recipe((family,), averaging=0.5, vectors=load_model("default").recipe.vectors)
-    sentences = [read_sentence(sentence(rng) if number % 9 else "...", "en") for number in range(count)]
+    rng, model = random.Random(1), load_model("default")
+    vectors = model.recipe.vectors
+    recipe = model.recipe if family == "default" else Recipe((family,), averaging=0.5, vectors=vectors)
+    sentences = [
+        read_sentence(sentence(rng) if number % 9 else "...", "en", number % 7, 7, f"article {number // 7}")
+        for number in range(count)
+    ]
+    model.screen(sentences)
     lived, fresh = Context(recipe), Context(recipe, floor=count // 2)
     for number, one in enumerate(sentences, 1):
         lived.measure(read_sentence(sentence(rng), "en"), remember=False)
@@ -31,8 +37,7 @@ def test_a_context_equals_a_fresh_fold_of_what_it_retains(family, count):
     for probe in [*sentences[::7], *(read_sentence(sentence(rng), "en") for _ in range(20))]:
         one, other = lived.measure(probe, remember=False), fresh.measure(probe, remember=False)
         assert one.features.tobytes() == other.features.tobytes()
-        assert one.sources == other.sources
-        assert replace(one, features=None, _sources=None) == replace(other, features=None, _sources=None)
+        assert replace(one, features=None) == replace(other, features=None)
 
 
 @pytest.mark.parametrize("model", SHIPPED)

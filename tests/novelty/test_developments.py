@@ -85,7 +85,7 @@ def test_an_update_and_a_denial_name_what_they_supersede():
     twelve, captain, more, denial = developments(events)
     assert (more.kind, more.changes, more.supersedes) == (
         "update",
-        [{"from": "twelve", "to": "31", "counts": None}],
+        [{"from": "twelve", "to": "31", "counts": "people killed"}],
         twelve.fact_id,
     )
     assert (denial.kind, denial.text, denial.supersedes) == ("denial", denied, captain.fact_id)
@@ -142,9 +142,10 @@ def test_a_forgotten_topic_starts_over():
 def test_exactly_the_facts_with_enough_sources_fire(needed):
     events = [event for event in mixed_stream(4, 2500, topics=6) if event["op"] != "forget"]
     outputs = {o.score_id: o for o in Scorer(alert_sources=needed).score_many(events, stories=True)}
+    news = {name for name, each in outputs.items() if each.type == "sentence" and each.novel}
     sources, texts = defaultdict(dict), defaultdict(set)
     for each in outputs.values():
-        if each.type == "sentence" and each.op == "score" and each.fact_id in outputs:
+        if each.type == "sentence" and each.op == "score" and each.fact_id in news:
             sources[each.fact_id] |= dict.fromkeys(filter(None, [each.source or each.doc_id]))
             texts[each.fact_id].add(each.text)
     fired = [each for each in outputs.values() if each.type == "development"]

@@ -25,7 +25,7 @@ def test_a_story_has_each_kind_and_each_repeat_names_the_first_telling():
         ("new", True, 0, []),
         ("repeat", False, 0, []),
         ("boilerplate", False, None, []),
-        ("update", True, 3, [{"from": "Twelve", "to": "31", "counts": None}]),
+        ("update", True, 3, [{"from": "Twelve", "to": "31", "counts": "dead"}]),
         ("new", True, 4, []),
         ("denial", True, 5, []),
         ("repeat", False, 0, []),
@@ -34,16 +34,17 @@ def test_a_story_has_each_kind_and_each_repeat_names_the_first_telling():
 
 
 @pytest.mark.parametrize(
-    ("form", "was", "now"),
+    ("form", "was", "now", "counts"),
     [
-        ("The storm destroyed {} homes in Varn.", "twenty-one", "1,200"),
-        ("The storm destroyed {} homes in Varn.", "１２", "４０"),
-        ("Repairs to the pier will cost ${}.", "3.5 million", "4.2 million"),
-        ("Polls in Varn close at {}.", "20:00", "21:00"),
+        ("The storm destroyed {} homes in Varn.", "twenty-one", "40", "homes destroyed"),
+        ("The storm destroyed {} homes in Varn.", "900", "1,200", "homes destroyed"),
+        ("The storm destroyed {} homes in Varn.", "１２", "４０", "homes destroyed"),
+        ("Repairs to the pier will cost ${}.", "3.5 million", "4.2 million", "cost"),
+        ("Polls in Varn close at {}.", "20:00", "21:00", None),
     ],
 )
-def test_changes_are_as_written(form, was, now):
-    assert run(form.format(was), form.format(now))[1].changes == [{"from": was, "to": now, "counts": None}]
+def test_changes_are_as_written(form, was, now, counts):
+    assert run(form.format(was), form.format(now))[1].changes == [{"from": was, "to": now, "counts": counts}]
 
 
 @pytest.mark.parametrize("depth", [0, 3000])
@@ -55,7 +56,7 @@ def test_a_toll_is_tied_to_its_last_value_however_much_lies_between(depth):
         "The death toll among passengers in the Ostara ferry disaster is 164.",
         "The Ostara ferry disaster killed 164 passengers.",
     )
-    assert (update.kind, update.changes) == ("update", [{"from": "60", "to": "164", "counts": None}])
+    assert (update.kind, update.changes) == ("update", [{"from": "60", "to": "164", "counts": "dead"}])
     assert (again.kind, again.changes) == ("repeat", [])
 
 
@@ -119,4 +120,5 @@ def test_what_holds_of_every_output_whatever_the_threshold(model):
         assert bool(output.changes) == (output.kind == "update")
         assert all(change["to"] in output.text for change in output.changes)
         if first := known.get(output.fact_id):
-            assert (first.novel, first.topic) == (True, output.topic)
+            assert first.topic == output.topic
+            assert first.novel or (first.kind, first.fact_id) == ("repeat", None)

@@ -102,15 +102,15 @@ def test_every_version_and_every_sentence_event_goes(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("others", "left"), [([], []), (["radio-1"], [{"from": "8,675", "to": "31", "counts": None}])]
+    ("others", "left"), [([], []), (["radio-1"], [{"from": "8,675", "to": "9,031", "counts": "dead"}])]
 )
 def test_a_figure_goes_unless_another_article_gave_it(others, left):
     scorer = Scorer()
     wrong = [{"topic": "ferry", "doc_id": name, "text": "The death toll rose to 8,675."} for name in others]
-    right = {"topic": "ferry", "doc_id": "post-1", "text": "The death toll rose to 31."}
+    right = {"topic": "ferry", "doc_id": "post-1", "text": "The death toll rose to 9,031."}
     first = {"topic": "ferry", "doc_id": "wire-1", "text": "The death toll rose to 8,675."}
     assert scorer.score_many([first, *wrong, right])[-1].changes == [
-        {"from": "8,675", "to": "31", "counts": None}
+        {"from": "8,675", "to": "9,031", "counts": "dead"}
     ]
     assert scorer.score_many([RETRACT, right])[0].changes == left
 
@@ -128,12 +128,12 @@ def test_a_figure_goes_unless_another_article_gave_it(others, left):
 def test_the_reading_view_keeps_the_figures_that_the_topic_keeps(op, between, is_quoted):
     wrong = {"topic": "ferry", "doc_id": "wire-1", "text": "The death toll rose to 8,675.", "op": op}
     others = [{"topic": "ferry", "doc_id": "radio-1", "text": text} for text in between]
-    right = {"topic": "ferry", "doc_id": "post-1", "text": "The death toll rose to 31, the mayor said."}
+    right = {"topic": "ferry", "doc_id": "post-1", "text": "The death toll rose to 9,031, the mayor said."}
     scorer, reading = Scorer(), Reading()
     for output in run(scorer, wrong, *others, right):
         reading.take(output)
     shown = reading.stories["ferry"].passages[-1].sentences[-1]
-    assert shown.changes == [{"from": "8,675", "to": "31", "counts": None}]
+    assert shown.changes == [{"from": "8,675", "to": "9,031", "counts": "dead"}]
     for output in run(scorer, RETRACT):
         reading.take(output)
     assert shown.changes == scorer.score_many([right])[0].changes

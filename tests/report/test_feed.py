@@ -32,8 +32,8 @@ def test_it_names_the_outlet_each_kind_and_what_changed():
     heading, *lines = printed(Scorer().score_many(EVENTS))
     assert (heading[:3], heading[-1]) == (["ferry", "·", "Wire"], "https://wire.example/a")
     assert "\x1b" not in "".join(heading)
-    assert [line[0] for line in lines] == ["NEW", "UPDATE", "twelve", "boilerplate", "repeat", "="]
-    assert lines[2] == ["twelve", "→", "31"]
+    assert [line[0] for line in lines] == ["NEW", "UPDATE", "people", "boilerplate", "repeat", "="]
+    assert lines[2] == ["people", "killed:", "twelve", "→", "31"]
 
 
 def test_it_shows_the_scores_of_an_older_worker():
@@ -108,4 +108,9 @@ def test_a_development_names_its_story_its_change_and_its_sources():
     ]
     _, update = (each for each in Scorer().score_many(events, stories=True) if each.type == "development")
     lines = [" ".join(line) for line in printed([update, {"type": "later", "topic": "ferry"}])]
-    assert lines == ["ferry", "2 SOURCES The ferry killed 31 people.", "twelve → 31", "Wire · Post \\x1b[2J"]
+    assert lines == [
+        "ferry",
+        "2 SOURCES The ferry killed 31 people.",
+        "people killed: twelve → 31",
+        "Wire · Post \\x1b[2J",
+    ]

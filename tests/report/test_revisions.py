@@ -93,11 +93,11 @@ def test_a_retracted_sentence_is_not_quoted(tmp_path, seeded):
     assert not any(text in page for text in ("coastguard", "Twelve", DRUNK, "Wire"))
 
 
-@pytest.mark.parametrize(("counts", "is_kept"), [("toll", True), ("people", False)])
-def test_a_change_goes_if_only_the_retracted_article_named_what_it_counts(tmp_path, counts, is_kept):
+@pytest.mark.parametrize(("other", "is_kept"), [("Twelve died.", True), ("Many died.", False)])
+def test_a_change_goes_if_only_the_retracted_article_gave_the_figure(tmp_path, other, is_kept):
     toll, _, update, _ = story()
-    update["changes"] = [change("Twelve", "31", counts)]
-    outputs = [toll, scored(9, "Twelve died.", doc_id="radio"), update]
+    update["changes"] = [change("Twelve", "31", "people")]
+    outputs = [toll, scored(9, other, doc_id="radio"), update]
     assert ("<del>" in written(tmp_path, outputs, retracted="wire").read_text()) == is_kept
 
 

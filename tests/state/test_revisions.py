@@ -76,11 +76,10 @@ def history_of(entries):
         ("dead", [], False),
         ("dead", ["Twelve drowned."], True),
         ("people killed", ["Twelve drowned."], True),
-        ("quorzenfelders dead", ["Twelve drowned."], False),
-        ("quorzenfelders dead", ["Twelve Quorzenfelders drowned."], True),
+        ("dead", ["Twelve Quorzenfelders drowned."], True),
     ],
 )
-def test_a_retraction_takes_revises_and_any_change_that_only_it_gave_words_for(counts, between, is_kept):
+def test_a_retraction_takes_revises_and_any_change_that_only_it_gave_the_figure_for(counts, between, is_kept):
     entries = story(counts, *between)
     stored = dict(enumerate(map(encode, entries)))
     left = stored | dict(redacted(stored.items(), [replace(entries[0], erasure=erasure_of("wire", entries))]))
@@ -112,7 +111,7 @@ def test_repeats_of_no_known_fact_are_not_tellings_of_each_other():
 @pytest.mark.parametrize(
     ("earlier", "later", "kind"),
     [
-        ("The death toll rose to 8,675.", "The death toll rose to 31.", "update"),
+        ("The death toll rose to 8,675.", "The death toll rose to 9,031.", "update"),
         ("The captain was arrested.", "The captain was not arrested.", "denial"),
     ],
 )

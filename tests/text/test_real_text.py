@@ -13,15 +13,11 @@ NEED_THE_MODEL = {
     "a figure that the story already gave",
     "page furniture",
 }
-MISSED = "a figure that the story already gave"
 PAIRS = [case for case in CASES if "last_novel" in case["want"] and case["kind"] not in NEED_THE_MODEL]
 
 
 def named(cases):
-    missed = pytest.mark.xfail(
-        reason='"has reached 27" after "killing 27" scores just above 0.5', strict=True
-    )
-    return [pytest.param(case, id=case["kind"], marks=[missed] * (case["kind"] == MISSED)) for case in cases]
+    return [pytest.param(case, id=case["kind"]) for case in cases]
 
 
 @pytest.mark.parametrize("case", named(CASES))

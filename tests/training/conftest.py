@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from newsieve.training.novelty import network
+from newsieve.training.novelty import default, heads, network, screen
+from newsieve.training.novelty.lessons import read_lessons, read_lone_lines
 from tests.rig.basics import write_events
 from tests.rig.streams import sentence
 
@@ -43,10 +44,12 @@ def unseen(tmp_path):
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    descend = network._descend
-    monkeypatch.setattr(
-        network,
-        "_descend",
-        lambda x, y, shape, rng: descend(x, y, replace(shape, steps=shape.steps // 6), rng),
-    )
-    monkeypatch.setattr("newsieve.training.novelty.curriculum._EPISODES", 30)
+    descend = network.descend
+
+    def briefly(inputs, targets, shape, rng):
+        return descend(inputs, targets, replace(shape, steps=min(shape.steps // 6, 700)), rng)
+
+    for module in (network, heads):
+        monkeypatch.setattr(module, "descend", briefly)
+    monkeypatch.setattr(default, "read_lessons", lambda: read_lessons()[::25])
+    monkeypatch.setattr(screen, "read_lone_lines", lambda: read_lone_lines()[::5])

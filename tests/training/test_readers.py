@@ -105,7 +105,9 @@ def test_no_lesson_is_among_the_cases():
         return tuple(re.findall(r"\w+", text.lower()))
 
     taught = {words(text) for _, _, text in read_lone_lines()}
-    taught |= {words(text) for told, judged in read_lessons() for text in [*told, *(t for _, t in judged)]}
+    taught |= {
+        words(text) for _, told, judged in read_lessons() for text in [*told, *(j.text for j in judged)]
+    }
     cases = [case for path in (ROOT / "tests/cases").glob("*.jsonl") for case in json_lines(path.read_text())]
     judged = {words(event.get("text") or "") for case in cases for event in case.get("events", [case])}
     assert len(judged) > 200

@@ -1,5 +1,6 @@
 """What each release stored opens whole. If one of these fails, mend the code and not the folder."""
 
+import shutil
 from collections import Counter
 from functools import partial
 from itertools import chain, product
@@ -10,9 +11,11 @@ import numpy as np
 import pytest
 
 from newsieve import Scorer
+from newsieve.inference.folder import GRAPH
 from newsieve.novelty.judges.model import load_model
 from newsieve.queries.catch_up import catch_up
 from newsieve.queries.sentences import explained
+from newsieve.training.onnx_graph import Graph
 from tests.api.test_reads import asking
 from tests.operations import test_moving
 from tests.rig.simulation import NAMES, World
@@ -237,7 +240,7 @@ def test_stored_stories_go_on_as_they_would_have(path):
     "path", sorted(Path(__file__).parent.glob("*/export.json.gz")), ids=lambda p: p.parent.name
 )
 def test_an_export_goes_on_as_it_would_have(path, tmp_path):
-    stored, scoring = load(path), World(3)
+    stored, scoring = load(path), World(3, model=str(path.parent / "model"))  # for its release's screen
     (file := tmp_path / "state.jsonl").write_text(stored["export"])
     test_moving.load(file, scoring, stories := scoring.for_stories())
     stories.settings = {"model": str(path.parent / "model")}
@@ -250,3 +253,18 @@ def test_an_export_goes_on_as_it_would_have(path, tmp_path):
         for outputs in (test_moving.ran(scoring, []).outputs(NAMES.scores), stored["outputs"])
     )
     assert got == wanted != []
+
+
+def test_a_model_that_gives_kinds_still_gives_an_update_with_its_change(tmp_path):
+    """As `default@2` did. The stored model has only a score, so it is given a graph that says `update`."""
+    folder = shutil.copytree(Path(__file__).parent / "0.5.0/model", tmp_path / "model")
+    graph = Graph(width := len(load_model(folder).recipe.columns))
+    score, kinds = (
+        graph.affine(graph.input, np.zeros((width, len(values))), values) for values in ([0.9], [0, 1, 0])
+    )
+    (folder / GRAPH).write_bytes(graph.finish(score, kinds=kinds))
+    scorer = Scorer(folder)
+    first, update, copy = (scorer.score("t", f"The death toll rose to {toll}.") for toll in (12, 31, 31))
+    assert (update.kind, update.changes) == ("update", [{"from": "12", "to": "31", "counts": "dead"}])
+    assert (update.revises.score_id, copy.fact_id) == (first.score_id, update.score_id)
+    assert (update.importance, update.standalone) == (None, None)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from newsieve.novelty.retrieval import comparison, ties
-from newsieve.novelty.retrieval.figures import LENGTH, MEASURE, QUANTITY, SORT, TERM
+from newsieve.novelty.retrieval.figures import MEASURE, QUANTITY, SORT, TERM
 from newsieve.novelty.retrieval.index import FIGURES, Index
+from newsieve.novelty.retrieval.meanings import LENGTH
 from newsieve.text.marking import KEY, MARKS
 from newsieve.text.tokens import CAPITALISED, NUMBER, OVER, TAG, UNDER
 
@@ -144,7 +145,7 @@ class PlainComparison:
         keys = [term.key for term in self.query]
         for pair in pairwise(keys):
             yield from (told for told, _ in self.topic.uses[pair][-1:])
-        for back in range(1, 1 + max(1, min(self.topic.recipe.depth, 256 // self.n - 1))):
+        for back in range(1, 1 + max(1, min(self.topic.recipe.depths[self.is_long], 256 // self.n - 1))):
             yield from (self.topic.uses[key][-back][0] for key in keys if len(self.topic.uses[key]) >= back)
 
     def _counts(self, told):

@@ -1,6 +1,7 @@
 """The compiled features, against plain formulas and small examples."""
 
 import random
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -12,7 +13,8 @@ from newsieve.novelty.features.recipe import INDEX_FAMILIES, Recipe
 from newsieve.novelty.features.wording import WORDS, Wording
 from newsieve.novelty.judges.model import load_model
 from newsieve.novelty.retrieval.comparison import LONG
-from newsieve.novelty.retrieval.figures import AGE, DAY, DIMENSIONS, LABEL, LENGTH, QUANTITY, YEAR
+from newsieve.novelty.retrieval.figures import AGE, DAY, LABEL, QUANTITY, YEAR
+from newsieve.novelty.retrieval.meanings import DIMENSIONS, LENGTH
 from newsieve.novelty.retrieval.ties import LEAST
 from newsieve.text.terms import read_sentence
 from newsieve.training.novelty.lessons import read_lessons
@@ -21,31 +23,45 @@ from tests.novelty.features.plain_families import PLAIN
 from tests.rig.basics import ROOT, json_lines
 from tests.rig.streams import sentence
 
-VECTORS = load_model("default").recipe.vectors
-EVERY = Recipe(tuple(INDEX_FAMILIES), vectors=VECTORS)
+DEFAULT = load_model("default")
+VECTORS = DEFAULT.recipe.vectors
+EVERY = replace(DEFAULT.recipe, families=tuple(INDEX_FAMILIES))
 
 
 def varied_sentences():
     """Stories with every kind of edit, in articles with and without names and places."""
     rng = random.Random(0)
     texts = [case["text"] for case in json_lines((ROOT / "tests/cases/more-behaviour.jsonl").read_text())]
-    for told, judged in read_lessons()[::5]:
-        texts += [*told, *(text for _, text in judged), sentence(rng), rng.choice(told)]
+    lessons = [lesson for lesson in read_lessons() if lesson.lang == "en"]
+    for _, told, judged in lessons[:: len(lessons) // 30]:
+        texts += [*told, *(each.text for each in judged), sentence(rng), rng.choice(told)]
         texts += [f"CANCELLED: {told[0]}", f"#Breaking {told[-1][:-9]}..."]
     texts += ["Orla sued Kestrin on Monday.", "Kestrin sued Orla on Monday."]
+    texts += [
+        "The blast killed 40 people, including 12 children.",
+        "The blast killed 55 people, including 19 children.",
+        "The death toll from the blast rose to 61 from 55.",
+        "The number of people killed by the blast rose from 58.",
+        *(f"Polls in Varn close at {hour}:30 on March {hour - 9}." for hour in (20, 21)),
+        '(photo: "AP" | Varn)',
+        "and who sued Orla?",
+        "Orla won!",
+        "Kestrin said:",
+    ]
     while texts:
         length, doc_id = rng.choice([1, 3, 8, 20]), rng.choice([None, "a", str(len(texts))])
         article, texts, is_placed = texts[:length], texts[length:], rng.random() < 0.8
         for index, text in enumerate(article):
             placing = (index, length) if is_placed else (None, None)
             read = read_sentence(text, rng.choice(["en"] * 30 + ["de"]), *placing, doc_id)
+            DEFAULT.screen([read])
             yield replace(read, boilerplate=rng.random() / 2)
 
 
 @cache
-def judged_both_ways(topic_length, depth):
+def judged_both_ways(topic_length, depth, long_depth):
     """Each sentence's compiled features by name, and its plain comparison's."""
-    recipe, both = replace(EVERY, constants={"depth": depth}), []
+    recipe, both = replace(EVERY, constants={"depth": depth, "long_depth": long_depth}), []
     for number, one in enumerate(varied_sentences()):
         if number % topic_length == 0:
             context, topic = Context(recipe), PlainTopic(recipe)
@@ -57,10 +73,10 @@ def judged_both_ways(topic_length, depth):
     return both
 
 
-@pytest.mark.parametrize(("topic_length", "depth"), [(100, 8), (10_000, 4)], ids=["short", "long"])
-@pytest.mark.parametrize("family", INDEX_FAMILIES)
-def test_a_family_gives_what_its_plain_formulas_give(family, topic_length, depth):
-    both, columns = judged_both_ways(topic_length, depth), INDEX_FAMILIES[family].columns
+@pytest.mark.parametrize("setting", [(100, 8, 8), (10_000, 4, 2)], ids=["short", "long"])
+@pytest.mark.parametrize("family", PLAIN)
+def test_a_family_gives_what_its_plain_formulas_give(family, setting):
+    both, columns = judged_both_ways(*setting), INDEX_FAMILIES[family].columns
     for text, row, plain in both:
         expected = {name: float(value) for name, value in plain[family].items()}
         assert {name: row[name] for name in columns} == pytest.approx(expected, abs=1e-6), text
@@ -69,10 +85,17 @@ def test_a_family_gives_what_its_plain_formulas_give(family, topic_length, depth
 
 @pytest.mark.parametrize("family", INDEX_FAMILIES)
 def test_a_family_gives_the_same_alone_as_after_the_others(family):
-    context = Context(Recipe((family,), {"depth": 4}, vectors=VECTORS))
-    for one, (_, row, _) in zip(varied_sentences(), judged_both_ways(10_000, 4), strict=True):
+    context = Context(recipe := Recipe((family,), {"depth": 4, "long_depth": 2}, vectors=VECTORS))
+    for one, (_, row, _) in zip(varied_sentences(), judged_both_ways(10_000, 4, 2), strict=True):
         alone = context.measure(one, remember=True).features.tolist()
-        assert alone == [row[name] for name in INDEX_FAMILIES[family].columns]
+        assert alone == [row[name] for name in recipe.columns]
+
+
+def test_these_sentences_try_every_column_that_default_reads():
+    """So the tests of parity and bounds, which measure them too, leave none out."""
+    rows = [row for _, row, _ in judged_both_ways(10_000, 4, 2)]
+    varied = {re.sub(r"_\d_", "_0_", name) for name in rows[0] if len({row[name] for row in rows}) > 1}
+    assert {re.sub(r"_\d_", "_0_", name) for name in DEFAULT.recipe.columns} - varied == set()
 
 
 def figures_of(text):
