@@ -71,7 +71,7 @@ def test_the_demo_serves_its_stories_the_liveliest_first(open_page):
             expect(first.locator(".verdict")).to_have_text(["Earlier", "Update"])
             first.get_by_role("link", name="Landslide").click()
             so_far = section(page, "The story so far")
-            expect(so_far.locator(".changes")).to_have_text("twelve → 19")
+            expect(so_far.locator(".changes")).to_have_text("climbers: twelve → 19")
             expect(so_far).not_to_contain_text("trapping twelve")
             expect(page).to_have_title("Landslide traps climbers on Kessel Pass")
         finally:

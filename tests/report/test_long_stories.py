@@ -1,23 +1,20 @@
 """The reading view of long stories, and of many."""
 
-import random
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.report.test_reading_view import FIRST, OTHER, expect_arrival_at, settle, write_page
 from tests.rig.page_layout import OVERFLOWING, PHONE, TOO_SMALL_FOR_A_FINGER
-from tests.rig.streams import invented_name
 
 NEWS = [1, 153, 300]  # of the first topic's 360 sentences; all the others are copies of its first
 
 
 @pytest.fixture(scope="module")
 def sparse(tmp_path_factory):
-    rng = random.Random(0)
-    lines = [
-        f"{invented_name(rng)} met {invented_name(rng)}." if n in NEWS[1:] else FIRST for n in range(1, 361)
-    ]
+    later = "Police arrested the captain on suspicion of negligence.", "Divers recovered the ship's logbook."
+    news = dict(zip(NEWS[1:], later, strict=True))
+    lines = [news.get(n, FIRST) for n in range(1, 361)]
     events = [
         {"topic": "ferry", "doc_id": f"a{n // 3}", "index": n % 3, "text": text}
         for n, text in enumerate(lines)
@@ -73,7 +70,8 @@ def test_news_that_the_threshold_hides_claims_no_source(visit, tmp_path):
     page.get_by_label("New above").press("End")
     assert page.locator(".verdict b").all_text_contents() == ["Not new", "Not new", "Not new", "Repeat"]
     labels = "links => links.map((a) => [a.parentElement.id, getComputedStyle(a, '::before').content])"
-    assert page.locator(".closest").evaluate_all(labels) == [["s3", '"Compare"'], ["s4", '"Repeats"']]
+    assert page.locator(".closest").evaluate_all(labels) == [["s4", '"Repeats"']]
+    expect(page.locator("#s3 .earlier blockquote")).to_have_text(FIRST)
 
 
 def test_the_list_says_how_many_topics_there_are_and_finds_one(visit, sparse):

@@ -315,7 +315,7 @@ def test_kinds_changes_and_first_tellings(visit, tmp_path):
     ]
     page = visit(write_page(tmp_path, [{"topic": "ferry", "text": text} for text in lines])[0])
     expect(page.locator(".verdict b")).to_have_text(["New", "Boilerplate", "Update", "Repeat", "Repeat"])
-    expect(page.locator("#s3 .changes")).to_have_text("Twelve → 31")
+    expect(page.locator("#s3 .changes")).to_have_text("people died: Twelve → 31")
     page.locator("#s5").get_by_role("link", name="First told").click()
     assert texts(page, ":target") == [FIRST]
 

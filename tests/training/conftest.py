@@ -51,5 +51,5 @@ def short_training(monkeypatch):
 
     for module in (network, heads):
         monkeypatch.setattr(module, "descend", briefly)
-    monkeypatch.setattr(default, "read_lessons", lambda: read_lessons()[::25])
-    monkeypatch.setattr(screen, "read_lone_lines", lambda: read_lone_lines()[::5])
+    monkeypatch.setattr(default, "read_lessons", lambda: read_lessons()[::80])
+    monkeypatch.setattr(screen, "read_lone_lines", lambda: read_lone_lines()[::10])

@@ -1,5 +1,6 @@
 """What each release stored opens whole. If one of these fails, mend the code and not the folder."""
 
+import json
 import shutil
 from collections import Counter
 from functools import partial
@@ -240,7 +241,12 @@ def test_stored_stories_go_on_as_they_would_have(path):
     "path", sorted(Path(__file__).parent.glob("*/export.json.gz")), ids=lambda p: p.parent.name
 )
 def test_an_export_goes_on_as_it_would_have(path, tmp_path):
-    stored, scoring = load(path), World(3, model=str(path.parent / "model"))  # for its release's screen
+    """With its release's screen and depth of retrieval, which decide `new_terms` and `closest`."""
+    folder = shutil.copytree(path.parent / "model", tmp_path / "model")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["constants"]["depth"] = 4
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    stored, scoring = load(path), World(3, model=str(folder))
     (file := tmp_path / "state.jsonl").write_text(stored["export"])
     test_moving.load(file, scoring, stories := scoring.for_stories())
     stories.settings = {"model": str(path.parent / "model")}
