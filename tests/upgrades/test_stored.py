@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from newsieve import Scorer
-from newsieve.inference.folder import GRAPH
+from newsieve.inference.folder import GRAPH, shipped_folder
 from newsieve.novelty.judges.model import load_model
 from newsieve.queries.catch_up import catch_up
 from newsieve.queries.sentences import explained
@@ -241,8 +241,9 @@ def test_stored_stories_go_on_as_they_would_have(path):
     "path", sorted(Path(__file__).parent.glob("*/export.json.gz")), ids=lambda p: p.parent.name
 )
 def test_an_export_goes_on_as_it_would_have(path, tmp_path):
-    """With its release's screen and depth of retrieval, which decide `new_terms` and `closest`."""
+    """With its release's screen, vectors and depth of retrieval, which decide `new_terms` and `closest`."""
     folder = shutil.copytree(path.parent / "model", tmp_path / "model")
+    shutil.copy(shipped_folder("default") / "vectors.npz", folder)
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["constants"]["depth"] = 4
     (folder / "manifest.json").write_text(json.dumps(manifest))
