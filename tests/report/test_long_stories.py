@@ -1,6 +1,5 @@
 """The reading view of long stories, and of many."""
 
-
 import pytest
 from playwright.sync_api import expect
 

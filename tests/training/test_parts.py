@@ -86,7 +86,7 @@ def test_with_too_few_labels_only_the_score_is_learned(labelled, tmp_path):
 
 @pytest.mark.slow
 def test_with_enough_labels_importance_standalone_and_changes_are_learned(tmp_path):
-    many = write_events(tmp_path / "many.jsonl", contrary_events(0, FEWEST + 10))
+    many = write_events(tmp_path / "many.jsonl", contrary_events(0, FEWEST * 8 // 5))
     command("train", many, "--output", tmp_path / "mine")
     learned = {"score", "importance", "standalone", "replaces", "first keyness", "first standalone"}
     assert own_parts(tmp_path / "mine") == learned
