@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
 from msgspec import Struct
 
+from newsieve.inference.sessions import ROWS_PER_CALL
 from newsieve.novelty.citations import Citations
 from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.features.news.sources import Sources
@@ -16,6 +18,7 @@ from newsieve.text.terms import Sentence
 
 Clock = Callable[[], float]  # in seconds
 RUN_SECONDS = 0.1
+_SPENT = np.empty(0)  # a row is a few kB, and a batch may have thousands
 _BYTES_AT_ONCE = 100_000  # of tokens, about a hundred sentences' worth, that wait to be measured
 
 
@@ -23,7 +26,7 @@ class PacedJudge:
     """Learns how many cases a judge gets through in RUN_SECONDS. That decides no verdict.
 
     It runs as soon as so many wait, and so before the stage takes another event. That is when the runtime
-    looks at the time, which then includes the judge's. With no clock, it runs once for each batch.
+    looks at the time, which then includes the judge's. With no clock, only memory limits a run.
     """
 
     def __init__(self, judge: Judge, clock: Clock | None) -> None:
@@ -86,7 +89,7 @@ class Judging:
 
     def keep_up(self) -> None:
         """Call after each event."""
-        is_due = len(self._unmeasured) + len(self._waiting) >= self._judge.cases_at_once
+        is_due = len(self._unmeasured) + len(self._waiting) >= min(self._judge.cases_at_once, ROWS_PER_CALL)
         if is_due or self._bytes > _BYTES_AT_ONCE:
             self._measure()
         if is_due:
@@ -106,7 +109,9 @@ class Judging:
                 context.add(sentence)
                 continue
             evidence = context.measure(sentence, remember=entry.op != "probe")
-            if not evidence.is_empty:
+            if evidence.is_empty:
+                evidence.features = _SPENT
+            else:
                 self._waiting.append(
                     _Case(topic, entry, len(measured), evidence, self._citations, self._judge.recipe)
                 )
@@ -116,4 +121,6 @@ class Judging:
     def _run(self) -> None:
         if self._waiting:
             self._verdicts += self._judge(self._waiting)
+            for case in self._waiting:
+                case.evidence.features = _SPENT
             self._waiting = []

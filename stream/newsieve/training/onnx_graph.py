@@ -64,7 +64,9 @@ class Graph:
         """One output of another graph that has the same input, with all that leads to it."""
         part = Extractor(load_from_string(model)).extract_model([self.input], [output]).graph
         prefix = f"borrowed{len(self._nodes)}_"
-        part = compose.add_prefix_graph(part, prefix, rename_inputs=False, rename_outputs=True)
+        part = compose.add_prefix_graph(part, prefix)
+        for node in part.node:
+            node.input[:] = [self.input if name == prefix + self.input else name for name in node.input]
         self._nodes += part.node
         self._constants += part.initializer
         return prefix + output

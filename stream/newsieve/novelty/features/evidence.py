@@ -6,7 +6,7 @@ from newsieve.compiled import Floats
 
 
 class Evidence(Struct, gc=False):
-    features: Floats
+    features: Floats  # until it has been judged
     certain: float | None  # the score, where it takes no model to know it
     is_empty: bool  # it is boilerplate, or has no terms
     new_terms: list[str]

@@ -19,10 +19,10 @@ from newsieve.novelty.features.recipe import Recipe
 from newsieve.novelty.judges.judge import Replaced, Verdict
 
 # The chance above which each is claimed. docs/reference/models.md says how often the claims are then right.
-RETELLS, DENIES, JUNK = 0.6, 0.75, 0.5
+RETELLS, DENIES, JUNK = 0.615, 0.75, 0.5
 # Most real changes that are labelled are of the dead and injured. For prices, sums and other counts the model
 # leans on invented ones, and real text bears it out less often than it says.
-REPLACES_TOLL, REPLACES = 0.34, 0.7
+REPLACES_TOLL, REPLACES = 0.33, 0.7
 _TOLL = [Changes.columns.index(name) for name in ("is_dead", "is_injured")]
 _MATTER = [Sources.columns.index(name) for name in ("swapped", "opening_dropped", "before_denial_held")]
 _PLAINLY_RETOLD = 0.75  # the share of its terms that the closest must hold, for a model that judges no pairs

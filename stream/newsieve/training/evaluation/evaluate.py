@@ -159,6 +159,10 @@ def _served(
         served["readers"] = readers_measures(read)
         if trial.models:
             served["claims"] = claims_measures(corpora.values()) | calibration_measures(read)
-    if told := [topic for number, topic in topics.items() if stories[number].has_facts]:
+    if told := [
+        topic
+        for number, topic in topics.items()
+        if stories[number].has_facts and not stories[number].has_labels
+    ]:
         served["facts"] = facts_measures(told)
     return served

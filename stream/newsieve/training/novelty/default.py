@@ -20,7 +20,7 @@ from newsieve.training.novelty.heads import Head, fit_head
 from newsieve.training.novelty.lessons import read_lessons
 from newsieve.training.novelty.network import Shape
 from newsieve.training.novelty.pairs import CLAIMS, add_claim, has_labels_for
-from newsieve.training.novelty.screen import fit_screen
+from newsieve.training.novelty.screen import fit_screen, learnable
 from newsieve.training.novelty.shipped import is_enough, shipped_graph
 from newsieve.training.onnx_graph import Graph
 
@@ -36,20 +36,22 @@ _SCREEN_FOLDS = 3
 _SCORE = Shape((20,), 10_000, 0.03, 2.8e-3, "Relu"), 3
 _OTHERS = Shape((8,), 5000, 0.03, 4e-3, "Relu"), 2
 # What a sentence weighs in the score, against 1 for most.
-_INVENTED, _MOST_INVENTED = 0.7, 0.5  # and the most that all invented ones may have of the weight
+_INVENTED, _MOST_INVENTED = 0.8, 0.5  # and the most that all invented ones may have of the weight
+_NUMBER_AGAIN = 3.0  # for an invented one whose figures were all given before
 _NOT_ENGLISH = 3.0  # for an invented one: hardly a real repeat is labelled in those languages
 _UPDATE = 2.5  # the worst thing to hide
-_FIGURE = 1.35  # news with a figure that the topic lacks
+_FIGURE = 1.4  # news with a figure that the topic lacks
 _PLAIN_NEWS = 1.4  # has only `novel`, beside readers' labels. Such corpora pass many a detail as a repeat.
+_SMALL_CORPUS, _MOST_RAISED = 0.1, 5.0  # a corpus is raised toward this share of all, by up to so much
 _TOLL = 4.0  # against junk, which a headline full of figures resembles
 # Junk is marked down steeply from this chance of it. A gentle slope would mark down all unexpected news.
 _JUNK_FROM, _JUNK_SLOPE = 0.28, 4.0
 
 
 def fit_default(stories: Sequence[Story], recipe: Recipe, seed: int) -> Graphs:
-    lessons = read_lessons()
+    lessons, learns = read_lessons(), learnable(stories)
     screens = [
-        BoilerplateScreen(fit_screen(_without(fold, stories), _without(fold, lessons)))
+        BoilerplateScreen(fit_screen(_without(fold, stories), _without(fold, lessons), learns))
         for fold in range(_SCREEN_FOLDS)
     ]
     taught = teach(
@@ -58,7 +60,7 @@ def fit_default(stories: Sequence[Story], recipe: Recipe, seed: int) -> Graphs:
         recipe,
         seed,
     )
-    return Graphs(fit_second_stage(taught, recipe, seed), fit_screen(stories, lessons))
+    return Graphs(fit_second_stage(taught, recipe, seed), fit_screen(stories, lessons, learns))
 
 
 def _without(fold: int, topics: Sequence[T]) -> list[T]:
@@ -117,14 +119,24 @@ def _add_score(graph: Graph, outputs: dict[str, str], taught: Taught, recipe: Re
 
 
 def _weights(taught: Taught, answers: Floats, has_labels: Mask, recipe: Recipe) -> Floats:
+    def has(column: str) -> Mask:
+        return taught.features[:, recipe.columns.index(column)] > 0
+
     is_real = taught.corpus != LESSONS
     weights = taught.shares * np.where(is_real, 1.0, _INVENTED) * ~np.isnan(answers)
-    weights[~is_real & (taught.features[:, recipe.columns.index("is_english")] == 0)] *= _NOT_ENGLISH
+    weights[~is_real & ~has("is_english")] *= _NOT_ENGLISH
     weights[is_real & (taught.label == "update")] *= _UPDATE
-    has_figure = taught.features[:, recipe.columns.index("unseen_figure")] > 0
-    weights[is_real & has_figure & (answers == 1)] *= _FIGURE
+    is_unseen, is_toll = has("unseen_figure"), has("new_fated_figure")
+    weights[is_real & (is_unseen | is_toll) & (answers == 1)] *= _FIGURE
+    # A figure that was given before is news if it now counts something else, and none if it only moved.
+    is_moved = has("sources_0_numbers_added") & has("given_fated_figure")
+    weights[~is_real & has("number_share") & ~is_unseen & ((answers == 1) | is_moved)] *= _NUMBER_AGAIN
     if has_labels.any():
         weights[is_real & ~has_labels & (answers == 1)] *= _PLAIN_NEWS
+    least = _SMALL_CORPUS * weights[is_real].sum()
+    for corpus in np.unique(taught.corpus[is_real & (weights > 0)]):
+        if np.nanmin(answers[chosen := taught.corpus == corpus]) == 0:  # it has sound repeats
+            weights[chosen] *= min(max(least / weights[chosen].sum(), 1.0), _MOST_RAISED)
     most = weights[is_real].sum() * _MOST_INVENTED / (1 - _MOST_INVENTED)
     weights[~is_real] *= min(1.0, most / weights[~is_real].sum())
     return np.asarray(weights)

@@ -16,6 +16,7 @@ from newsieve.training.novelty.network import Shape
 from newsieve.training.novelty.shipped import is_enough
 from newsieve.training.onnx_graph import Graph
 
+_VETO = 1e9
 _CLOSED = -100.0  # the log odds of a pair that cannot be so
 
 
@@ -28,6 +29,7 @@ class Claim:
     lessons: float  # what an invented pair weighs, against 1 for a real one
     of_sentence: Sequence[str] | None = None  # the sentence's own columns that it reads; None for all
     needs: Sequence[str] = ()  # a pair must have one of these above 0
+    unless: Sequence[str] = ()  # and none of these
 
 
 _SETTING = "terms", "keyness", "unseen_share", "like_leads", "is_english", "boilerplate_odds", "told"
@@ -49,6 +51,7 @@ CLAIMS = (
         4,
         0.7,
         (*_SETTING, "changed_figure", "number_share", "polarity_changed"),
+        unless=["given_for_fate"],
     ),
 )
 
@@ -65,9 +68,11 @@ def add_claim(graph: Graph, claim: Claim, taught: Taught, recipe: Recipe, seed: 
     """Returns the chances, with a column for each slot."""
     family, width = claim.family, recipe.span(Sources).start
     own = np.array([recipe.columns.index(name) for name in claim.of_sentence or recipe.columns[:width]])
-    needed = np.array([name in claim.needs for name in family.columns], float)
+    # An empty slot has 0 for its first pointer, `back`.
+    needs = claim.needs or ["back"]
+    opens = np.array([(name in needs) - _VETO * (name in claim.unless) for name in family.columns])
     slots, answers = recipe.slots(family, taught.features), getattr(taught, claim.name)
-    rows, places = np.nonzero(~np.isnan(answers) & ((slots @ needed > 0) | (not claim.needs)))
+    rows, places = np.nonzero(~np.isnan(answers) & (slots @ opens > 0))
     features = np.hstack([slots[rows, places, family.pointers :], taught.features[:, own][rows]])
     weights = (taught.shares * np.where(taught.corpus == LESSONS, claim.lessons, 1.0))[rows]
     head = fit_head(features, answers[rows, places], weights, claim.shape, claim.networks, seed)
@@ -81,7 +86,6 @@ def add_claim(graph: Graph, claim: Claim, taught: Taught, recipe: Recipe, seed: 
         graph.apply("MatMul", pairs, np.pad(of_pair, ((family.pointers, 0), (0, 0)))),
         graph.reshape(shared, 1, len(head.biases)),
     )
-    # An empty slot has 0 for its first pointer, and so for all that is needed.
-    evidence = graph.apply("MatMul", pairs, (needed if claim.needs else np.eye(len(needed))[0])[:, None])
+    evidence = graph.apply("MatMul", pairs, opens[:, None])
     odds = graph.apply("Where", graph.apply("Greater", evidence, 0.0), head.finish(graph, sums), _CLOSED)
     return graph.apply("Sigmoid", graph.reshape(odds, family.slots))

@@ -1,6 +1,6 @@
 """Fitting a model's first stage: logistic regressions on a sentence's shape, place and words."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -21,11 +21,11 @@ from newsieve.training.onnx_graph import Graph
 
 _SHAPE = len(Shape._fields)
 _SHAPE_SCALE = 0.2  # against a word's 1: the larger, the less a weight is held back
-_OPENING = 0.6, 0.3, 0.2, 0.15  # likewise of the first words, where "He" or "But" leans on what came before
+_OPENING = 0.6, 0.3, 0.2, 0.15  # likewise of the first words, such as "He", "But" or "By"
 _PAIR = 0.7  # and of two neighbours, such as "she said"
 # What a sentence weighs: labelled junk, one with another `label`, one only known as novel.
 _JUNK, _LABELLED, _NOVEL = 2.2, 1.0, 0.6
-_LINE, _LESSON = 2.5, 0.4  # and an invented one, from lines.txt or from a story
+_LINE, _LESSON = 3.2, 0.4  # and an invented one, from lines.txt or from a story
 _UNPLACED = 0.25  # of that, the share that goes to a copy with no place in an article
 _CUT = 0.1  # what a headline or a short sentence weighs, if it is cut from a sentence of news
 
@@ -36,21 +36,31 @@ class _Taught(NamedTuple):
     weight: float
 
 
-def fit_screen(stories: Sequence[Story], lessons: Sequence[Lesson]) -> bytes:
+def learnable(stories: Sequence[Story]) -> set[str]:
+    """Those of `key` and `alone` that they have enough of. All screens of a fitting learn the same."""
+    examples = [example for story in stories for example in story.examples]
+    return {name for name in ("key", "alone") if is_enough(getattr(example, name) for example in examples)}
+
+
+def fit_screen(stories: Sequence[Story], lessons: Sequence[Lesson], learns: Container[str]) -> bytes:
     examples = [example for story in stories for example in story.examples]
     graph = Graph(len(Wording.columns))
     junk = graph.apply("Sigmoid", _add_regression(graph, _about_junk(examples, lessons), 4.0))
     key = [each for e in examples if e.key is not None for each in _both_ways(e, e.key, 1.0)]
     alone = [each for e in examples if e.alone is not None for each in _both_ways(e, e.alone, 1.0)]
-    if is_enough([example.key for example in examples]):
+    if "key" in learns and _has_both(key):
         keyness = _add_regression(graph, key, 1.0)
     else:
         keyness = graph.borrow(shipped_graph(BOILERPLATE_GRAPH), "keyness")
-    if is_enough([example.alone for example in examples]):
-        standalone = graph.apply("Sigmoid", _add_regression(graph, alone, 1.2, reads_order=True))
+    if "alone" in learns and _has_both(alone):
+        standalone = graph.apply("Sigmoid", _add_regression(graph, alone, 1.2, reads_pairs=True))
     else:
         standalone = graph.borrow(shipped_graph(BOILERPLATE_GRAPH), "standalone")
     return graph.finish(junk, keyness=keyness, standalone=standalone)
+
+
+def _has_both(taught: Sequence[_Taught]) -> bool:
+    return len({each.answer for each in taught}) == 2
 
 
 def _both_ways(example: Example, answer: bool, weight: float) -> list[_Taught]:
@@ -99,7 +109,7 @@ def _cut_short(text: str, lang: str, random: Random) -> Sentence:
 
 
 def _add_regression(
-    graph: Graph, taught: Sequence[_Taught], strength: float, *, reads_order: bool = False
+    graph: Graph, taught: Sequence[_Taught], strength: float, *, reads_pairs: bool = False
 ) -> str:
     """Returns the log odds."""
     sentences, answers, weights = zip(*taught, strict=True)
@@ -107,9 +117,9 @@ def _add_regression(
     shape, words = features[:, :_SHAPE], features[:, _SHAPE + 1 :].astype(np.int64)
     centre, scale = shape.mean(axis=0), _SHAPE_SCALE / np.maximum(shape.std(axis=0), 0.01)
     each = features[:, [_SHAPE]] * (words > 0)
-    bags = [_bag(words, each)]
-    if reads_order:
-        bags.append(_bag(words[:, : len(_OPENING)], np.multiply(_OPENING, words[:, : len(_OPENING)] > 0)))
+    opening = words[:, : len(_OPENING)]
+    bags = [_bag(words, each), _bag(opening, np.multiply(_OPENING, opening > 0))]
+    if reads_pairs:
         bags.append(_bag((words[:, :-1] - words[:, 1:]) % BUCKETS, _PAIR * each[:, :-1]))
     inputs = hstack([csr_array((shape - centre) * scale), *bags], format="csr")
     fitted = LogisticRegression(C=strength, max_iter=1000).fit(inputs, answers, np.array(weights))
@@ -125,8 +135,8 @@ def _add_regression(
     bias = fitted.intercept_[0] - centre @ of_shape
     odds = graph.affine(graph.span(slice(0, _SHAPE)), of_shape[:, None], bias)
     of_words = summed(tables[0], buckets(0, WORDS), [1.0] * WORDS)
-    if reads_order:
-        odds = graph.apply("Add", odds, summed(tables[1], buckets(0, len(_OPENING)), _OPENING))
+    odds = graph.apply("Add", odds, summed(tables[1], buckets(0, len(_OPENING)), _OPENING))
+    if reads_pairs:
         # The difference of two buckets is one too: a negative index counts from the table's end.
         pairs = graph.apply("Sub", buckets(0, WORDS - 1), buckets(1, WORDS))
         of_words = graph.apply("Add", of_words, summed(tables[2], pairs, [_PAIR] * (WORDS - 1)))

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import NamedTuple
 
-_STORIES = "stories.txt", "claims.txt", "swaps.txt", "turns.txt", "languages.txt"
+_STORIES = "stories.txt", "claims.txt", "swaps.txt", "turns.txt", "numbers.txt", "languages.txt"
 
 
 class Judged(NamedTuple):
