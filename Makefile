@@ -62,7 +62,7 @@ vectors: .venv/.dev
 
 results: $(CHANGES)
 	$(BIN)/newsieve evaluate $(CORPORA)/labelled $(CHANGES) $(CORPORA)/facts.jsonl --distrust-repeats newswire \
-		--plot docs/images/results.png
+		$(foreach name,all-novel unseen-words tfidf minhash,--baseline $(name)) --plot docs/images/results.png
 	$(BIN)/newsieve evaluate $(STORIES) --model default --method default
 	$(BIN)/python scripts/story_background.py $(CORPORA)/unlabelled/reuters.jsonl $(STORIES)
 

@@ -33,7 +33,7 @@ def varied_sentences():
     rng = random.Random(0)
     texts = [case["text"] for case in json_lines((ROOT / "tests/cases/more-behaviour.jsonl").read_text())]
     lessons = [lesson for lesson in read_lessons() if lesson.lang == "en"]
-    for _, told, judged in lessons[:: len(lessons) // 30]:
+    for _, told, judged in lessons[:: len(lessons) // 36]:
         texts += [*told, *(each.text for each in judged), sentence(rng), rng.choice(told)]
         texts += [f"CANCELLED: {told[0]}", f"#Breaking {told[-1][:-9]}..."]
     texts += ["Orla sued Kestrin on Monday.", "Kestrin sued Orla on Monday."]
