@@ -60,7 +60,7 @@ def verdicts_from(
 def _is_same_matter(sources: Floats) -> NDArray[np.bool_]:
     """Not if another word stands in one's place, or before the denial: "the driver", then "the passenger"."""
     swapped, dropped, held = (sources[..., column] for column in _MATTER)
-    return (swapped == 0) & ((dropped == 0) | (held == 1))
+    return np.asarray((swapped == 0) & ((dropped == 0) | (held == 1)))
 
 
 def _above(chances: Floats, bar: float | Floats, pointers: Floats) -> Iterator[tuple[int, float, list[int]]]:
