@@ -42,7 +42,7 @@ def test_an_installed_wheel_scores_and_runs_the_demo(run, wheel, tmp_path):
     run(*PIP, "--python", "env/bin/python", "install", "--no-compile", wheel, check=True)
 
     newsieve = tmp_path / "env/bin/newsieve"
-    for model, version in {"default": 2, "lee": 1, "gamon": 1}.items():
+    for model, version in {"default": 3, "lee": 1, "gamon": 1}.items():
         scored = run(
             newsieve,
             "score",

@@ -187,7 +187,7 @@ def test_the_example_keeps_one_cursor_for_a_reader(workers, pair, tmp_path):
     pair.publish([{"topic": "a/b", "text": text} for text in (MORE, f"\x1b{CAPTAIN}")])
     pair.drain()
     place.write_bytes(b"\xef\xbb\xbf" + place.read_bytes() + b"\r\n")
-    assert run("--words", "50") == (0, [f"{MORE} [twelve -> 31]", f" {CAPTAIN}"], "")
+    assert run("--words", "50") == (0, [f"{MORE} [people killed: twelve -> 31]", f" {CAPTAIN}"], "")
     status, _, said = run(topic="ferry")
     assert (status, "not a cursor of this topic" in said) == (1, True)
     assert list(tmp_path.iterdir()) == [place]
