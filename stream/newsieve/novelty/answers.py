@@ -86,11 +86,8 @@ class Answers:
             changes, seq = self._changes(entry, topic, text, verdict.changes)
             seq = verdict.denies if seq is None else seq
             if seq is not None and (cited := self._cite(topic, entry, seq)):
-                kind, related, revises = (
-                    "update" if changes else "denial",
-                    topic.facts.of(seq),
-                    _revised(cited),
-                )
+                kind = "update" if changes else "denial"
+                related, revises = topic.facts.of(seq), _revised(cited)
         row = ScoredRow(
             text,
             score=score,

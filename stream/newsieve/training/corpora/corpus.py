@@ -49,6 +49,11 @@ class Story:
     teaches: Literal["all", "only what is novel", "nothing"] = "all"
 
     @property
+    def has_novel(self) -> bool:
+        """Whether any sentence is labelled novel or not."""
+        return any(example.novel is not None for example in self.examples)
+
+    @property
     def has_labels(self) -> bool:
         """A reader's, which say more than `novel` does."""
         return any(example.label for example in self.examples)
@@ -111,7 +116,7 @@ def _with_first_reports(story: Story) -> Story:
 
     No list of facts is complete, so such a topic passes much news as repeats. It teaches nothing.
     """
-    if not story.has_facts or any(example.novel is not None for example in story.examples):
+    if not story.has_facts or story.has_novel:
         return story
     told: set[str] = set()
     for place, example in enumerate(story.examples):

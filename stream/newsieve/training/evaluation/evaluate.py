@@ -90,7 +90,7 @@ def evaluate(
     threshold: float = THRESHOLD,
 ) -> Evaluation:
     """Cross-validate on `stories`, or train on them and judge on `test` if there is any."""
-    test = [story for story in test if any(example.novel is not None for example in story.examples)]
+    test = [story for story in test if story.has_novel]
     everything = [*stories, *test]
     labels = extract(everything, Recipe(()))
     if test:

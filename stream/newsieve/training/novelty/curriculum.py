@@ -53,6 +53,11 @@ class Taught:
     def __getitem__(self, chosen: Mask) -> "Taught":
         return Taught(*(getattr(self, column.name)[chosen] for column in fields(self)))
 
+    def real(self, answers: Floats) -> list[bool]:
+        """Those of a field's answers that the corpora give, each once."""
+        given = answers[(self.corpus != LESSONS) & (self.setting == "as given")]
+        return [bool(answer) for answer in given[~np.isnan(given)]]
+
     @property
     def shares(self) -> Floats:
         """Of each row in its sentence."""

@@ -76,10 +76,10 @@ def fit_second_stage(taught: Taught, recipe: Recipe, seed: int) -> bytes:
         for claim in CLAIMS
     }
     own, features = graph.span(slice(0, width)), taught.features[:, :width]
-    is_real, is_once = taught.corpus != LESSONS, taught.setting == "as given"
+    is_real = taught.corpus != LESSONS
 
     def chance(name: str, answers: Floats, weights: Floats) -> str:
-        if not is_enough(answers[is_real & is_once & ~np.isnan(answers)].astype(bool).tolist()):
+        if not is_enough(taught.real(answers)):
             return graph.borrow(shipped_graph(GRAPH), name)
         head = fit_head(features, answers, weights, *_OTHERS, seed)
         odds = head.add_to(graph, own)

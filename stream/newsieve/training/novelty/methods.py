@@ -45,7 +45,7 @@ class Method:
 
 def _teaching(rows: Rows, stories: Sequence[Story]) -> list[Story]:
     """Those of the rows; and those that have only other labels than `novel`, unless their kin is held out."""
-    has_rows = np.array([any(example.novel is not None for example in story.examples) for story in stories])
+    has_rows = np.array([story.has_novel for story in stories])
     is_taught = np.isin(np.arange(len(stories)), rows.story)
     if not has_rows.all():
         kin, teaches = kin_of(stories), np.array([story.teaches != "nothing" for story in stories])

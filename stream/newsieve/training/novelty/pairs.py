@@ -58,10 +58,10 @@ CLAIMS = (
 
 def has_labels_for(claim: Claim, taught: Taught) -> bool:
     """Lessons alone would make claims that real text seldom bears out. They hold the only denials, though."""
-    answers = getattr(taught[(taught.corpus != LESSONS) & (taught.setting == "as given")], claim.name)
+    answers = taught.real(getattr(taught, claim.name))
     if claim.name == "denies":
-        return int((answers == 0).sum()) >= 20_000
-    return is_enough(answers[~np.isnan(answers)].astype(bool).tolist())
+        return answers.count(False) >= 20_000
+    return is_enough(answers)
 
 
 def add_claim(graph: Graph, claim: Claim, taught: Taught, recipe: Recipe, seed: int) -> str:

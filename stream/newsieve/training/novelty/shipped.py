@@ -8,9 +8,9 @@ from newsieve.inference.folder import shipped_folder
 FEWEST = 100  # labels of each answer
 
 
-def is_enough(answers: Iterable[bool | None], fewest: int = FEWEST) -> bool:
+def is_enough(answers: Iterable[bool | None]) -> bool:
     listed = list(answers)
-    return min(listed.count(True), listed.count(False)) >= fewest
+    return min(listed.count(True), listed.count(False)) >= FEWEST
 
 
 @cache
