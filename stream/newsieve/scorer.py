@@ -9,13 +9,20 @@ from newsieve.contract.events import Event, check_language, parse_event
 from newsieve.contract.outputs import SentenceScore, StoryEvent
 from newsieve.contract.replies import CatchUp
 from newsieve.contract.rows import as_fields, rows_of
-from newsieve.errors import EventError
+from newsieve.errors import EventError, UnknownTopicError
 from newsieve.novelty.judges.model import load_model
 from newsieve.novelty.stage import NoveltyStage
-from newsieve.queries.catch_up import catch_up
+from newsieve.queries.catch_up import MOST_MERGES, catch_up, onward_from
 from newsieve.runtime.gc_pause import collector_paused
 from newsieve.runtime.local import LocalRuntime
-from newsieve.settings import ALERT_SOURCES, CONTEXT_MEMORY_MB, STORY_BREADTH, THRESHOLD, TOPIC_SENTENCES
+from newsieve.settings import (
+    ALERT_IMPORTANCE,
+    ALERT_SOURCES,
+    CONTEXT_MEMORY_MB,
+    STORY_BREADTH,
+    THRESHOLD,
+    TOPIC_SENTENCES,
+)
 from newsieve.stage import Output
 from newsieve.stories.assigner import load_assigner
 from newsieve.stories.stage import StoriesStage
@@ -34,8 +41,8 @@ class Scorer:
 
     `model` is a shipped model's name or a model folder, and `lang` the language of events that
     name none. A topic remembers about its last `topic_sentences` sentences. An article with no topic is
-    assigned a story, and a higher `story_breadth` makes those broader. A fact that `alert_sources` sources
-    have told is a development.
+    assigned a story, and a higher `story_breadth` makes those broader. A fact that `alert_sources` outlets
+    have told is a development, if it matters by `alert_importance` or more.
     """
 
     def __init__(
@@ -48,10 +55,11 @@ class Scorer:
         context_memory_mb: float = CONTEXT_MEMORY_MB,
         story_breadth: float = STORY_BREADTH,
         alert_sources: int = ALERT_SOURCES,
+        alert_importance: float = ALERT_IMPORTANCE,
     ) -> None:
         self._lang = check_language(lang)
         self._stage = NoveltyStage(
-            load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources
+            load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources, alert_importance
         )
         self._runtime = LocalRuntime(self._stage, StoriesStage(load_assigner(model), story_breadth))
 
@@ -105,6 +113,16 @@ class Scorer:
     def catch_up(self, topic: str, since: str | None = None, words: int | None = None) -> CatchUp:
         """A page of the topic's novel sentences after the cursor `since`, which is an earlier reply's `next`.
 
-        With `words`, those that tell most in that many words, without superseded figures.
+        With `words`, a brief of what stands, in at most that many. A reader of an absorbed story is led on
+        to the one that absorbed it.
         """
-        return self._runtime.ask(str(topic), partial(catch_up, since=since, words=words))
+        reply = self._runtime.ask(str(topic), partial(catch_up, since=since, words=words))
+        for _ in range(MOST_MERGES):
+            if not (survivor := onward_from(reply)):
+                return reply
+            try:
+                reply = self._runtime.ask(survivor, partial(catch_up, since=reply.next, words=words))
+            except UnknownTopicError:
+                break
+            reply["merged_into"] = reply.merged_into or survivor
+        return CatchUp(reply, more=False)

@@ -14,6 +14,7 @@ STORY_BREADTH = 0.5
 TOPIC_SENTENCES = 20_000
 CONTEXT_MEMORY_MB = 1024
 ALERT_SOURCES, MOST_ALERT_SOURCES = 2, 1000
+ALERT_IMPORTANCE = 0.4
 
 
 class Settings(BaseSettings):
@@ -34,7 +35,13 @@ class ScoringSettings(Settings):
         ALERT_SOURCES,
         ge=1,
         le=MOST_ALERT_SOURCES,
-        description="A fact that this many sources have told is a development.",
+        description="A development is a fact that this many outlets have told.",
+    )
+    alert_importance: float = Field(
+        ALERT_IMPORTANCE,
+        ge=0,
+        le=1,
+        description="How much a development must matter. At 0, every confirmed fact is one.",
     )
     lang: Annotated[str, AfterValidator(check_language)] = Field(
         "en", description="For events with no `lang`."

@@ -1,13 +1,22 @@
 """What a runtime and a stage give each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple, Protocol
 
 from newsieve.contract.events import Event, parse_event
 from newsieve.contract.outputs import DocumentScore, Merge, SentenceScore, StoryEvent
 from newsieve.state.entries import Entry
 from newsieve.state.history import History, Write
-from newsieve.state.outputs import developments, document_score, forgotten, receipts, sentence_scores
+from newsieve.state.outputs import (
+    developments,
+    document_score,
+    forgotten,
+    kept_scores,
+    receipts,
+    sentence_scores,
+)
+from newsieve.state.versions import Kept
 from newsieve.text.terms import Sentence
 
 Output = SentenceScore | DocumentScore
@@ -37,10 +46,19 @@ class Answer(NamedTuple):
     entry: Entry
     is_redelivery: bool = False
     forgotten: int | None = None  # how many sentences a `forget` erased
+    kept: Kept | None = None  # the sentences that a revision has not stored again
+
+    def sentences(self) -> list[SentenceScore]:
+        if self.entry.merged_from:
+            return []
+        scores = sentence_scores(self.topic, self.entry)
+        if self.kept:
+            return sorted(scores + kept_scores(self.topic, self.entry, self.kept), key=itemgetter("index"))
+        return scores
 
     def outputs(self) -> list[Output]:
-        outputs: list[Output] = [*sentence_scores(self.topic, self.entry)]
-        if document := document_score(self.topic, self.entry):
+        outputs: list[Output] = [*self.sentences()]
+        if not self.entry.merged_from and (document := document_score(self.topic, self.entry)):
             outputs.append(document)
         return outputs
 

@@ -108,7 +108,11 @@ class SimulatedWorker:
         else:
             limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
             self.stage = NoveltyStage(
-                model_named(settings.model), *limits, settings.alert_sources, lambda: world.seconds
+                model_named(settings.model),
+                *limits,
+                settings.alert_sources,
+                settings.alert_importance,
+                lambda: world.seconds,
             )
         folder = StateFolder(settings.state_dir, world.layout.changelog)
         self.runtime = Runtime(broker, self.stage, folder, world.layout, settings.policy, clock)

@@ -11,11 +11,14 @@ import orjson
 from newsieve.api.owners import Owners, Relayed
 from newsieve.api.read_queue import ReadQueue
 from newsieve.api.reads import Listed, Reads
-from newsieve.api.routes import Listing, Question, read_bounds, write_bounds
+from newsieve.api.routes import AboutNews, Listing, Question, read_bounds, write_bounds
 from newsieve.contract.replies import Topics
 from newsieve.errors import UnavailableError, UnknownTopicError
+from newsieve.queries.catch_up import MOST_MERGES, onward_from
 from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.loop import Runtime
+
+_SHORT = 1000  # bytes
 
 
 class Answering:
@@ -35,7 +38,27 @@ class Answering:
         return await self._queue.ask(self.reads.about(question.topic, numbers, question.query()))
 
     async def from_all(self, question: Question, path: str) -> Any:
-        """A reply, or the `Relayed` one of another worker."""
+        """A reply, or the `Relayed` one of another worker. A reader of an absorbed story is led on."""
+        reply = await self._from_owners(question, path)
+        if not isinstance(question, AboutNews) or not (news := _if_onward(reply)):
+            return reply
+        for _ in range(MOST_MERGES):
+            if not (survivor := onward_from(news)):
+                return news
+            question = question.model_copy(update={"topic": survivor, "since": news["next"]})
+            try:
+                reply = await self._from_owners(question, question.target())
+            except UnknownTopicError:
+                break
+            if isinstance(reply, Relayed) and reply.status != 200:
+                if _weight(reply):
+                    return reply
+                break
+            news = orjson.loads(reply.body) if isinstance(reply, Relayed) else reply
+            news = {**news, "merged_into": news["merged_into"] or survivor}
+        return {**news, "more": False}
+
+    async def _from_owners(self, question: Question, path: str) -> Any:
         numbers: Sequence[int] = range(self._partitions)
         if not isinstance(question, Listing) and self._forwards:
             numbers = [home_partition(question.topic, self._partitions)]
@@ -77,6 +100,13 @@ class Answering:
         bounds |= {listed.partition: listed.offset for listed in found[:limit]}
         topics = [listed.summary for listed in found[:limit] if listed.summary]
         return Topics(topics=topics, next=write_bounds(bounds) if found[limit:] else None)
+
+
+def _if_onward(reply: Any) -> Any:
+    """The reply as a mapping, if it only says where to read on. Such a one is short."""
+    if isinstance(reply, Relayed):
+        reply = orjson.loads(reply.body) if reply.status == 200 and len(reply.body) < _SHORT else {}
+    return reply if onward_from(reply) else None
 
 
 def _weight(reply: Relayed | UnavailableError) -> int:

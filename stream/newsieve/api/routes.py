@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any, ClassVar
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from newsieve.contract.events import MAX_NAME_CHARACTERS
 from newsieve.contract.replies import CatchUp, Detail, Explained, Topics
 from newsieve.errors import QueryError
-from newsieve.queries.catch_up import MOST_WORDS, PAGE, WINDOW, catch_up
+from newsieve.queries.catch_up import MOST_WORDS, PAGE, catch_up
 from newsieve.queries.outline import Query
 from newsieve.queries.sentences import TELLINGS, explained
 from newsieve.queries.summaries import FEW_SOURCES, FIGURES, MANY_SOURCES, detail
@@ -55,7 +55,7 @@ class AboutTopic(_Request):
         return detail
 
 
-class _AboutNews(AboutTopic):
+class AboutNews(AboutTopic):
     name, path, reply = "new", "/v1/topics/{topic}/new", CatchUp
     summary = f"The novel sentence events after a cursor, in order, up to {PAGE} on a page."
 
@@ -66,12 +66,15 @@ class _AboutNews(AboutTopic):
         0,
         ge=1,
         le=MOST_WORDS,
-        description=f"In place of a page, the sentences among the latest {WINDOW:,} that tell most in this "
-        "many words, without superseded figures.",
+        description="In place of a page, a brief of what stands, in at most this many words.",
     )
 
     def query(self) -> Query[Any]:
         return partial(catch_up, since=self.since or None, words=self.words or None)
+
+    def target(self) -> str:
+        query = urlencode({"since": self.since, "words": self.words or ""})
+        return f"{self.path.format(topic=quote(self.topic, safe=''))}?{query}"
 
 
 class _AboutSentence(AboutTopic):
@@ -86,7 +89,7 @@ class _AboutSentence(AboutTopic):
 
 Question = Listing | AboutTopic
 Route = type[Question]
-ROUTES: tuple[Route, ...] = Listing, AboutTopic, _AboutNews, _AboutSentence
+ROUTES: tuple[Route, ...] = Listing, AboutTopic, AboutNews, _AboutSentence
 PARAMETERS = {route: route.model_json_schema()["properties"] for route in ROUTES}  # each one's JSON Schema
 _PATTERNS = [(re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", route.path)), route) for route in ROUTES]
 

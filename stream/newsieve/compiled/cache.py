@@ -15,6 +15,7 @@ _SOURCES = (
     "novelty/retrieval/*.py",
     "stories/*.py",
     "text/*.py",
+    "text/lang/fates.py",
 )
 
 

@@ -32,7 +32,7 @@ MAX_NAME_CHARACTERS = 2_048
 MAX_META_BYTES = 16 * 1024
 MAX_META_DEPTH = 32
 MAX_COUNT = 2**31 - 1
-ROOM_FOR_TOPIC = 32  # bytes that an assigned topic adds to an event
+ROOM_FOR_TOPIC = 80  # bytes that an assigned topic, and after a merge the earlier one, add to an event
 
 _ASSIGNED = re.compile(STORY_PREFIX + "[0-9a-f]{20}")
 _LANGUAGE_TAG = re.compile(r"^\s*[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,6}\s*$")
@@ -133,7 +133,9 @@ class Event:
     meta: Annotated[InstanceOf[dict[str, Any]], AfterValidator(_meta)] | None
     source: _Label | None
     url: _Label | None
+    outlet: _Label | None
     merged_into: str | None  # only on the seed with which the stories stage announces a merge
+    merged_from: str | None  # only on the seeds with which it hands on the absorbed story's articles
     text: _Sentence | None
     title: _Sentence | None
     body: Annotated[str, Field(strict=True, max_length=MAX_EVENT_BYTES)] | None
@@ -157,7 +159,7 @@ class Event:
 
 
 # What a publisher may send, in the order in which faults are looked for. Null means absent.
-_INPUT_NAMES = "op text title body topic id doc_id index doc_length time lang meta source url".split()
+_INPUT_NAMES = "op text title body topic id doc_id index doc_length time lang meta source url outlet".split()
 INPUT_FIELDS = {name: Event.__annotations__[name] | None for name in _INPUT_NAMES}
 _Input: Any = TypedDict("_Input", INPUT_FIELDS, total=False)  # type: ignore[misc]
 _validate = pydantic.TypeAdapter(_Input).validator.validate_python
@@ -225,11 +227,18 @@ def parse_event(
     else:
         event.sentences = _split(title, body, event.lang)
         event.index, event.doc_length = 0, len(event.sentences)
-        if op == "seed" and isinstance(into := fields.get("merged_into"), str) and is_assigned(into):
-            event.merged_into = into
+        if op == "seed":
+            event.merged_into, event.merged_from = (
+                _story(fields, "merged_into"),
+                _story(fields, "merged_from"),
+            )
         if not event.topic and len(event.encode()) > MAX_EVENT_BYTES - ROOM_FOR_TOPIC:
             raise _too_large("the article, with the topic that it would get,", MAX_EVENT_BYTES, "bytes")
     return event
+
+
+def _story(fields: Mapping[str, object], name: str) -> str | None:
+    return topic if isinstance(topic := fields.get(name), str) and is_assigned(topic) else None
 
 
 def _split(title: str | None, body: str | None, lang: str) -> list[str]:

@@ -60,6 +60,7 @@ class SentenceScore(Fields):
     doc_length: int | None
     time: str | int | float | None
     source: str | None
+    outlet: str | None
     url: str | None
     text: str
     score: float
@@ -89,7 +90,9 @@ class DocumentScore(Fields):
     doc_id: str | None
     time: str | int | float | None
     source: str | None
+    outlet: str | None
     url: str | None
+    duplicate_of: str | None
     score: float
     max_score: float
     top_sentence: str | None
@@ -117,7 +120,7 @@ class Merge(StoryEvent):
 
 
 class Development(StoryEvent):
-    """Enough sources have told a fact. `doc_id`, `source` and `url` are those of `text`."""
+    """Enough outlets have told a fact that matters. The fields from `doc_id` on are those of `text`."""
 
     __slots__ = ()
     type: Literal["development"]
@@ -125,13 +128,18 @@ class Development(StoryEvent):
     text: str
     kind: Literal["new", "update", "denial"]
     changes: list[Change]
+    headline: str | None
     sources: list[str]
     supersedes: str | None
     superseded_by: str | None
     time: str | int | float | None
     doc_id: str | None
     source: str | None
+    outlet: str | None
     url: str | None
+    importance: float | None
+    lang: str
+    meta: dict[str, Any] | None
 
 
 class Retraction(StoryEvent):

@@ -16,6 +16,7 @@ class CatchUp(Fields):
     more: bool
     gap: bool
     left_out: int
+    merged_into: str | None
 
 
 class Summary(TypedDict):
@@ -51,12 +52,23 @@ class Telling(TypedDict):
     text: str
     doc_id: str | None
     source: str | None
+    outlet: str | None
     url: str | None
     time: Time
 
 
-Figure = TypedDict("Figure", {"from": str, "to": str, "counts": str | None, "sentence": Telling})
-Figure.__doc__ = "A figure that seems to have changed, and has not changed since."
+Figure = TypedDict(
+    "Figure",
+    {
+        "from": str | None,
+        "to": str,
+        "counts": str | None,
+        "outlet": str | None,
+        "time": Time,
+        "sentence": Telling,
+    },
+)
+Figure.__doc__ = "The latest value of something that the story counts, and who first gave it."
 
 
 class Detail(Summary):

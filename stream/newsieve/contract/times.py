@@ -24,6 +24,18 @@ def days_of(time: str | float | None) -> float:
     return days if _EARLIEST <= days <= _LATEST else math.nan
 
 
+def is_before(time: str | float | None, other: str | float | None) -> bool:
+    """Whether it is surely earlier. Midnight in UTC may be a bare date, and so any time of that day.
+
+    >>> is_before("2024-03-01", "2024-03-01T09:00"), is_before("2024-03-01", "2024-03-02")
+    (False, True)
+    """
+    if time is None or other is None or time == other:
+        return False
+    days, later = days_of(time), days_of(other)
+    return days + 1 <= later if days.is_integer() else days < later
+
+
 def unusable(time: str | float | None) -> str | None:
     """What to tell someone whose article has a time that counts as none."""
     if time is None or not math.isnan(days_of(time)):

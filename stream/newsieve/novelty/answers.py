@@ -1,145 +1,183 @@
 """Completing an entry once its verdicts are known: kinds, facts, developments and the article's score."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+
+from msgspec import Struct
 
 from newsieve.contract.outputs import Kind
+from newsieve.facts.tellings import Origin, Telling
+from newsieve.novelty.alerts import AlertRules, fire
 from newsieve.novelty.changed_figures import changed_figure
-from newsieve.novelty.citations import Citations, Cited
-from newsieve.novelty.facts import Fact
+from newsieve.novelty.citations import Citations
+from newsieve.novelty.copies import original_of
 from newsieve.novelty.features.evidence import Evidence
-from newsieve.novelty.judges.judge import Replaced, Verdict
+from newsieve.novelty.judges.claims import RETELLS
+from newsieve.novelty.judges.judge import Verdict
+from newsieve.novelty.recall import Recall
+from newsieve.novelty.succession import Claim, Ruling, Succession
+from newsieve.novelty.tolls import tolls_in
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import (
     NEWS,
+    POINTS,
     ArticleScore,
-    ChangedFigure,
     Citation,
     Entry,
     RevisedSentence,
     ScoredRow,
-    StoredDevelopment,
     Tally,
 )
-from newsieve.text.terms import read_sentence, term_keys
+from newsieve.state.versions import Kept, kept_rows
+from newsieve.text.terms import Sentence
+from newsieve.text.tokens import FATE, NUMBER
 
 _NO_TALLY = Tally()
-_POINTS = 10_000  # in a score of 1
-_ROOM_FOR_SOURCES = 16_384  # characters, so that a development fits any Kafka topic
+_SECOND_HAND = 0.88  # what is left of a link's chance if it leads to a retelling, whose own link may be wrong
+_CLOSE = 0.5  # the share of its terms that the closest must hold, to be about the same thing
+_CORRECTED, _OUTDATED = 0.9, 0.1  # the scores that a rule gives, where it overrules the judge
+_LITTLE_ELSE = 3  # new words beside an old figure, past which the sentence is news all the same
+
+
+class Draft(Struct, gc=False):
+    """An entry that waits for its verdicts."""
+
+    topic: Topic
+    offset: int
+    entry: Entry
+    sentences: list[Sentence]  # one for each row
+    measured: list[Evidence]
+    time: str | int | float | None  # when its rows were written, if the event says
+    earlier: int | None = None  # the offset of the latest entry of the same article
+
+    def tally_so_far(self) -> Tally:
+        """An article starts over when its index does not rise."""
+        topic, index = self.topic, self.entry.index
+        if self.earlier is None or self.earlier < topic.offsets[0] or index == 0:
+            return _NO_TALLY
+        earlier = topic.entry_at(self.earlier)
+        last = (earlier.doc_length or 0) - 1 if earlier.is_article else earlier.index
+        return (
+            earlier.tally if earlier.tally and (index is None or last is None or index > last) else _NO_TALLY
+        )
 
 
 class Answers:
     """Completes one batch's entries, in order. `empty` is the kind of a sentence that says nothing."""
 
     def __init__(
-        self, verdicts: Iterator[Verdict], citations: Citations, threshold: float, empty: Kind
+        self,
+        verdicts: Iterator[Verdict],
+        citations: Citations,
+        threshold: float,
+        empty: Kind,
+        rules: AlertRules,
     ) -> None:
-        self._verdicts, self._cite = verdicts, citations.cite
-        self._threshold, self._empty = threshold, empty
+        self._verdicts, self._citations = verdicts, citations
+        self._threshold, self._empty, self._rules = threshold, empty, rules
 
-    def complete(self, entry: Entry, topic: Topic, measured: list[Evidence], earlier: Entry | None) -> None:
-        """`earlier` is the latest entry of the same article."""
+    def complete(self, draft: Draft) -> Kept | None:
+        """Returns the answers for the sentences that it keeps."""
+        entry, topic, ledger = draft.entry, draft.topic, draft.topic.ledger
         if entry.op == "seed":
-            for position in range(len(entry.rows)):
-                topic.facts.add(topic.facts.opened(entry, position, None), None)
-            return
+            ledger.take(entry)
+            return None
+        recall, origin = Recall(topic, entry, self._citations), ledger.begin(entry)
+        is_remembered, may_fire = entry.op == "score", self._rules.sources == 1 or ledger.ends_in_a_merge()
+        for position in range(len(entry.rows)):
+            row = entry.rows[position] = self._scored(draft, position, recall, origin)
+            if is_remembered:
+                ledger.add(entry, position)
+                may_fire = may_fire or bool(row.related or row.confirms)
+        if entry.drops:
+            ledger.drop(entry)
+        if may_fire and is_remembered and not entry.merged_from:
+            fire(self._rules, recall, entry)
+        kept = kept_rows(entry, recall.cite) if entry.version else None
+        if entry.is_article or entry.doc_id is not None or entry.doc_length:
+            self._sum_up(draft, recall, kept)
+        return kept
+
+    def _sum_up(self, draft: Draft, recall: Recall, kept: Kept | None) -> None:
+        entry, rows, tally = draft.entry, draft.entry.scored_rows, draft.tally_so_far()
+        if kept:
+            rows = [kept.get(place) or rows[seq - entry.seq] for place, seq in enumerate(entry.seqs())]
         in_article = entry.is_article or entry.doc_id is not None
-        tally = _tally_so_far(entry, earlier)
-        for position, evidence in enumerate(measured):
-            row, related = self._scored(entry, topic, entry.rows[position].text, evidence)
-            entry.rows[position] = row
-            if in_article or entry.doc_length:
-                tally = _counting(tally, row, entry.seq + position)
-                row.doc_score = _mean(tally) if in_article else None
-            if entry.op == "score":
-                self._tell(entry, topic, position, row, related)
+        for seq, row in zip(entry.seqs(), rows, strict=True) if kept else enumerate(rows, entry.seq):
+            tally = tally.counting(row, seq)
+            row.doc_score = tally.mean if in_article else None
         if entry.doc_id is not None:
             entry.tally = tally
         if entry.is_article or (entry.index is not None and entry.index + 1 == entry.doc_length):
-            top = self._cite(topic, entry, tally.best_seq) if tally.sentences else None
+            top = self._citations.cite(draft.topic, entry, tally.best_seq) if tally.sentences else None
             entry.document = ArticleScore(
-                score=_mean(tally) if measured else 0.0,
-                max_score=max(tally.best, 0) / _POINTS,
+                score=tally.mean if rows else 0.0,
+                max_score=max(tally.best, 0) / POINTS,
                 top_sentence=top.row.text if top else None,
                 sentences=tally.sentences,
                 novel_sentences=tally.novel_sentences,
+                duplicate_of=original_of(recall, entry, rows, tally),
             )
 
-    def _scored(
-        self, entry: Entry, topic: Topic, text: str, evidence: Evidence
-    ) -> tuple[ScoredRow, Fact | None]:
-        """With the fact that it retells or supersedes."""
+    def _scored(self, draft: Draft, position: int, recall: Recall, origin: Origin) -> ScoredRow:
+        evidence, sentence, ledger = draft.measured[position], draft.sentences[position], recall.ledger
         verdict = _of_nothing(evidence) if evidence.is_empty else next(self._verdicts)
         score = verdict.score if evidence.certain is None else evidence.certain
-        kind: Kind = "new"
-        changes: Sequence[ChangedFigure] = ()
-        related = revises = None
-        if evidence.is_empty:
-            kind = self._empty
-        elif score <= NEWS:
-            kind = "boilerplate" if verdict.is_junk else "repeat"
-            if not verdict.is_junk:  # a copy tells just what the original did
-                is_copy = evidence.certain is not None
-                related = topic.facts.of(evidence.closest) if is_copy else topic.facts.retold(verdict.retells)
-        elif verdict.changes or verdict.denies is not None:
-            changes, seq = self._changes(entry, topic, text, verdict.changes)
-            seq = verdict.denies if seq is None else seq
-            if seq is not None and (cited := self._cite(topic, entry, seq)):
-                kind = "update" if changes else "denial"
-                related, revises = topic.facts.of(seq), _revised(cited)
         row = ScoredRow(
-            text,
+            draft.entry.rows[position].text,
             score=score,
             novel=score > self._threshold,
             new_terms=evidence.new_terms,
-            closest=self._closest(entry, topic, evidence),
+            closest=None
+            if evidence.closest is None
+            else _closest(recall, evidence.closest, evidence.similarity),
             doc_score=None,
-            kind=kind,
-            changes=changes,
-            related=related.id if related else None,
+            kind="new" if score > NEWS else "repeat",
+            changes=(),
+            related=None,
             development=None,
             importance=verdict.importance,
             standalone=verdict.standalone,
-            revises=revises,
         )
-        return row, related
+        if evidence.is_empty or (verdict.is_junk and score <= NEWS):
+            row.kind = self._empty if evidence.is_empty else "boilerplate"
+            return row
 
-    def _closest(self, entry: Entry, topic: Topic, evidence: Evidence) -> Citation | None:
-        if evidence.closest is None or not (cited := self._cite(topic, entry, evidence.closest)):
-            return None
-        return Citation(
-            score_id=cited.entry.score_id(cited.position),
-            doc_id=cited.entry.doc_id,
-            text=cited.row.text,
-            similarity=int(evidence.similarity * _POINTS + 0.5) / _POINTS,
-            source=cited.entry.source,
-            url=cited.entry.url,
-        )
+        closest = ledger.at(evidence.closest) if evidence.similarity >= _CLOSE else None
+        claims, retold = [], None
+        if score <= NEWS:  # a copy tells just what the original did
+            retold = closest if evidence.certain is not None else _retold(recall, verdict)
+        elif verdict.changes or verdict.denies is not None:
+            claims = _claims(recall, sentence, verdict)
+        tolls = tolls_in(sentence) if sentence.flags & NUMBER and sentence.flags & FATE else ()
+        if claims or tolls or draft.entry.drops or ledger.may_change(retold or closest):
+            succession = Succession(recall, draft.entry, position, origin, draft.time, sentence, row)
+            self._apply(ruling := succession.rule(tolls, claims, retold, closest), row, recall)
+            retold = ruling.retold
+        if row.kind == "repeat" and retold and retold.fact:
+            row.related, row.is_stand_in = retold.fact, not ledger.is_told(retold.fact)
+        if (verdict.confirms or row.readings) and row.kind in ("new", "repeat"):
+            row.confirms = _confirmed(recall, verdict, row)
+        return row
 
-    def _changes(
-        self, entry: Entry, topic: Topic, text: str, replaced: Sequence[Replaced]
-    ) -> tuple[Sequence[ChangedFigure], int | None]:
-        """A figure replaces only one, and is replaced by only one. With the seq of the surest."""
-        changes: dict[int, ChangedFigure] = {}
-        surest, later = None, read_sentence(text, entry.lang)
-        for seq, was, now in replaced:
-            if now not in changes and (cited := self._cite(topic, entry, seq)):
-                change = changed_figure(read_sentence(cited.row.text, cited.entry.lang), was, later, now)
-                if change and all(
-                    change.was != other.was and change.now != other.now for other in changes.values()
-                ):
-                    changes[now], surest = change, seq if surest is None else surest
-        return [changes[now] for now in sorted(changes)] or (), surest
-
-    def _tell(self, entry: Entry, topic: Topic, position: int, row: ScoredRow, fact: Fact | None) -> None:
-        """Count a sentence as a telling of its fact, which that may confirm."""
-        if row.kind != "boilerplate" and (row.kind != "repeat" or fact is None):
-            fact = topic.facts.opened(entry, position, fact)
-        if (sources := topic.facts.add(fact, entry.teller)) and fact:
-            first = self._cite(topic, entry, fact.first)
-            assert first
-            row.development = _development(first, Cited(entry, position, row), sources, fact)
+    def _apply(self, ruling: Ruling, row: ScoredRow, recall: Recall) -> None:
+        """A rule alone changes what stands. It changes the kind only for a correction, or for old news."""
+        row.readings = ruling.readings or ()
+        claims = ruling.superseded if ruling.is_correction or row.kind == "repeat" else ruling.claims
+        if claims:
+            changes = [each.change for each in claims if each.change]
+            row.changes = sorted(changes, key=lambda change: row.text.find(change.now)) or ()
+            row.kind = "update" if changes or ruling.is_correction else "denial"
+            row.related = claims[0].telling.fact if ruling.superseded else None
+            row.score = row.score if row.score > NEWS else _CORRECTED
+            cited = recall.cite(claims[0].telling.seq)
+            earlier, its_id = cited.entry, cited.entry.score_id(cited.position)
+            row.revises = RevisedSentence(its_id, earlier.doc_id, cited.row.text, earlier.source, earlier.url)
+        elif ruling.is_late or ruling.is_stale:
+            words = sum(not term[0].isdigit() for term in row.new_terms)
+            is_retelling = words <= 1 and row.closest and row.closest.similarity > _CLOSE
+            if is_retelling or (ruling.is_late and words <= _LITTLE_ELSE):
+                row.kind, row.score = "repeat", min(row.score, _OUTDATED)
+        row.novel = row.score > self._threshold
 
 
 def _of_nothing(evidence: Evidence) -> Verdict:
@@ -147,51 +185,44 @@ def _of_nothing(evidence: Evidence) -> Verdict:
     return Verdict(0.0) if evidence.standalone is None else Verdict(0.0, 0.0, 0.0)
 
 
-def _revised(cited: Cited) -> RevisedSentence:
-    entry = cited.entry
-    return RevisedSentence(
-        entry.score_id(cited.position), entry.doc_id, cited.row.text, entry.source, entry.url
+def _closest(recall: Recall, seq: int, similarity: float) -> Citation:
+    cited = recall.cite(seq)
+    entry, share = cited.entry, int(similarity * POINTS + 0.5) / POINTS
+    return Citation(
+        entry.score_id(cited.position), entry.doc_id, cited.row.text, share, entry.source, entry.url
     )
 
 
-def _development(first: Cited, latest: Cited, sources: Sequence[str], fact: Fact) -> StoredDevelopment:
-    """It shows the first telling, unless the latest says more, and has any new figures too."""
-    shown, row, text, lang = first, first.row, latest.row.text, latest.entry.lang
-    assert isinstance(row, ScoredRow)  # a seed's fact never fires
-    if row.kind != "denial" and text != row.text:
-        told, retold = term_keys(row.text, lang), term_keys(text, lang)
-        is_fuller = len(retold) > len(told) and 3 * len(told & retold) >= len(told)
-        if is_fuller and all(
-            term_keys(each.now, lang) <= retold and each.now in text for each in row.changes
-        ):
-            shown = latest
-    return StoredDevelopment(
-        text=shown.row.text,
-        doc_id=shown.entry.doc_id,
-        source=shown.entry.source,
-        url=shown.entry.url,
-        kind="new" if row.kind == "repeat" else row.kind,  # which stands in for a retracted first telling
-        changes=row.changes,
-        sources=sources[: bisect_right(list(accumulate(map(len, sources))), _ROOM_FOR_SOURCES)],
-        supersedes=row.supersedes,
-        superseded_by=fact.superseded_by,
+def _retold(recall: Recall, verdict: Verdict) -> Telling | None:
+    """The sentence that a repeat surely retells."""
+    best, most = None, RETELLS
+    for seq, chance in verdict.retells:
+        if (telling := recall.ledger.at(seq)) and telling.fact:
+            chance *= 1 if recall.ledger.first_seq(telling.fact) == seq else _SECOND_HAND
+            if chance > most:
+                best, most = telling, chance
+    return best
+
+
+def _claims(recall: Recall, sentence: Sentence, verdict: Verdict) -> list[Claim]:
+    """The surest first. A figure replaces only one, and is replaced by only one."""
+    claims: dict[int, Claim] = {}
+    for seq, was, now in verdict.changes:
+        if now not in claims and (telling := recall.ledger.at(seq)):
+            change = changed_figure(recall.sentence(telling), was, sentence, now)
+            others = [each.change for each in claims.values() if each.change]
+            if change and all(change.was != other.was and change.now != other.now for other in others):
+                claims[now] = Claim(telling, change)
+    denied = None if claims else recall.ledger.at(verdict.denies)
+    return [Claim(denied)] if denied else list(claims.values())
+
+
+def _confirmed(recall: Recall, verdict: Verdict, row: ScoredRow) -> Sequence[str]:
+    """The other facts that it tells: those that it retells in part, and any update whose figure it gives."""
+    ledger = recall.ledger
+    told = [ledger.at(seq) for seq in verdict.confirms]
+    for reading in row.readings:
+        told += [each for each, its in ledger.current(reading.thing)[:1] if its.rank == reading.rank > 0]
+    return (
+        list(dict.fromkeys(each.fact for each in told if each and each.fact not in (None, row.related))) or ()
     )
-
-
-def _tally_so_far(entry: Entry, earlier: Entry | None) -> Tally:
-    """An article starts over when its index does not rise."""
-    if earlier and entry.index != 0:
-        last = (earlier.doc_length or 0) - 1 if earlier.is_article else earlier.index
-        if earlier.tally and (entry.index is None or last is None or entry.index > last):
-            return earlier.tally
-    return _NO_TALLY
-
-
-def _counting(tally: Tally, row: ScoredRow, seq: int) -> Tally:
-    points = int(row.score * _POINTS + 0.5)
-    best, best_seq = (points, seq) if points > tally.best else (tally.best, tally.best_seq)
-    return Tally(tally.sentences + 1, tally.novel_sentences + row.novel, tally.total + points, best, best_seq)
-
-
-def _mean(tally: Tally) -> float:
-    return round(tally.total / tally.sentences) / _POINTS

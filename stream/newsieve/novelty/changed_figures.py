@@ -6,10 +6,10 @@ from decimal import Decimal
 from newsieve.novelty.retrieval.subjects import NONE, fate_of, near_fate, noun_after
 from newsieve.state.entries import ChangedFigure
 from newsieve.text.lang.fates import LAST_BEFALLEN, NAMES
-from newsieve.text.marking import FLAGS, MARKS
+from newsieve.text.marking import FLAGS, KEY, MARKS
 from newsieve.text.spans import as_written
 from newsieve.text.terms import Sentence
-from newsieve.text.tokens import AFTER_STOP, CURRENCY, FATE, MONTH, NEGATED, NEW_CLAUSE, NUMBER, UNIT
+from newsieve.text.tokens import AFTER_STOP, CURRENCY, FATE, FROM, MONTH, NEGATED, NEW_CLAUSE, NUMBER, UNIT
 
 _LONGEST = 24  # characters of a noun
 _ROUNDED = Decimal("0.025")  # the most that rounding may move a figure, as a share of it
@@ -37,6 +37,30 @@ def changed_figure(earlier: Sentence, was: int, later: Sentence, now: int) -> Ch
     )
 
 
+def swapped_figure(earlier: Sentence, later: Sentence) -> ChangedFigure | None:
+    """If each has just one number that the other lacks. The later may still give the old one after "from"."""
+    its, own = _counted_numbers(earlier), _counted_numbers(later)
+    was, now = its.keys() - own.keys(), own.keys() - its.keys()
+    if len(was) != 1 or len(now) != 1:
+        return None
+    return changed_figure(earlier, its[was.pop()], later, own[now.pop()])
+
+
+def _counted_numbers(sentence: Sentence) -> dict[int, int]:
+    """By key, each one's place among its numbers. Not a time of day, or a stamp such as "5 minutes ago"."""
+    found, terms = dict[int, int](), sentence.terms
+    for figure, at in enumerate(at for at, term in enumerate(terms) if term.flags & NUMBER):
+        is_stamp = not terms[at].value or "ago" in [term.word for term in terms[at + 1 : at + 3]]
+        if not (is_stamp or sentence.rows[at, MARKS] & FROM):
+            found.setdefault(int(sentence.rows[at, KEY]), figure)
+    return found
+
+
+def counted(sentence: Sentence, at: int) -> str | None:
+    """What the figure in this row counts, in a word or two."""
+    return _counts(sentence, at, sentence, at)
+
+
 def _is_rounding(one: Decimal, other: Decimal) -> bool:
     """As 2.3 million is of 2,292,599. But 60 may have become 64."""
     step = Decimal(10) ** max(int(value.normalize().as_tuple().exponent) for value in (one, other))
@@ -50,7 +74,7 @@ def _place_of(sentence: Sentence, figure: int) -> int:
 def _counts(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | None:
     noun, after = _noun(earlier, its_at, later, at), noun_after(later.rows, at)
     has_unit = after != NONE and bool(later.rows[after, FLAGS] & UNIT)
-    if (place := _fate_place(later, at)) == NONE:
+    if (place := fate_place(later, at)) == NONE:
         return noun
     word, fate = later.terms[place].word, fate_of(int(later.rows[place, FLAGS]))
     if fate > LAST_BEFALLEN:  # "winds of 90 mph", but "winds cut power to 90 homes"
@@ -62,7 +86,7 @@ def _counts(earlier: Sentence, its_at: int, later: Sentence, at: int) -> str | N
     return " ".join(filter(None, [noun, word if word.endswith("ed") else NAMES[fate]]))
 
 
-def _fate_place(sentence: Sentence, at: int) -> int:
+def fate_place(sentence: Sentence, at: int) -> int:
     """A fate after the figure must be said of it: "12 people were hurt", not "12 people mourned the dead"."""
     place = near_fate(sentence.rows, at)
     if place == NONE or sentence.rows[place, MARKS] & NEGATED:

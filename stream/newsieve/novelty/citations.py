@@ -2,19 +2,11 @@
 
 from bisect import bisect_right
 
-from msgspec import Struct
-
 from newsieve.novelty.topic import Topic
-from newsieve.state.entries import Entry, Row
+from newsieve.state.entries import Cited, Entry
 from newsieve.state.formats import decode_head, decode_row
 
 _FEW = 2  # lines: those of an entry with one sentence
-
-
-class Cited(Struct, gc=False):
-    entry: Entry  # perhaps without its rows
-    position: int
-    row: Row
 
 
 class Citations:

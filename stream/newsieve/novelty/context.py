@@ -9,18 +9,19 @@ from newsieve.novelty.retrieval.index import Index
 from newsieve.text.terms import Sentence, read_sentence
 
 BOILERPLATE = 0.65  # the chance above which a sentence is taken for it. Below, the second stage weighs it.
-_NO_TERMS = read_sentence("", "en")
+NO_TERMS = read_sentence("", "en")
 
 
 class Context:
     """Always equal, bit for bit, to a fresh one that was given only the retained sentences."""
 
-    __slots__ = ("_average", "_families", "_index", "_recipe", "_retained", "floor")
+    __slots__ = ("_average", "_erased", "_families", "_index", "_recipe", "_retained", "floor")
 
     def __init__(self, recipe: Recipe, floor: int = 0) -> None:
         self.floor = floor  # the seq of the oldest retained sentence
         self._recipe = recipe
         self._index = Index()
+        self._erased: list[int] = []  # sentences that wait for `settle`
         self._reset_families()
 
     def _reset_families(self) -> None:
@@ -103,7 +104,7 @@ class Context:
     def add(self, sentence: Sentence) -> None:
         """Remember without measuring. Boilerplate only keeps its number, so it can hide no later news."""
         if sentence.boilerplate > BOILERPLATE:
-            sentence = _NO_TERMS
+            sentence = NO_TERMS
         self._index.add(sentence, self._recipe.vectors)
         if self._families:
             self._add_to_families(sentence, None)
@@ -113,10 +114,26 @@ class Context:
         count, self.floor = floor - self.floor, floor
         self._index.evict(count)
         if self._families:
-            retained = self._retained[count:]
-            self._reset_families()
-            for sentence in retained:
-                self._add_to_families(sentence, None)
+            self._start_families_from(self._retained[count:])
+
+    def erase(self, seqs: range) -> None:
+        """Leave of these sentences only their numbers, at the next `settle`."""
+        self._erased += (seq - self.floor for seq in seqs if seq >= self.floor)
+
+    def settle(self) -> None:
+        """Call between `erase` and any other method. It costs the same for one retraction as for many."""
+        if erased := self._erased:
+            self._index.blank(erased)
+            for number in erased if self._families else ():
+                self._retained[number] = NO_TERMS
+            if self._families:
+                self._start_families_from(self._retained)
+            self._erased = []
+
+    def _start_families_from(self, retained: list[Sentence]) -> None:
+        self._reset_families()
+        for sentence in retained:
+            self._add_to_families(sentence, None)
 
     def _measure_families(self, sentence: Sentence) -> list[float]:
         return [value for family in self._families for value in family.measure(sentence)]

@@ -1,48 +1,37 @@
 """The novelty stage: each event is measured against its context, then judged, and then answered."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 from hashlib import blake2b
 from typing import Self
 
 import orjson
-from msgspec import Struct
 
 from newsieve.contract.events import ERASING, Event
+from newsieve.contract.outlets import outlet_of
 from newsieve.errors import ConfigurationError
-from newsieve.novelty.answers import Answers
+from newsieve.novelty.alerts import AlertRules
+from newsieve.novelty.answers import Answers, Draft
 from newsieve.novelty.citations import Citations
-from newsieve.novelty.erasing import entries_after, forget, retract
-from newsieve.novelty.features.evidence import Evidence
+from newsieve.novelty.erasing import HistoryAfter, forget, retract
 from newsieve.novelty.judges.judge import Judge
 from newsieve.novelty.judges.model import load_model
 from newsieve.novelty.judging import Clock, Judging, PacedJudge
+from newsieve.novelty.revisions import replaced_sentence, revise
 from newsieve.novelty.topic import Topic, identity
-from newsieve.settings import ALERT_SOURCES, MOST_ALERT_SOURCES, ScoringSettings
+from newsieve.settings import ALERT_IMPORTANCE, ALERT_SOURCES, MOST_ALERT_SOURCES, ScoringSettings
 from newsieve.stage import Answer, Input, Result, State
 from newsieve.state.entries import Entry, Row
-from newsieve.state.formats import decode, decode_head, encode
+from newsieve.state.formats import decode, encode
 from newsieve.state.history import NO_HISTORY, Action, History, Write
-from newsieve.state.retraction import bar_of
+from newsieve.state.retraction import Mentions, bar_of
 from newsieve.state.topic_cache import Key, TopicCache
+from newsieve.state.versions import kept_rows
 from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentences
 
-
-class _Draft(Struct, gc=False):
-    """An entry that waits for its verdicts."""
-
-    topic: Topic
-    offset: int
-    entry: Entry
-    measured: list[Evidence]
-    earlier: int | None = None  # the offset of the latest entry of the same article
-
-    def earlier_entry(self) -> Entry | None:
-        topic = self.topic
-        if self.earlier is None or self.earlier < topic.offsets[0]:
-            return None
-        return topic.unwritten.get(self.earlier) or decode_head(topic.history[self.earlier])
+_MENTIONS_BYTES = 32 * 2**20
 
 
 class _Batch:
@@ -50,15 +39,23 @@ class _Batch:
 
     def __init__(self, judge: PacedJudge) -> None:
         self.opened: dict[Key, Topic] = {}  # these are ahead of the state, so they cannot be built from it
-        self.drafts: list[_Draft] = []
+        self.drafts: list[Draft] = []
+        self.repeats = deque[tuple[int, Topic, Answer]]()  # redeliveries, each after so many drafts
         self.answers: list[Answer] = []
         self.counts = Counter[str]()
         self.citations = Citations()
         self.judging = Judging(judge, self.citations)
 
-    def add(self, draft: _Draft) -> None:
+    def add(self, draft: Draft) -> None:
         self.drafts.append(draft)
         self.judging.keep_up()
+
+    def answer_repeats(self, completed: int) -> None:
+        """Before a later entry evicts what they keep."""
+        while self.repeats and self.repeats[0][0] <= completed:
+            _, topic, answer = self.repeats.popleft()
+            find = partial(self.citations.cite, topic, answer.entry)
+            self.answers.append(answer._replace(kept=kept_rows(answer.entry, find)))
 
 
 class NoveltyStage:
@@ -71,6 +68,7 @@ class NoveltyStage:
         topic_sentences: int,
         context_memory_mb: float,
         alert_sources: int = ALERT_SOURCES,
+        alert_importance: float = ALERT_IMPORTANCE,
         clock: Clock | None = None,
     ) -> None:
         """Give a `clock` where a batch has a time limit."""
@@ -82,17 +80,24 @@ class NoveltyStage:
             raise ConfigurationError(
                 f"a development takes 1 to {MOST_ALERT_SOURCES} sources, not {alert_sources!r}"
             )
+        if not (isinstance(alert_importance, int | float) and 0 <= alert_importance <= 1):
+            raise ConfigurationError(
+                f"the alert importance must be between 0 and 1, not {alert_importance!r}"
+            )
         self.judge, self._paced = judge, PacedJudge(judge, clock)
         self.cache = TopicCache[Topic](int(context_memory_mb * 2**20))
+        self._mentions = TopicCache[Mentions](_MENTIONS_BYTES)
         self.rebuilds = 0  # of contexts, from a history
         self._threshold = threshold
         self._limit = topic_sentences
-        self._alert_sources = alert_sources
+        self._alerts = AlertRules(alert_sources, alert_importance)
 
     @classmethod
     def from_settings(cls, settings: ScoringSettings, clock: Clock | None = None) -> Self:
         limits = settings.threshold, settings.topic_sentences, settings.context_memory_mb
-        return cls(load_model(settings.model), *limits, settings.alert_sources, clock)
+        return cls(
+            load_model(settings.model), *limits, settings.alert_sources, settings.alert_importance, clock
+        )
 
     def read(self, events: Sequence[Event]) -> list[list[Sentence]]:
         """Read a whole batch before judging any of it: each step then stays in the processor's caches."""
@@ -106,34 +111,23 @@ class NoveltyStage:
         try:
             erasing = self._start(state, source, inputs, batch)
             writes = self._finish(batch)
+            for key, topic in opened.items():
+                self._close(key, topic)
             if erasing:
                 answers.append(answer := self._erase(state, source, erasing, writes))
-                if answer.is_redelivery:  # it changed no entry, so the context stands
-                    counts["redelivery"] += 1
-                else:
-                    opened.pop(key := (source, answer.topic), None)
-                    self.cache.drop(key)
+                counts["redelivery"] += answer.is_redelivery
         except BaseException:
-            for key in opened:
-                self.cache.drop(key)
+            self.drop(source)  # it may be ahead of the state
             raise
-        for key, topic in opened.items():
-            if topic.floor != topic.context.floor:
-                topic.context.evict(topic.floor)
-            topic.history = NO_HISTORY
-            topic.unwritten.clear()
-            if topic.offsets:
-                self.cache.put(key, topic)
-            else:  # only probed
-                self.cache.drop(key)
         self.cache.shrink()
-        return Result(writes, answers, counts)
+        return Result(writes, answers, +counts)
 
     def drop(self, source: str, topic: str | None = None) -> None:
-        if topic is None:
-            self.cache.drop_source(source)
-        else:
-            self.cache.drop((source, topic))
+        for cache in (self.cache, self._mentions):
+            if topic is None:
+                cache.drop_source(source)
+            else:
+                cache.drop((source, topic))
 
     def purge(self) -> None:
         clear_memos()
@@ -149,28 +143,42 @@ class NoveltyStage:
             if topic.barred and event.doc_id is not None and bar_of(event.doc_id) in topic.barred:
                 batch.counts["barred"] += 1
                 continue
-            entry = self._entry(source, given, topic.next_seq, topic.floor, topic.keep)
-            first = None
+            entry = self._entry(source, given, topic)
             if event.op == "probe":
-                draft = _Draft(topic, offset, entry, [])
+                draft = Draft(topic, offset, entry, sentences, [], entry.time)
                 for sentence in sentences:
                     batch.judging.add(topic, entry, sentence, draft.measured)
                 batch.add(draft)
             elif first := _first_delivery(topic, entry):
                 batch.counts["redelivery"] += 1
+                if event.op != "seed":
+                    batch.repeats.append((len(batch.drafts), topic, Answer(offset, event.topic, first, True)))
             else:
-                batch.add(self._remember(topic, offset, entry, sentences, batch.judging))
-            if event.op != "seed":
-                batch.answers.append(Answer(offset, event.topic, first or entry, first is not None))
+                batch.add(self._remember(topic, offset, entry, sentences, batch))
             if self.cache.is_over_budget:
                 break
         return None
 
     def _erase(self, state: State, source: str, given: Input, writes: list[Write]) -> Answer:
         """Adds to `writes`, which are those of this call so far."""
-        entry = self._entry(source, given, 0, 0, given.offset)
-        erase = forget if entry.op == "forget" else retract
-        answer, more = erase(given, entry, entries_after(state, writes, given.event.topic))
+        key, stored = (source, given.event.topic), state.get(given.event.topic)
+        history = HistoryAfter(NO_HISTORY if stored is None else stored, writes, given.event.topic)
+        entry = self._entry(source, given, None)
+        if entry.op == "forget":
+            answer, more = forget(given, entry, history)
+            self.drop(*key)
+        else:
+            mentions = (self._mentions.get(key) or Mentions()).catch_up(history)
+            self._mentions.put(key, mentions)
+            self._mentions.shrink()
+            answer, more = retract(given, entry, history, mentions)
+            if more and (topic := self.cache.get(key)):
+                before = {
+                    each.offset: decode(history[each.offset]) for each in more if each.action == "rewrite"
+                }
+                erased = {offset: each for offset, each in before.items() if each.doc_id == entry.doc_id}
+                if not topic.retract(given.offset, entry, erased):
+                    self.cache.drop(key)
         writes += more
         return answer
 
@@ -178,20 +186,21 @@ class NoveltyStage:
         history = NO_HISTORY if history is None else history
         if topic := self.cache.get(key):
             topic.history = history
+            topic.context.settle()
             opened[key] = topic
         else:
-            topic = opened[key] = Topic(key[1], history, self.judge, self._alert_sources)
+            topic = opened[key] = Topic(key[1], history, self.judge)
             self.rebuilds += bool(topic.offsets)
             self.cache.put(key, topic)
             self.cache.shrink(opened)
         return topic
 
-    def _entry(self, source: str, given: Input, seq: int, floor: int, keep: int) -> Entry:
+    def _entry(self, source: str, given: Input, topic: Topic | None) -> Entry:
         offset, event = given.offset, given.event
         digest = blake2b(orjson.dumps(event.content), digest_size=8).hexdigest()
         token = blake2b(f"{source}\0{offset}\0{event.topic}\0{digest}".encode(), digest_size=12).hexdigest()
         return Entry(
-            op=event.op,
+            op="score" if event.merged_from else event.op,
             is_article=event.is_article,
             token=token,
             digest=digest,
@@ -204,28 +213,35 @@ class NoveltyStage:
             meta=event.meta,
             model=self.judge.name,
             clock=given.clock,
-            seq=seq,
-            floor=floor,
-            keep=keep,
+            seq=topic.next_seq if topic else 0,
+            floor=topic.floor if topic else 0,
+            keep=topic.keep if topic else offset,
             source=event.source,
             url=event.url,
             arrived=given.timestamp,
             merged_into=event.merged_into,
+            outlet=outlet_of(event.outlet, event.source, event.doc_id),
+            merged_from=event.merged_from,
+            kept_before=topic.kept if topic else 0,
+            drops=(),
             rows=[Row(text) for text in event.sentences],
         )
 
     def _remember(
-        self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], judging: Judging
-    ) -> _Draft:
-        draft = _Draft(topic, offset, entry, [])
-        if entry.doc_id is not None and not entry.is_article:
-            draft.earlier = topic.articles.get(entry.doc_id)
+        self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], batch: _Batch
+    ) -> Draft:
+        draft = Draft(topic, offset, entry, sentences, [], entry.time)
+        if not entry.is_article:
+            draft.earlier = topic.articles.get(entry.doc_id or "")
+            entry.drops = replaced_sentence(topic, entry)
+        elif revision := revise(topic, entry, batch.citations):
+            draft.sentences, draft.time = [sentences[place] for place in revision.fresh], revision.time
         topic.add(offset, entry)
-        for sentence in sentences:
-            judging.add(topic, entry, sentence, draft.measured)
+        for sentence in draft.sentences:
+            batch.judging.add(topic, entry, sentence, draft.measured)
             topic.next_seq += 1
             topic.make_room(self._limit)
-        if not sentences:
+        if not draft.sentences:
             topic.make_room(self._limit)
         if topic.barred and topic.keep != entry.keep:
             entry.barred = topic.hand_on_bars(offset)
@@ -233,28 +249,44 @@ class NoveltyStage:
         return draft
 
     def _finish(self, batch: _Batch) -> list[Write]:
-        """Complete each entry with its outputs."""
-        verdicts = batch.judging.verdicts()
-        answers = Answers(verdicts, batch.citations, self._threshold, self.judge.screen.empty_kind)
-        planned: list[tuple[Action, _Draft, int]] = []
-        for draft in batch.drafts:
+        """Complete each entry with its outputs, and answer each event in its turn."""
+        verdicts, empty = batch.judging.verdicts(), self.judge.screen.empty_kind
+        answers = Answers(verdicts, batch.citations, self._threshold, empty, self._alerts)
+        planned: list[tuple[Action, Draft, int]] = []
+        for number, draft in enumerate(batch.drafts):
+            if batch.repeats:
+                batch.answer_repeats(number)
             topic, entry = draft.topic, draft.entry
-            answers.complete(entry, topic, draft.measured, draft.earlier_entry())
+            kept = answers.complete(draft)
+            if entry.op != "seed" and not entry.merged_from:
+                batch.answers.append(Answer(draft.offset, topic.name, entry, kept=kept))
             if draft.offset in topic.unwritten:
-                topic.facts.evict(entry.floor)
+                topic.ledger.evict(entry.floor)
                 planned.append(("append", draft, entry.keep if topic.trim(entry.keep) else 0))
             else:
                 planned.append(("note", draft, 0))
+        batch.answer_repeats(len(batch.drafts))
         return [
             Write(action, each.topic.name, each.offset, encode(each.entry), keep)
             for action, each, keep in planned
         ]
 
+    def _close(self, key: Key, topic: Topic) -> None:
+        if topic.floor != topic.context.floor:
+            topic.context.evict(topic.floor)
+        topic.history = NO_HISTORY
+        topic.unwritten.clear()
+        if topic.offsets:
+            self.cache.put(key, topic)
+        else:  # only probed
+            self.cache.drop(key)
+
 
 def _first_delivery(topic: Topic, entry: Entry) -> Entry | None:
-    """The earlier entry of the same event, if this is a redelivery."""
+    """The earlier entry of the same event, if this is a redelivery and all its sentences are still there."""
     name = identity(entry)
     if name is None or (offset := topic.identities.get(name)) is None:
         return None
     first = topic.unwritten.get(offset) or decode(topic.history[offset])
-    return first if first.digest == entry.digest else None
+    is_whole = not first.version or min(first.version)[0] >= topic.floor
+    return first if first.digest == entry.digest and is_whole else None

@@ -1,78 +1,145 @@
-"""What a reader has missed: all of it by the page, or the most of it in so many words."""
+"""What a reader has missed: all of it by the page, or a brief."""
 
-from bisect import bisect_left
+from collections.abc import Mapping
+from functools import partial
+from itertools import groupby, islice
+from typing import Any
 
 from newsieve.contract.outputs import SentenceScore
 from newsieve.contract.replies import CatchUp
 from newsieve.errors import QueryError
-from newsieve.queries.cursors import Place, read_cursor, resume
-from newsieve.queries.gists import select
-from newsieve.queries.outline import IS_NOVEL, Outline
+from newsieve.facts.ledger import Ledger
+from newsieve.facts.tellings import Telling
+from newsieve.queries import briefs
+from newsieve.queries.cursors import NOT_A_CURSOR, START, Place, is_of, mark_of, read_cursor, resume
+from newsieve.queries.outline import Outline
+from newsieve.queries.reader import Reader
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps
+from newsieve.state.entries import Entry
 from newsieve.state.formats import decode
 from newsieve.state.history import END
 from newsieve.state.outputs import sentence_scores
 
 PAGE = 200  # sentences
 MOST_WORDS = 10_000
-WINDOW = 2_000  # a selection is made from this many of the latest novel sentences
-_FIRST_GISTS = 100
+MOST_MERGES = 16  # that one read follows
+_FIRST_WORDINGS = 100
 
 
 def catch_up(outline: Outline, topic: str, since: str | None, words: int | None) -> Steps[CatchUp]:
-    place = read_cursor(topic, since)
-    if words is None:
-        return _page(outline.entries, topic, place)
-    if type(words) is not int or not 1 <= words <= MOST_WORDS:
+    """From one topic. The caller follows a merge: see `onward_from`."""
+    place = read_cursor(since)
+    if words is not None and (type(words) is not int or not 1 <= words <= MOST_WORDS):
         raise QueryError(f"`words` must be a whole number from 1 to {MOST_WORDS:,}")
-    return _selection(outline, topic, place, words)
+    if since and not is_of(since, topic):
+        yield from outline.refresh()
+        if any(is_of(since, absorbed) for absorbed in outline.absorbed):
+            place = None
+        elif outline.merge:
+            return _onward(outline.merge[1], since)
+        else:
+            raise QueryError(NOT_A_CURSOR)
+    if words:
+        return (yield from _brief(outline, topic, place, words))
+    return _plain_page(outline.entries, topic, place) or (yield from _page(outline, topic, place))
 
 
-def _page(entries: Entries, topic: str, place: Place | None) -> Steps[CatchUp]:
-    """It reads from the cursor on, so the topic's size does not matter. Only the last page may be empty."""
-    has_gap = False
-    while True:
-        place, is_lost = resume(entries, place)
-        has_gap |= is_lost
-        sentences, place, more = _read_on(entries, topic, place)
-        if sentences or not more:
-            return CatchUp(sentences=sentences, next=place.cursor(topic), more=more, gap=has_gap, left_out=0)
-        yield
+def onward_from(reply: Mapping[str, Any]) -> str | None:
+    """The story to ask in place of an absorbed one that has no more to give, with the reply's `next`."""
+    return reply.get("merged_into") if reply.get("more") and not reply["sentences"] else None
 
 
-def _read_on(entries: Entries, topic: str, place: Place) -> tuple[list[SentenceScore], Place, bool]:
+def _onward(survivor: str, cursor: str) -> CatchUp:
+    return CatchUp(sentences=[], next=cursor, more=True, gap=False, left_out=0, merged_into=survivor)
+
+
+def _plain_page(entries: Entries, topic: str, place: Place | None) -> CatchUp | None:
+    """The last page, if nothing after the cursor withdraws or merges. Its cost is the same in any topic."""
+    place, has_gap = resume(entries, place)
+    if place.begun_at is not None:
+        return None
     sentences: list[SentenceScore] = []
-    room = 2 * SENTENCES_PER_STEP
-    for offset, encoded in entries.between(place.offset, END):
-        if room <= 0:
-            return sentences, place, True
+    room, start = 2 * SENTENCES_PER_STEP, place
+    for offset, encoded in entries.between(start.offset, END):
         entry = decode(encoded)
-        unread = range(max(place.seq - entry.seq, 0), len(entry.rows) if entry.op == "score" else 0)
-        novel = [position for position in unread if entry.scored_rows[position].novel]
-        fitting, room = PAGE - len(sentences), room - 1 - len(unread)
-        sentences += sentence_scores(topic, entry, novel[:fitting])
-        if len(novel) > fitting:
-            return sentences, Place.of(offset, entry, entry.seq + novel[fitting]), True
-        place = Place.of(offset, entry, entry.seq + len(entry.rows))
-    return sentences, place, False
+        unread = range(max(start.seq - entry.seq, 0), len(entry.rows))
+        if entry.merged_into or (room := room - 1 - len(unread)) < 0:
+            return None
+        if (unread or offset > start.offset) and (
+            entry.drops or entry.erasure or (entry.merged_from and start.absorbed)
+        ):
+            return None
+        rows = [(position, entry.scored_rows[position]) for position in unread if entry.op == "score"]
+        sentences += sentence_scores(topic, entry, [position for position, row in rows if row.novel])
+        if len(sentences) > PAGE or any(row.is_stand_in for _, row in rows):
+            return None
+        place = Place.of(offset, entry, entry.seq + len(entry.rows), start.absorbed)
+    return CatchUp(
+        sentences=sentences, next=place.cursor(topic), more=False, gap=has_gap, left_out=0, merged_into=None
+    )
 
 
-def _selection(outline: Outline, topic: str, place: Place | None, words: int) -> Steps[CatchUp]:
-    step = _FIRST_GISTS
+def _page(outline: Outline, topic: str, place: Place | None) -> Steps[CatchUp]:
+    yield from outline.refresh()
+    start, has_gap = resume(outline.entries, place)
+    seqs = [each.seq for each in islice(Reader(outline.ledger, start).missed(), PAGE + 1)]
+    survivor, after = outline.merge[1] if outline.merge else None, outline.end
+    if survivor and not seqs:
+        return _onward(survivor, START._replace(absorbed=mark_of(topic)).cursor(survivor))
+    if more := len(seqs) > PAGE:
+        begun_at = start.seq if start.begun_at is None else start.begun_at
+        after = outline.place_before(seqs.pop())._replace(begun_at=begun_at)
+    return CatchUp(
+        sentences=_scores(outline, topic, seqs),
+        next=after._replace(absorbed=start.absorbed).cursor(topic),
+        more=more or bool(survivor),
+        gap=has_gap,
+        left_out=0,
+        merged_into=survivor,
+    )
+
+
+def _brief(outline: Outline, topic: str, place: Place | None, words: int) -> Steps[CatchUp]:
+    step = _FIRST_WORDINGS
     while True:
         yield from outline.refresh()
         start, has_gap = resume(outline.entries, place)
-        novel = outline.having(IS_NOVEL)
-        missed = novel[bisect_left(novel, start.seq) :]
-        if (gists := outline.gists(seqs := missed[-WINDOW:], step)) is not None:
+        ledger, question = outline.ledger, (start.seq, start.begun_at, start.absorbed, words)
+        reader = Reader(ledger, start)
+        if outline.merge:  # one who has not read it all is told the whole story
+            absorbed = None if place is None or next(reader.missed(), None) else mark_of(topic)
+            return _onward(outline.merge[1], START._replace(absorbed=absorbed).cursor(outline.merge[1]))
+        tellings, known = outline.kept(("candidates", question), partial(_to_weigh, ledger, reader, words))
+        if (wordings := outline.wordings([each.seq for each in tellings + known], step)) is not None:
             break
-        step += _FIRST_GISTS  # so that it overtakes a topic that is growing fast
+        step += _FIRST_WORDINGS  # so that it overtakes a topic that is growing fast
         yield
-    chosen = outline.sentences(
-        outline.kept((start.seq, words), lambda: [seqs[at] for at in select(gists, words)])
-    )
-    sentences = [score for entry, position in chosen for score in sentence_scores(topic, entry, [position])]
-    left_out = len(missed) - len(sentences)
+
+    def answer() -> tuple[list[int], int]:
+        seqs = briefs.choose(ledger, reader, tellings, known, wordings, words)
+        facts = {each.fact for each in ledger.live(seqs)}
+        return seqs, sum(each.fact not in facts for each in reader.missed())
+
+    seqs, left_out = outline.kept(question, answer)
     return CatchUp(
-        sentences=sentences, next=outline.end.cursor(topic), more=False, gap=has_gap, left_out=left_out
+        sentences=_scores(outline, topic, seqs),
+        next=outline.end._replace(absorbed=start.absorbed).cursor(topic),
+        more=False,
+        gap=has_gap,
+        left_out=left_out,
+        merged_into=None,
     )
+
+
+def _to_weigh(ledger: Ledger, reader: Reader, words: int) -> tuple[list[Telling], list[Telling]]:
+    tellings = briefs.candidates(ledger, reader, words)
+    return tellings, briefs.background(ledger, reader) if tellings else []
+
+
+def _scores(outline: Outline, topic: str, seqs: list[int]) -> list[SentenceScore]:
+    runs = groupby(outline.sentences(seqs), key=lambda each: each[0].token)
+    return [score for _, run in runs for score in _of_one_entry(topic, list(run))]
+
+
+def _of_one_entry(topic: str, run: list[tuple[Entry, int]]) -> list[SentenceScore]:
+    return sentence_scores(topic, run[0][0], [position for _, position in run])

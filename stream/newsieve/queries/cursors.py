@@ -15,7 +15,10 @@ from newsieve.state.formats import count_rows, decode_head
 from newsieve.state.history import END
 
 _TOKEN = 10  # characters of the entry's
-_CURSOR = re.compile(r"([0-9a-f]{1,15})-([0-9a-f]{1,15})-([0-9a-f]{10})-[0-9a-f]{8}")
+_CURSOR = re.compile(
+    r"([0-9a-f]{1,15})-([0-9a-f]{1,15})-([0-9a-f]{10})(?:-s([0-9a-f]{1,15}))?(?:-m([0-9a-f]{8}))?-[0-9a-f]{8}"
+)
+NOT_A_CURSOR = "`since` is not a cursor of this topic; give the `next` of an earlier reply, or none"
 
 
 class Place(NamedTuple):
@@ -24,23 +27,40 @@ class Place(NamedTuple):
     offset: int
     seq: int
     token: str
+    absorbed: str | None = None  # the mark of a story that the reader had read before this one absorbed it
+    begun_at: int | None = None  # between two pages, the seq from which the first was read
 
     @classmethod
-    def of(cls, offset: int, entry: Entry, seq: int) -> "Place":
-        return cls(offset, seq, entry.token[:_TOKEN])
+    def of(cls, offset: int, entry: Entry, seq: int, absorbed: str | None = None) -> "Place":
+        return cls(offset, seq, entry.token[:_TOKEN], absorbed)
 
     def cursor(self, topic: str) -> str:
         fields = f"{self.offset:x}-{self.seq:x}-{self.token}"
-        return f"{fields}-{crc32((fields + topic).encode()):08x}"
+        fields += "" if self.begun_at is None else f"-s{self.begun_at:x}"
+        fields += f"-m{self.absorbed}" if self.absorbed else ""
+        return f"{fields}-{mark_of(fields + topic)}"
 
 
-def read_cursor(topic: str, cursor: str | None) -> Place | None:
+START = Place(0, 0, "0" * _TOKEN)  # of any topic
+
+
+def mark_of(text: str) -> str:
+    return f"{crc32(text.encode()):08x}"
+
+
+def read_cursor(cursor: str | None) -> Place | None:
     if cursor is None or cursor == "":
         return None
-    found = _CURSOR.fullmatch(cursor) if isinstance(cursor, str) else None
-    if found and (place := Place(int(found[1], 16), int(found[2], 16), found[3])).cursor(topic) == cursor:
-        return place
-    raise QueryError("`since` is not a cursor of this topic; give the `next` of an earlier reply, or none")
+    if not (found := _CURSOR.fullmatch(cursor) if isinstance(cursor, str) else None):
+        raise QueryError(NOT_A_CURSOR)
+    return Place(
+        int(found[1], 16), int(found[2], 16), found[3], found[5], int(found[4], 16) if found[4] else None
+    )
+
+
+def is_of(cursor: str, topic: str) -> bool:
+    fields, _, mark = cursor.rpartition("-")
+    return mark == mark_of(fields + topic)
 
 
 def resume(entries: Entries, place: Place | None) -> tuple[Place, bool]:
@@ -48,7 +68,9 @@ def resume(entries: Entries, place: Place | None) -> tuple[Place, bool]:
     if place and (offset := _offset_of(entries, place)) is not None:
         return place._replace(offset=offset), False
     first = decode_head(entries[offset := first_offset(entries)])
-    return Place.of(offset, first, first.seq), place is not None and place.seq != first.seq
+    return Place.of(
+        offset, first, first.seq, place.absorbed if place else None
+    ), place is not None and place.seq != first.seq
 
 
 def _offset_of(entries: Entries, place: Place) -> int | None:

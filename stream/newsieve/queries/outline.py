@@ -1,6 +1,6 @@
 """An index of a topic's entries, which is made by the first query that needs it and then kept up to date.
 
-It holds numbers and hashes, and the latest answers to what many readers ask alike.
+It holds a ledger and no sentence's text, and the latest answers to what many readers ask alike.
 """
 
 import math
@@ -13,28 +13,38 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from newsieve.contract.outlets import article_at
 from newsieve.contract.replies import Summary
 from newsieve.contract.times import days_of
+from newsieve.facts.gists import Gist, count_words, gist_of
+from newsieve.facts.ledger import Ledger
+from newsieve.facts.tellings import Origin, Telling, first_of_each_outlet
 from newsieve.queries.cursors import Place
-from newsieve.queries.gists import Gist, gist_of
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
-from newsieve.state.entries import Entry, Row, ScoredRow
-from newsieve.state.formats import decode, is_retraction
+from newsieve.state.entries import Cited, Entry
+from newsieve.state.formats import decode, decode_head, decode_row, is_retraction
 from newsieve.state.history import END
+from newsieve.text.terms import read_sentence
 
 OUTLINE_BYTES = 128 * 2**20  # for all that are kept
-_ANSWERS = 16
+_ANSWERS, _WORDINGS, _GISTS = 16, 3000, 48
 _days_of = lru_cache(1)(days_of)  # the sentences of an article come in a row
-_RESTATED = 0.5  # the share of an update's terms that its closest sentence holds
-IS_NOVEL, IS_SEEDED, REVISES, _RESTATES, FIRED, FIRED_IN_TIME, IS_HELD = (1 << bit for bit in range(7))
 Query = Callable[["Outline", str], Steps[T]]  # with its topic
 
 
 class Census(NamedTuple):
     articles: int
-    outlets: list[int]  # the offset of an entry from each, those with most articles first
+    outlets: list[Origin]  # one from each, those with most articles first
     earliest: int | None  # the offset of the entry with that `time`
     latest: int | None
+
+
+class Wording(NamedTuple):
+    """What a brief needs of a sentence's text."""
+
+    gist: Gist
+    words: int
+    closest: int | None  # the seq of the sentence that covers most of it
 
 
 class Outline:
@@ -45,26 +55,33 @@ class Outline:
     def _start_over(self) -> None:
         self._begun_at = -1  # the topic's last offset then: only a later retraction changes what was read
         self.end = Place(-1, 0, "")
+        self.ledger = Ledger(0)
         self.merge: tuple[int, str] | None = None  # the notice's offset, and the survivor
+        self.absorbed: dict[str, int] = {}  # stories, with the offset of the last article from each
         self.active_at = 0
         self.summary: Summary | None = None  # as of `end`
         self._answers: dict[Hashable, Any] = {}  # until the topic changes
-        self._gists: dict[int, Gist] = {}  # by seq
+        self._wordings: dict[int, Wording] = {}  # by seq
+        self._gists: dict[int, Gist] = {}  # of those that may be the headline
         # For each entry
-        self._offsets, self._seqs, self._days = array("q"), array("q"), array("d")
-        self._articles, self._outlets = array("q"), array("q")  # hashes, or 0
-        # For each sentence
-        self._flags, self._facts, self._superseded = array("B"), array("q"), array("q")
+        self._offsets, self._seqs, self._wire_seqs, self._days = (
+            array("q"),
+            array("q"),
+            array("q"),
+            array("d"),
+        )
+        self._tokens, self._articles = array("q"), array("q")  # hashes, or 0
+        self._outlets: list[Origin | None] = []  # if it names one
 
     @property
     def size(self) -> int:
         """Estimated bytes."""
-        columns = 40 * len(self._offsets) + 17 * len(self._flags)
-        return 5000 + columns + 700 * len(self._gists) + 4000 * len(self._answers)
-
-    @property
-    def seqs(self) -> range:
-        return range(self._seqs[0], self.end.seq)
+        own = (
+            56 * len(self._offsets)
+            + 2000 * (len(self._wordings) + len(self._gists))
+            + 4000 * len(self._answers)
+        )
+        return 5000 + self.ledger.size + own
 
     def refresh(self) -> Steps[None]:
         """The other methods are right from when this ends until the next pause."""
@@ -91,14 +108,23 @@ class Outline:
     def trim(self) -> None:
         """Drop what the topic no longer has. After a `forget`, that is everything: offsets only rise."""
         first = first_offset(self.entries)
-        if count := bisect_left(self._offsets, first):
-            floor = self._seqs[count] if count < len(self._seqs) else self.end.seq
-            for by_sentence in (self._flags, self._facts, self._superseded):
-                del by_sentence[: floor - self._seqs[0]]
-            for column in (self._offsets, self._seqs, self._days, self._articles, self._outlets):
+        if (count := bisect_left(self._offsets, first)) == len(self._offsets) > 0:
+            self._start_over()
+        elif count:
+            self.ledger.evict(self._seqs[count])
+            for column in (
+                self._offsets,
+                self._seqs,
+                self._wire_seqs,
+                self._days,
+                self._tokens,
+                self._articles,
+            ):
                 del column[:count]
-            self._gists = {seq: gist for seq, gist in self._gists.items() if seq >= floor}
+            del self._outlets[:count]
+            self._wordings, self._gists = {}, {}
             self.merge = self.merge if self.merge and self.merge[0] >= first else None
+            self.absorbed = {topic: offset for topic, offset in self.absorbed.items() if offset >= first}
         if count or next(reversed(self.entries)) != self.end.offset:  # they may quote what is retracted
             self.summary, self._answers = None, {}
 
@@ -111,85 +137,89 @@ class Outline:
         found: T = self._answers[question]
         return found
 
-    def having(self, flags: int) -> list[int]:
-        """The seqs of the sentences with any of these."""
-        return self._seqs_where(np.array(self._flags) & flags)
+    def cite(self, seq: int) -> Cited:
+        """Without decoding the rest of its entry."""
+        head, *lines = self.entries[self._offsets[bisect_right(self._seqs, seq) - 1]].split(b"\n")
+        position = seq - (entry := decode_head(head)).seq
+        return Cited(entry, position, decode_row(head, entry, lines[position], position))
 
-    def telling(self, fact_id: str) -> list[int]:
-        return self._seqs_where(np.array(self._facts) == hash(fact_id))
-
-    def _firm_revisions(self) -> list[int]:
-        """An update may be wrong about what changed. These restate a sentence, or were confirmed."""
-        flags, facts = np.array(self._flags), np.array(self._facts)
-        is_firm = (flags & _RESTATES > 0) | np.isin(facts, facts[flags & FIRED > 0])
-        return self._seqs_where(is_firm & (flags & REVISES > 0))
-
-    def successor(self, fact_id: str) -> int | None:
-        """The seq of the latest firm revision of a fact, or of one that superseded it."""
-        stale, latest = {hash(fact_id)}, None
-        for seq in self._firm_revisions():
-            if self._superseded[at := seq - self._seqs[0]] in stale:
-                stale.add(self._facts[at])
-                latest = seq
-        return latest
+    def gist(self, telling: Telling) -> Gist:
+        if (gist := self._gists.get(telling.seq)) is None:
+            if len(self._gists) >= _GISTS:
+                self._gists.clear()
+            cited = self.cite(telling.seq)
+            gist = self._gists[telling.seq] = gist_of(read_sentence(cited.row.text, cited.entry.lang))
+        return gist
 
     def sentences(self, seqs: Iterable[int]) -> Iterator[tuple[Entry, int]]:
-        """Each one's entry, and its position there."""
+        """Each one's whole entry, and its position there."""
         entry = None
         for seq in seqs:
             if not (entry and 0 <= seq - entry.seq < len(entry.rows)):
                 entry = decode(self.entries[self._offsets[bisect_right(self._seqs, seq) - 1]])
             yield entry, seq - entry.seq
 
-    def gists(self, seqs: list[int], at_most: int) -> list[Gist] | None:
-        """None if more than `at_most` had yet to be read; that many then have been."""
-        missing = [seq for seq in seqs if seq not in self._gists]
+    def place_before(self, seq: int) -> Place:
+        offset = self._offsets[bisect_right(self._seqs, seq) - 1]
+        return Place.of(offset, decode_head(self.entries[offset]), seq)
+
+    def wire_seqs(self) -> range:
+        last = decode_head(self.entries[self.end.offset])
+        return range(self._wire_seqs[0], self.end.seq + last.kept_before + last.kept)
+
+    def entry_with(self, wire_seq: int) -> Entry:
+        return decode(self.entries[self._offsets[bisect_right(self._wire_seqs, wire_seq) - 1]])
+
+    def wordings(self, seqs: list[int], at_most: int) -> dict[int, Wording] | None:
+        """By seq. None if more than `at_most` had yet to be read; that many then have been."""
+        if len(self._wordings) > _WORDINGS + len(seqs):
+            self._wordings = {seq: self._wordings[seq] for seq in seqs if seq in self._wordings}
+        missing, tokens = sorted(seq for seq in seqs if seq not in self._wordings), None
         for entry, position in self.sentences(missing[:at_most]):
-            self._gists[entry.seq + position] = gist_of(entry, position)
-        return None if len(missing) > at_most else [self._gists[seq] for seq in seqs]
+            row, closest = entry.scored_rows[position], None
+            if row.kind == "repeat" and row.closest:
+                tokens = np.array(self._tokens) if tokens is None else tokens
+                token, its_position = row.closest.score_id[:-4], int(row.closest.score_id[-4:], 16)
+                found = np.flatnonzero(tokens == hash(token))
+                closest = self._seqs[found[0]] + its_position if len(found) else None
+            gist = gist_of(read_sentence(row.text, entry.lang))
+            self._wordings[entry.seq + position] = Wording(gist, count_words(row.text), closest)
+        return None if len(missing) > at_most else self._wordings
 
     def census(self) -> Census:
-        offsets = dict(zip(self._outlets, self._offsets, strict=True))
-        told = dict.fromkeys(zip(self._outlets, self._articles, strict=True))
-        ranked = Counter(outlet for outlet, _ in told if outlet).most_common()
+        told = {
+            (each.outlet.casefold(), article): each
+            for each, article in zip(self._outlets, self._articles, strict=True)
+            if each and each.outlet
+        }
+        origins = {outlet: origin for (outlet, _), origin in reversed(told.items())}
+        ranked = Counter(outlet for outlet, _ in told).most_common()
         days, earliest, latest = np.array(self._days), None, None
         if not np.isnan(days).all():
             earliest, latest = self._offsets[np.nanargmin(days)], self._offsets[np.nanargmax(days)]
-        return Census(
-            len(set(self._articles) - {0}), [offsets[outlet] for outlet, _ in ranked], earliest, latest
-        )
-
-    def _seqs_where(self, chosen: np.typing.NDArray[np.generic]) -> list[int]:
-        seqs: list[int] = (np.flatnonzero(chosen) + self._seqs[0]).tolist()
-        return seqs
+        outlets = first_of_each_outlet(origins[outlet] for outlet, _ in ranked)
+        return Census(len(set(self._articles) - {0}), outlets, earliest, latest)
 
     def _add(self, offset: int, entry: Entry) -> None:
+        if not self._offsets:
+            self.ledger = Ledger(entry.seq)
+        origin = self.ledger.take(entry)
         article = entry.doc_id or ((entry.id or entry.token) if entry.is_article else None)
-        has_text = bool(entry.rows) and entry.op != "retracted"
+        has_text = bool(entry.rows or entry.version) and entry.op != "retracted"
+        is_named = has_text and (entry.source or entry.outlet != entry.doc_id)
         self._offsets.append(offset)
         self._seqs.append(entry.seq)
+        self._wire_seqs.append(entry.wire_seq)
+        self._tokens.append(hash(entry.token))
         self._days.append(_days_of(entry.time) if has_text else math.nan)
-        self._articles.append(hash(article) if article and has_text else 0)
-        self._outlets.append(hash(entry.source) if entry.source and has_text else 0)
-        for position, row in enumerate(entry.rows):
-            self._flags.append(IS_HELD | _flags_of(row) if has_text else 0)
-            self._facts.append(hash(row.told(entry.score_id(position)) if has_text else None))
-            self._superseded.append(hash(row.supersedes))
+        self._articles.append(hash(article_at(entry.url) or article) if article and has_text else 0)
+        self._outlets.append(origin if is_named else None)
         if entry.merged_into:
             self.merge = offset, entry.merged_into
+        if entry.merged_from:
+            self.absorbed[entry.merged_from] = offset
 
 
 def active_at(entry: Entry) -> int:
     """When it arrived, in milliseconds; 0 if that is not known."""
     return max(entry.arrived or entry.clock, 0)
-
-
-def _flags_of(row: Row) -> int:
-    if not isinstance(row, ScoredRow):
-        return IS_SEEDED
-    flags = IS_NOVEL * row.novel
-    if row.kind in ("update", "denial"):
-        flags |= REVISES | _RESTATES * bool(row.closest and row.closest.similarity >= _RESTATED)
-    if fired := row.fired:
-        flags |= FIRED | FIRED_IN_TIME * (fired.superseded_by is None)  # before anything superseded it
-    return flags

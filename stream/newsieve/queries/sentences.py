@@ -3,10 +3,12 @@
 from newsieve.contract.outputs import Change, SentenceScore
 from newsieve.contract.replies import Explained, Telling
 from newsieve.errors import UnknownSentenceError
+from newsieve.facts.tellings import Telling as Told
 from newsieve.queries.outline import Outline
 from newsieve.queries.steps import Steps
-from newsieve.state.entries import Entry
-from newsieve.state.outputs import sentence_scores
+from newsieve.state.entries import Cited
+from newsieve.state.outputs import kept_scores, sentence_scores
+from newsieve.state.versions import kept_rows
 
 TELLINGS = 100
 _TERMS = 12
@@ -14,40 +16,50 @@ _TERMS = 12
 
 def explained(outline: Outline, topic: str, seq: int) -> Steps[Explained]:
     yield from outline.refresh()
-    if seq not in (seqs := outline.seqs):
+    if seq not in (seqs := outline.wire_seqs()):
         held = f"those from {seqs[0]} to {seqs[-1]}" if seqs else "none"
         raise UnknownSentenceError(f"the topic has no sentence {seq}; it holds {held}")
-    ((entry, position),) = outline.sentences([seq])
+    entry, ledger = outline.entry_with(seq), outline.ledger
     if entry.op != "score":
         cause = "seeded" if entry.op == "seed" else "retracted"
         raise UnknownSentenceError(f"sentence {seq} was {cause}, so it has no event")
-    (score,) = sentence_scores(topic, entry, [position])
-    tellings = outline.telling(score.fact_id) if score.fact_id else []
-    others = outline.sentences([other for other in tellings if other != seq][:TELLINGS])
+    stored = list(entry.seqs())[place := seq - entry.wire_seq]
+    if stored >= entry.seq:
+        (score,) = sentence_scores(topic, entry, [stored - entry.seq])
+    elif stored >= ledger.floor:
+        kept = kept_rows(entry, lambda each: outline.cite(each) if each >= ledger.floor else None)
+        (score,) = kept_scores(topic, entry, {place: kept[place]})
+    else:
+        raise UnknownSentenceError(f"sentence {seq} was kept from a version that the topic no longer has")
+    own, tellings = ledger.at(stored), ledger.tellings_of(score.fact_id) if score.fact_id else []
+    successor = ledger.successor(own) if own else None
     return Explained(
         score,
         why=_why(score),
-        supersedes=entry.rows[position].supersedes,
-        superseded_by=successor(outline, topic, score.fact_id),
+        supersedes=entry.rows[stored - entry.seq].supersedes if stored >= entry.seq else None,
+        superseded_by=score_of(outline, topic, successor) if successor else None,
         tellings=len(tellings),
-        also_told=[telling(*other) for other in others],
+        also_told=[
+            telling_of(outline.cite(each.seq)) for each in [t for t in tellings if t is not own][:TELLINGS]
+        ],
     )
 
 
-def successor(outline: Outline, topic: str, fact_id: str | None) -> SentenceScore | None:
-    if fact_id is None or (seq := outline.successor(fact_id)) is None:
-        return None
-    ((entry, position),) = outline.sentences([seq])
-    return sentence_scores(topic, entry, [position])[0]
+def score_of(outline: Outline, topic: str, telling: Told) -> SentenceScore | None:
+    """None for a seed."""
+    ((entry, position),) = outline.sentences([telling.seq])
+    return next(iter(sentence_scores(topic, entry, [position])), None)
 
 
-def telling(entry: Entry, position: int) -> Telling:
+def telling_of(cited: Cited) -> Telling:
+    entry = cited.entry
     return Telling(
-        seq=entry.seq + position,
-        score_id=entry.score_id(position),
-        text=entry.rows[position].text,
+        seq=entry.wire_seq + entry.places()[cited.position],
+        score_id=entry.score_id(cited.position),
+        text=cited.row.text,
         doc_id=entry.doc_id,
         source=entry.source,
+        outlet=entry.outlet,
         url=entry.url,
         time=entry.time,
     )

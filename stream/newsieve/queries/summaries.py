@@ -1,28 +1,32 @@
-"""A topic as a whole."""
+"""A topic as a whole, by what stands in it now."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain, islice
 
+from msgspec.structs import replace
+
+from newsieve.contract.outputs import Development, SentenceScore
 from newsieve.contract.replies import Detail, Figure, Summary, Time
-from newsieve.queries.gists import not_superseded
-from newsieve.queries.outline import (
-    FIRED,
-    FIRED_IN_TIME,
-    IS_HELD,
-    IS_NOVEL,
-    IS_SEEDED,
-    REVISES,
-    Census,
-    Outline,
-)
-from newsieve.queries.sentences import successor, telling
+from newsieve.facts.developments import development_of, names_of, quotable
+from newsieve.facts.headlines import headline_of
+from newsieve.facts.ledger import Sent
+from newsieve.facts.tellings import Telling
+from newsieve.queries.outline import Census, Outline
+from newsieve.queries.sentences import score_of, telling_of
 from newsieve.queries.steps import Steps
+from newsieve.settings import ALERT_SOURCES
+from newsieve.state.entries import Reading, ScoredRow, StoredDevelopment
 from newsieve.state.formats import decode_head
-from newsieve.state.outputs import developments
+from newsieve.state.outputs import development
+from newsieve.text.lang.fates import NAMES
 
 FEW_SOURCES, MANY_SOURCES = 3, 100
 FIGURES = 10
-_REVISIONS = 50  # the latest, among which the figures are looked for
+_DEVELOPMENTS = 50  # the latest, among which one that stands is looked for
+# A toll that has never changed is among the figures if it counts people or homes, and has this worth.
+_OF_PEOPLE, _KEY = NAMES.index("destroyed"), 0.6
 
 
 def summary(outline: Outline, topic: str) -> Steps[Summary]:
@@ -37,49 +41,119 @@ def detail(outline: Outline, topic: str) -> Steps[Detail]:
 
 
 def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summary:
-    entries, fired = outline.entries, outline.having(FIRED)
-    last = (outline.having(FIRED_IN_TIME) or fired)[-1:]
-    held = outline.having(IS_HELD)
-    opening = outline.sentences(outline.having(IS_NOVEL | IS_SEEDED)[:1] or held[:1])
-    headline = next((entry.rows[position].text for entry, position in opening), None)
-    # An article puts its main news first, and the headline has been said.
-    confirmed = [each for entry, _ in outline.sentences(last) for each in developments(topic, entry)]
-    latest = min(confirmed, key=lambda each: (bool(each.superseded_by), each.text == headline), default=None)
+    ledger = outline.ledger
+    live = [each for each in ledger.since(0) if each and each.is_live]
+    opening = headline_of(outline) or next(iter(live), None)
+    headline = outline.cite(opening.seq).row.text if opening else None
+    latest, successor = _latest_development(outline, topic, headline)
     return Summary(
         topic=topic,
         headline=headline,
-        sentences=len(held),
-        novel_sentences=len(outline.having(IS_NOVEL)),
+        sentences=len(live),
+        novel_sentences=sum(each.is_novel for each in live),
         articles=census.articles,
-        developments=len(fired),
+        developments=sum(not each.is_withdrawn for each in ledger.sent),
         source_count=len(census.outlets),
-        sources=[decode_head(entries[offset]).source or "" for offset in census.outlets[:sources]],
+        sources=names_of(census.outlets[:sources]),
         last_active=_iso(outline.active_at),
         latest_development=latest,
-        superseded_by=successor(outline, topic, latest.fact_id) if latest else None,
+        superseded_by=successor,
         merged_into=outline.merge[1] if outline.merge else None,
         cursor=outline.end.cursor(topic),
     )
+
+
+def _latest_development(
+    outline: Outline, topic: str, headline: str | None
+) -> tuple[Development | None, SentenceScore | None]:
+    """The latest that stands, and what has superseded any later one.
+
+    Of those that one article fired, it is the first that is not the headline, which has been said.
+    """
+    ledger, successor = outline.ledger, None
+    found: list[Development] = []
+    entry_seq = None
+    for sent in ledger.sent[: -_DEVELOPMENTS - 1 : -1]:
+        if entry_seq is not None and sent.held_by < entry_seq:
+            break
+        if fired := _as_it_stands(outline, sent):
+            cited = outline.cite(sent.held_by)
+            entry_seq = cited.entry.seq
+            found.insert(
+                0, development(topic, cited.entry, cited.position, replace(fired, headline=headline))
+            )
+        elif not (found or successor):
+            later = (
+                ledger.successor(each)
+                for each in ledger.live([sent.shown]) + ledger.tellings_of(sent.fact, 2)
+            )
+            successor = next(filter(None, later), None)
+    latest = min(found, key=lambda each: each.text == headline, default=None)
+    return latest, score_of(outline, topic, successor) if successor else None
+
+
+def _as_it_stands(outline: Outline, sent: Sent) -> StoredDevelopment | None:
+    """If its text has been withdrawn, another telling stands in, provided that it is still borne out."""
+    ledger, row = outline.ledger, outline.cite(sent.held_by).row
+    fired = row.fired if isinstance(row, ScoredRow) else None
+    shown = ledger.first_of(sent.fact) if sent.shown is None else ledger.at(sent.shown)
+    if fired and shown and shown.is_live:
+        is_current = ledger.stands(shown) and not (sent.shown is None and fired.superseded_by)
+        return replace(fired, fact_id=sent.fact, superseded_by=None) if is_current else None
+    witnesses = ledger.witnesses_of(sent.fact, 32)
+    needed = min(len(fired.sources), ALERT_SOURCES) if fired else ALERT_SOURCES
+    others = quotable(ledger, sent.fact, witnesses, needed, 0)
+    return development_of(outline, sent.fact, others[0], witnesses) if others else None
 
 
 def _detail(outline: Outline, topic: str) -> Detail:
     def time_at(offset: int | None) -> Time:
         return None if offset is None else decode_head(outline.entries[offset]).time
 
-    census, seqs = outline.census(), outline.having(REVISES)[-_REVISIONS:]
-    latest = [seqs[at] for at in reversed(not_superseded(outline.gists(seqs, _REVISIONS) or []))]
-    figures: list[Figure] = [
-        {"from": change.was, "to": change.now, "counts": change.counts, "sentence": telling(entry, position)}
-        for entry, position in outline.sentences(latest)
-        for change in entry.scored_rows[position].changes
-    ]
-    first, last = time_at(census.earliest), time_at(census.latest)
+    census = outline.census()
     return Detail(
         **_summary(outline, topic, census, MANY_SOURCES),
-        first_time=first,
-        last_time=last,
-        figures=figures[:FIGURES],
+        first_time=time_at(census.earliest),
+        last_time=time_at(census.latest),
+        figures=[_figure(outline, *each) for each in islice(_counts(outline), FIGURES)],
     )
+
+
+def _counts(outline: Outline) -> Iterator[tuple[Telling, Reading]]:
+    """Each value once, the latest first, with the first sentence that gave it."""
+    ledger, seen = outline.ledger, set[object]()
+    current = (told for told in map(ledger.current, ledger.things()) if told[0][1].figure)
+    for told in sorted(current, key=lambda told: (-told[0][0].seq, told[0][1].thing)):
+        telling, reading = told[0]
+        is_key = reading.rank > 0 or (
+            0 < reading.fate <= _OF_PEOPLE and any(each.worth >= _KEY for each, _ in told)
+        )
+        if (
+            is_key
+            and (name := (telling.seq if not reading.fate else reading.fate, reading.value or reading.figure))
+            not in seen
+        ):
+            seen.add(name)
+            yield telling, reading
+
+
+def _figure(outline: Outline, telling: Telling, reading: Reading) -> Figure:
+    cited = outline.cite(telling.seq)
+    changes = cited.row.changes if isinstance(cited.row, ScoredRow) else ()
+    lower = (
+        each for _, each in outline.ledger.readings_of(reading.thing) if 0 <= each.rank <= reading.rank - 1
+    )
+    earlier = chain(
+        (each.was for each in changes if each.now == reading.figure), (each.figure for each in lower)
+    )
+    return {
+        "from": next(earlier, None) if reading.rank > 0 else None,
+        "to": reading.figure or "",
+        "counts": reading.counts,
+        "outlet": cited.entry.outlet,
+        "time": cited.entry.time,
+        "sentence": telling_of(cited),
+    }
 
 
 def _iso(milliseconds: int) -> str | None:

@@ -16,7 +16,7 @@ COLUMNS = (
     *("topic", "seq", "text", "score", "novel", "kind", "changes", "new_terms"),
     *("closest_text", "closest_similarity", "closest_doc_id", "source", "url", "time", "doc_id", "index"),
     *("doc_length", "doc_score", "lang", "id", "op", "score_id", "fact_id", "closest_score_id", "model"),
-    *("meta", "importance", "standalone", "revises_text", "revises_doc_id", "revises_score_id"),
+    *("meta", "importance", "standalone", "revises_text", "revises_doc_id", "revises_score_id", "outlet"),
 )
 HEADER = f"\ufeff{','.join(COLUMNS)}\r\n".encode()  # without that mark, Excel does not take it for UTF-8
 

@@ -15,7 +15,6 @@ from newsieve.queries.steps import T, finish
 from newsieve.runtime.gc_pause import collector_paused
 from newsieve.stage import Input, Onward, Output, Result, Stage
 from newsieve.state.history import Write
-from newsieve.state.outputs import sentence_scores
 from newsieve.state.topic_cache import TopicCache
 from newsieve.stories.stage import StoriesStage
 
@@ -117,9 +116,7 @@ class LocalRuntime:
                         outputs.append(merge)
                     for result in self._novelty.run(run):
                         for answer in result.answers:
-                            outputs += (
-                                answer.outputs() if documents else sentence_scores(answer.topic, answer.entry)
-                            )
+                            outputs += answer.outputs() if documents else answer.sentences()
                             if stories:
                                 outputs += answer.story_events()
         if has_erased:

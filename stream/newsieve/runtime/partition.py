@@ -18,6 +18,7 @@ from newsieve.state.changelog import ENTRY, MARKER, PROBE
 from newsieve.state.checkpoints import ErasureCause
 from newsieve.state.formats import decode, decode_marker
 from newsieve.state.journal import Journal
+from newsieve.state.versions import kept_in
 from newsieve.text.terms import Sentence
 
 
@@ -187,10 +188,11 @@ class Turn:
             elif stored.kind in (ENTRY, PROBE):
                 if stored.offset == offset:
                     self._expire(offset)
-                if entry := self._journal.replay(stored):
+                if taken := self._journal.replay(stored):
                     if stored.kind == ENTRY:
                         self._stage.drop(self._source, stored.topic)
-                    replayed = Answer(offset, stored.topic, entry) if stored.offset == offset else None
+                    answer = Answer(offset, stored.topic, taken[0], kept=taken[1])
+                    replayed = answer if stored.offset == offset else None
         return replayed
 
     def _answer_again(self, arrival: Arrival) -> None:
@@ -200,7 +202,7 @@ class Turn:
             history = self._journal.store.histories[event.topic]
             if stored := history.get(offset := self._base + record.offset):
                 self.outcome.counts["replayed"] += 1
-                answer = Answer(offset, event.topic, decode(stored))
+                answer = Answer(offset, event.topic, entry := decode(stored), kept=kept_in(history, entry))
                 self.outcome.replies.append(Reply(answer, headers, record.timestamp))
 
     def _is_wanted(self, origin: Origin | None) -> bool:

@@ -10,6 +10,7 @@ from datetime import datetime
 from urllib.parse import urljoin
 
 from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, check_language
+from newsieve.contract.outlets import site_of
 from newsieve.errors import EventError
 from newsieve.sources.dates import iso
 from newsieve.sources.source import Line, entry_line, too_large
@@ -29,7 +30,8 @@ class Entry:
     written_time: str | None
     time: datetime | None
     language: str | None
-    outlet: str | None = None  # where an aggregator took it from
+    source: str | None = None  # where an aggregator took it from
+    home: str | None = None  # an address there
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,18 @@ class Feed:
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
         is_guid = entry.link == entry.name and "/" not in entry.name  # which RSS takes for a link
+        url = None if is_guid else _absolute(entry.link, self.link)
+        # An aggregator that gives only an outlet's name leaves that to say who it is.
+        homes = [entry.home] if entry.source else [entry.home, url, self.link]
         fields = article_fields(
             doc_id=f"{scope} {entry.name}",
-            title=without_site(entry.title, entry.outlet),
+            title=without_site(entry.title, entry.source),
             body=tidy_body(entry.body, entry.title, entry.link),
             time=iso(entry.time) if entry.time else entry.written_time,
             lang=language_tag(entry.language) or language_tag(self.language),
-            source=visible(entry.outlet or self.title or ""),
-            url=None if is_guid else _absolute(entry.link, self.link),
+            source=visible(entry.source or self.title or ""),
+            url=url,
+            outlet=next(filter(None, map(site_of, homes)), None),
         )
         return entry_line(number, fields)
 

@@ -104,8 +104,15 @@ def _entry(name: str, entry: Any) -> Entry:
         written_time=string(entry, "published", "updated"),
         time=_time(entry, "published") or _time(entry, "updated"),
         language=next(filter(None, (string(detail, "language") for detail in details)), None),
-        outlet=next((string(source, "title") for source in _parts(entry, "source")), None),
+        source=next((string(source, "title") for source in _parts(entry, "source")), None),
+        home=_home(entry),
     )
+
+
+def _home(entry: Any) -> str | None:
+    """An address of the outlet that an aggregator names, or of the page behind a feed service's link."""
+    named = (string(source, "href", "link") for source in _parts(entry, "source"))
+    return next(filter(None, named), None) or string(entry, "feedburner_origlink")
 
 
 def _parts(element: Any, key: str) -> list[dict[str, Any]]:

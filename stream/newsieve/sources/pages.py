@@ -6,6 +6,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from newsieve.contract.outlets import site_of
 from newsieve.errors import InputError
 from newsieve.sources.articles import article_fields, digest, language_tag
 from newsieve.sources.dates import iso, read_time
@@ -42,6 +43,7 @@ def read_page(content: bytes) -> Line:
         lang=next(filter(None, (language_tag(_attribute(page, *place)) for place in _LANGUAGES)), None),
         source=found.sitename or found.hostname,
         url=found.url,
+        outlet=site_of(found.url),
     )
     return entry_line(1, fields)._replace(unit="article")
 

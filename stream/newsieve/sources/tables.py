@@ -30,7 +30,7 @@ _COLUMNS = frozenset(
 )
 # Read if they fit, and never a reason to refuse a file.
 _LABEL_COLUMNS = "label", "tells", "facts", "figure", "alone", "key", "change", "story"
-_READ_COLUMNS = _COLUMNS | {"source", "url", *_LABEL_COLUMNS}
+_READ_COLUMNS = _COLUMNS | {"source", "url", "outlet", *_LABEL_COLUMNS}
 _SEPARATORS = ",;\t|"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 

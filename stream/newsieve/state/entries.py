@@ -4,15 +4,17 @@ Each is stored as an array of its fields, so their order is a released format. A
 new format number and its upgrade in `formats.py`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Final, Literal, cast
 
 from msgspec import Struct, field
 
-from newsieve.contract.events import Op
+from newsieve.contract.events import MAX_ARTICLE_SENTENCES, Op
 from newsieve.contract.outputs import Kind
 
-FORMAT: Final = 5
+FORMAT: Final = 6
+_KEPT = 0x1000  # past any row's position
+POINTS = 10_000  # in a score of 1
 NEWS = 0.5  # the score above which a sentence is `new`, an `update` or a `denial`, whatever the threshold
 
 
@@ -45,8 +47,26 @@ class RevisedSentence(Struct, array_like=True, gc=False):
     url: str | None
 
 
+class Reading(Struct, array_like=True, gc=False):
+    """What a sentence says of something that can change, such as a toll, or whether the water is safe.
+
+    The readings of one thing that have the highest rank stand, and those below are superseded.
+    """
+
+    thing: str
+    rank: float
+    first: str | None = None  # a fact that told the thing at rank 0, before it was known to change
+    figure: str | None = None  # as this sentence writes it
+    counts: str | None = None
+    value: float = 0.0
+    fate: int = 0  # its number in text/lang/fates.py, if it is a toll
+
+
 class StoredDevelopment(Struct, array_like=True, gc=False):
-    """`doc_id`, `source` and `url` are those of `text`."""
+    """`doc_id`, `source`, `url`, and the fields from `seq` to `meta`, are those of `text`.
+
+    One that a retraction has withdrawn keeps only `fact_id` and `seq`, so that it does not fire again.
+    """
 
     text: str = ""
     doc_id: str | None = None
@@ -57,9 +77,14 @@ class StoredDevelopment(Struct, array_like=True, gc=False):
     sources: Sequence[str] = ()
     supersedes: str | None = None
     superseded_by: str | None = None
-
-
-WITHDRAWN = StoredDevelopment()  # by a retraction. It holds nothing, and keeps its fact from firing again.
+    fact_id: str | None = None  # if not that of the sentence that holds it
+    seq: int | None = None
+    importance: float | None = None
+    outlet: str | None = None
+    lang: str | None = None
+    meta: dict[str, Any] | None = None
+    headline: str | None = None
+    headline_doc_id: str | None = None
 
 
 class Row(Struct, array_like=True, gc=False):
@@ -94,6 +119,9 @@ class ScoredRow(Row, kw_only=True):
     importance: float | None = None
     standalone: float | None = None
     revises: RevisedSentence | None = None
+    readings: Sequence[Reading] = ()
+    confirms: Sequence[str] = ()  # other facts that it tells too
+    is_stand_in: bool = False  # every earlier telling of its fact had been withdrawn
 
     @property
     def supersedes(self) -> str | None:
@@ -108,7 +136,7 @@ class ScoredRow(Row, kw_only=True):
     @property
     def fired(self) -> StoredDevelopment | None:
         """Its development, unless that is withdrawn."""
-        return None if self.development is None or self.development == WITHDRAWN else self.development
+        return self.development if self.development and self.development.text else None
 
 
 class Tally(Struct, array_like=True, frozen=True, gc=False):
@@ -120,6 +148,17 @@ class Tally(Struct, array_like=True, frozen=True, gc=False):
     best: int = -1
     best_seq: int = 0
 
+    def counting(self, row: ScoredRow, seq: int) -> "Tally":
+        points = int(row.score * POINTS + 0.5)
+        best, best_seq = (points, seq) if points > self.best else (self.best, self.best_seq)
+        return Tally(
+            self.sentences + 1, self.novel_sentences + row.novel, self.total + points, best, best_seq
+        )
+
+    @property
+    def mean(self) -> float:
+        return round(self.total / self.sentences) / POINTS
+
 
 class ArticleScore(Struct, array_like=True, gc=False):
     score: float
@@ -127,13 +166,14 @@ class ArticleScore(Struct, array_like=True, gc=False):
     top_sentence: str | None
     sentences: int
     novel_sentences: int
+    duplicate_of: str | None = None
 
 
 class Erasure(Struct):
     """What a retraction takes from its topic, by ids alone."""
 
     score_ids: list[str] = field(default_factory=list)  # the article's sentences
-    figures: list[str] = field(default_factory=list)  # updates of a figure that it alone had given
+    figures: list[str] = field(default_factory=list)  # updates of a figure that it had given
     developments: list[str] = field(default_factory=list)  # sentences that fired a fact with its help
     closed: list[str] = field(default_factory=list)  # facts that may not fire again
 
@@ -152,7 +192,7 @@ class Entry(Struct, array_like=True, kw_only=True, tag=FORMAT):
     meta: dict[str, Any] | None
     model: str
     clock: int  # the journal's, when the event arrived
-    seq: int  # of the first sentence
+    seq: int  # of the first row. Only stored sentences count, and `wire_seq` is what outputs call so.
     # After this event the topic retains sentences from seq `floor`, and entries from offset `keep`.
     floor: int
     keep: int
@@ -164,12 +204,37 @@ class Entry(Struct, array_like=True, kw_only=True, tag=FORMAT):
     merged_into: str | None = None
     erasure: Erasure | None = None  # of a `retract`
     barred: Sequence[str] = ()  # retracted articles that may not come back, while this entry is retained
+    outlet: str | None = None
+    merged_from: str | None = None  # the absorbed story that has already published its scores
+    # A revision does not store again the sentences that it keeps. If it keeps any, this lists all of its
+    # sentences, as runs of a first seq and a count.
+    version: Sequence[tuple[int, int]] = ()
+    kept_before: int = 0  # such sentences in the topic so far
+    is_stale: bool = False  # it is an earlier version of its article than one that came before
+    drops: Sequence[int] | None = None  # the seqs whose tellings it withdraws; None before format 6
     rows: list[Row] = field(default_factory=list)  # stays last: each is stored on a line of its own
 
     @property
-    def teller(self) -> str | None:
-        """Its source, as a development counts them."""
-        return self.source or self.doc_id
+    def wire_seq(self) -> int:
+        """The `seq` of its first output."""
+        return self.seq + self.kept_before
+
+    @property
+    def kept(self) -> int:
+        return (
+            sum(max(min(count, self.seq - first), 0) for first, count in self.version) if self.version else 0
+        )
+
+    def seqs(self) -> Iterator[int]:
+        """Of all its sentences, in the event's order. Those below `seq` are kept."""
+        for first, count in self.version or [(self.seq, self.doc_length or 0 if self.is_article else 1)]:
+            yield from range(first, first + count)
+
+    def places(self) -> Sequence[int]:
+        """Where each row stood in its event."""
+        if self.version:
+            return [place for place, seq in enumerate(self.seqs()) if seq >= self.seq]
+        return range(MAX_ARTICLE_SENTENCES)
 
     @property
     def is_scored(self) -> bool:
@@ -183,5 +248,24 @@ class Entry(Struct, array_like=True, kw_only=True, tag=FORMAT):
     def score_id(self, position: int) -> str:
         return f"{self.token}{position:04x}"
 
+    def kept_id(self, place: int) -> str:
+        """The `score_id` of a sentence that it keeps."""
+        return self.score_id(_KEPT + place)
+
+    def score_ids(self) -> list[str]:
+        """Of all its sentences."""
+        seqs = enumerate(self.seqs())
+        return [
+            self.kept_id(place) if seq < self.seq else self.score_id(seq - self.seq) for place, seq in seqs
+        ]
+
     def fact_id(self, position: int) -> str | None:
         return self.rows[position].fact_id(self.score_id(position))
+
+
+class Cited(Struct, gc=False):
+    """A sentence that was looked up. It is not stored."""
+
+    entry: Entry  # perhaps without its rows
+    position: int
+    row: Row

@@ -4,7 +4,7 @@ Every value is a JSON array that starts with its format. An entry goes on with a
 a story in binary. "Record format" in docs/architecture.md describes them, and tests/upgrades keeps each.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -13,6 +13,7 @@ from cramjam import zstd
 from msgspec.json import Decoder, Encoder
 from msgspec.structs import asdict, astuple, replace
 
+from newsieve.contract.outlets import outlet_of
 from newsieve.errors import JournalError
 from newsieve.state import checkpoints, entries, story_entries
 from newsieve.state.checkpoints import Checkpoint, Marker
@@ -52,6 +53,25 @@ def _without_counts(row: Fields) -> Fields:
     return [*start, [change[:2] for change in changes], related, development]
 
 
+def _with_readings(row: Fields, own: str) -> Fields:
+    """Older models were often wrong about an update. One stands in another's place if it adds little."""
+    new_terms, kind, changes, related = row[3], *row[6:9]
+    words = [term for term in new_terms if not any(term in change[1] for change in changes)]
+    is_sure = len(words) <= _FEW_WORDS and not any(word[:1].isupper() for word in words)
+    if kind not in ("update", "denial") or not (related and is_sure):
+        return row
+    said = [change[1:] for change in changes] or [[]]
+    readings = [[f"{own}.{number}", 1, related, *each] for number, each in enumerate(said)]
+    return [*row, *[None] * (_FIELDS_IN_5 - len(row)), readings]
+
+
+def _without_readings(row: Fields) -> Fields:
+    if development := row[9]:
+        row[9] = development[:9] if development[0] else []
+    return row[:_FIELDS_IN_5]
+
+
+_FEW_WORDS, _FIELDS_IN_5 = 3, 13
 _UPGRADES = {
     # 2 added sources, links, kinds, changes and a repeat's fact
     1: _Upgrade(_with_kinds, _without_kinds),
@@ -61,6 +81,8 @@ _UPGRADES = {
     3: _Upgrade(lambda row, _: row, lambda row: row),
     # 5 added `importance`, `standalone`, `revises` and what a changed figure counts
     4: _Upgrade(lambda row, _: row, _without_counts),
+    # 6 added outlets, readings, what a revision keeps and drops, and more of a development
+    5: _Upgrade(_with_readings, _without_readings),
 }
 _STORIES_FORMATS = "stories 1", story_entries.FORMAT  # 2 added retractions, and `Placement.earlier`
 
@@ -118,7 +140,9 @@ def decode_head(encoded: bytes) -> Entry:
     if (head := _first_line(encoded)).startswith(_PRESENT):
         return _HEAD.decode(head)
     check_format(head)
-    return msgspec.convert([entries.FORMAT, *orjson.loads(head)[1:]], Entry)
+    entry = msgspec.convert([entries.FORMAT, *orjson.loads(head)[1:]], Entry)
+    entry.outlet = outlet_of(None, entry.source, entry.doc_id)
+    return entry
 
 
 def decode_row(head: bytes, entry: Entry, line: bytes, position: int) -> Row:
@@ -133,15 +157,17 @@ def decode_row(head: bytes, entry: Entry, line: bytes, position: int) -> Row:
     return msgspec.convert(row, ScoredRow)
 
 
-def with_rows(encoded: bytes, rows: Mapping[int, ScoredRow]) -> bytes:
-    """An entry with rows that a retraction has cut down, by position.
+def cut_down(encoded: bytes, entry: Entry, positions: Iterable[int]) -> bytes:
+    """An entry once a retraction has taken something from these of its rows, or from its head.
 
     It keeps its format, so that it cannot grow: one that shrank again would take back a changelog key that it
     had given up, and that a frozen worker may yet delete.
     """
+    if encoded.startswith(_PRESENT):
+        return encode(entry)
     head, *lines = encoded.split(b"\n")
-    for position, row in rows.items():
-        line = _encode_row(row)
+    for position in positions:
+        line = _encode(entry.rows[position])
         for older in reversed(range(_number_of(head), entries.FORMAT)):
             line = orjson.dumps(_UPGRADES[older].undo(orjson.loads(line)))
         lines[position] = line
@@ -157,8 +183,8 @@ def is_retraction(encoded: bytes) -> bool:
 
 
 def _encode_row(row: Row) -> bytes:
-    if isinstance(row, ScoredRow) and row.development and not row.fired:
-        row = replace(row, development=())
+    if isinstance(row, ScoredRow) and (fired := row.development) and fired.meta:
+        row = replace(row, development=replace(fired, meta=_as_on_the_wire(fired.meta)))
     return _encode(row)
 
 

@@ -1,5 +1,6 @@
 """One partition's state. Every change goes to its store, and into the queue for its changelog."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from newsieve.state.changelog import (
@@ -16,9 +17,10 @@ from newsieve.state.checkpoints import Checkpoint, ErasureCause, Marker
 from newsieve.state.entries import Entry
 from newsieve.state.formats import decode, decode_marker, head_of, seqs_in
 from newsieve.state.history import END, Write
-from newsieve.state.retraction import redacted
+from newsieve.state.retraction import Mentions, redacted
 from newsieve.state.store.database import DamageError
 from newsieve.state.store.store import Store
+from newsieve.state.versions import Kept, kept_in
 
 _REWRITTEN = -1  # the rank of a retired key that is to get a new value, ahead of any deletion
 
@@ -35,6 +37,9 @@ class Journal:
         self._changes: list[tuple[bytes, bytes]] = []
         self._unclaimed: set[bytes] = set()  # keys from `take_written` that have not been taken up
         self._next_written: int | None = None  # looked up when needed
+        self._mentions = defaultdict[str, Mentions](
+            Mentions
+        )  # of topics whose retractions are being replayed
         self._expiry = 0  # no topic expires until the clock passes this
 
     def apply(self, writes: Iterable[Write], now: int) -> None:
@@ -87,8 +92,8 @@ class Journal:
             self._log(stored)
             self.store.has_erased = True
 
-    def redact(self, topic: str, retractions: Sequence[Entry]) -> None:
-        for offset, value in list(redacted(self.store.histories[topic].items(), retractions)):
+    def redact(self, topic: str, retractions: Sequence[Entry], entries: Iterable[tuple[int, bytes]]) -> None:
+        for offset, value in list(redacted(entries, retractions)):
             self._rewrite(Stored(offset, ENTRY, topic, value))
 
     def _rewrite(self, new: Stored) -> None:
@@ -140,23 +145,25 @@ class Journal:
         self._next_written = None
         return sorted(assemble(taken), key=lambda stored: (stored.offset, stored.kind != MARKER))
 
-    def replay(self, stored: Stored) -> Entry | None:
+    def replay(self, stored: Stored) -> tuple[Entry, Kept] | None:
         """Take up an entry or a probe's answer, unless it does not follow on from the topic as it stands."""
         entry, histories = decode(stored.value), self.store.histories
         if stored.kind == PROBE:
-            return entry
+            return entry, {}
         next_seq = 0
         if (last := histories.last_offset(stored.topic)) is not None:
             latest = histories[stored.topic][last]
             next_seq = head_of(latest).seq + seqs_in(latest)
         if entry.seq != next_seq or last == stored.offset:
             return None
+        kept = kept_in(history := histories[stored.topic], entry)
         histories.put([(stored.topic, stored.offset, stored.value)])
         self._unclaimed.difference_update(stored.all_keys())
         self.trim(stored.topic, entry.keep)
         if entry.op == "retract":
-            self.redact(stored.topic, [entry])
-        return entry
+            mentions = self._mentions[stored.topic].catch_up(history)
+            self.redact(stored.topic, [entry], mentions.touched_by(history, entry))
+        return entry, kept
 
     # Checkpoints
 
@@ -170,6 +177,7 @@ class Journal:
 
     def log_checkpoint(self) -> None:
         store, stored = self.store, stored_checkpoint(self.checkpoint)
+        self._mentions.clear()
         new = dict(stored.pieces())
         self.retire({item.key for item in store.checkpoints} - new.keys())
         store.checkpoints.clear()

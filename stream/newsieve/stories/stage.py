@@ -123,10 +123,7 @@ class StoriesStage:
         if choice.absorbed:
             gained = _articles_of(state, choice.absorbed)
             writes += _moving(state, gained, choice.absorbed, event.topic, given)
-            seeds = [
-                replace(parse_event(orjson.loads(kept.event)), topic=event.topic, op="seed")
-                for kept in gained
-            ]
+            seeds = [_handed_on(kept, choice.absorbed, event.topic) for kept in gained]
             score_id = _digest([source, offset, choice.absorbed], 14)
             merge = Merge(type="merge", score_id=score_id, topic=choice.absorbed, into=event.topic)
             onward, counts["merged"] = Onward(offset, [*seeds, event], merge), 1
@@ -196,6 +193,12 @@ def _articles_of(state: State, topic: str) -> list[KeptArticle]:
     return [
         kept for _, value in _history(state, topic).items() for kept in unpack(decode_story(value).articles)
     ]
+
+
+def _handed_on(kept: KeptArticle, absorbed: str, into: str) -> Event:
+    """The survivor takes its facts too, unless it was only a seed."""
+    event = parse_event(orjson.loads(kept.event))
+    return replace(event, topic=into, op="seed", merged_from=absorbed if event.op == "score" else None)
 
 
 def _moving(

@@ -35,14 +35,15 @@ NEWLINE = 10
 
 
 @entry_point
-def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, int]:
-    """Fill `terms`. Returns the counts of terms and of words, and the signature."""
+def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, int, int]:
+    """Fill `terms`. Returns the counts of terms and of words, the signature, and every flag that occurs."""
     fields = np.frombuffer(packed, np.int32)
-    count = words = pending = signature = last_term_leaves = following = previous = handed = long(0)
+    count = words = pending = signature = last_term_leaves = following = previous = handed = every = long(0)
     has_balked = False
     while following < len(fields):
         at, following = following, following + fields[following + SIZE]
         flags, leaves = long(fields[at + TOKEN_FLAGS]), long(fields[at + LEAVES])
+        every |= flags
         if not flags & BREAK:
             words += 1
             signature = (signature ^ signature >> 29 ^ fields[at + WORD_KEY]) * 0x2545F4914F6CDD1D
@@ -72,7 +73,7 @@ def mark_terms(packed: bytes, is_cut: bool, terms: IntTable) -> tuple[int, int, 
         _negate_backwards(terms, count)
     if count and is_cut:
         terms[count - 1, MARKS] |= CUT
-    return count, words, signature >> 8
+    return count, words, signature >> 8, every
 
 
 @inner

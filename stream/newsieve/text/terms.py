@@ -43,6 +43,7 @@ class Sentence:
     rows: Ints  # one for each term, with the columns in marking.py
     words: int  # stop words included
     signature: int  # equal for sentences with the same words in the same order, stop words included
+    flags: int  # of all its tokens together
     placing: Placing
     language: str
     boilerplate: float = 0.0  # the chance that it is, once a model has said
@@ -98,13 +99,13 @@ def read_sentence(
     dialect = _DIALECTS[lang]
     packed = join_numbers(b"".join(map(_LEXICONS[dialect].__getitem__, text.split())))
     rows = np.empty((len(packed) // SMALLEST, 5), np.int32)
-    count, words, signature = mark_terms(packed, "..." in text[-6:] or "…" in text[-4:], rows)
+    count, words, signature, flags = mark_terms(packed, "..." in text[-6:] or "…" in text[-4:], rows)
     placing = (
         crc32(doc_id.encode()) >> 1 | 1 if doc_id else 0,
         -1 if index is None else index,
         doc_length or 0,
     )
-    return Sentence(visible, packed, rows[:count], words, signature, placing, dialect[0])
+    return Sentence(visible, packed, rows[:count], words, signature, flags, placing, dialect[0])
 
 
 def term_keys(text: str, lang: str) -> set[int]:

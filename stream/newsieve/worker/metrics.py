@@ -185,8 +185,8 @@ class Metrics:
         rows = [
             row
             for answer, _, _ in outcome.replies
-            if answer.entry.op == "score" and not answer.is_redelivery
-            for row in answer.entry.scored_rows
+            if answer.entry.op == "score" and not (answer.is_redelivery or answer.entry.merged_from)
+            for row in (*answer.entry.scored_rows, *(answer.kept or {}).values())
         ]
         self._scores.observe([row.score for row in rows])
         self._sentences.inc(len(rows))

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 # Other releases read these by their place, so add only at the end.
 _SHARED = (
     *("model", "threshold", "lang", "topic_sentences", "idle_days", "trust_publisher_time", "forward"),
-    *("story_breadth", "alert_sources"),
+    *("story_breadth", "alert_sources", "alert_importance"),
 )
 
 

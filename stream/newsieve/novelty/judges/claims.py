@@ -25,6 +25,10 @@ RETELLS, DENIES, JUNK = 0.615, 0.75, 0.5
 REPLACES_TOLL, REPLACES = 0.33, 0.7
 _TOLL = [Changes.columns.index(name) for name in ("is_dead", "is_injured")]
 _MATTER = [Sources.columns.index(name) for name in ("swapped", "opening_dropped", "before_denial_held")]
+_LINK = [
+    Sources.columns.index(name)
+    for name in "back numbers_added numbers_dropped names_added names_dropped negated its_negated".split()
+]
 _PLAINLY_RETOLD = 0.75  # the share of its terms that the closest must hold, for a model that judges no pairs
 
 
@@ -44,8 +48,11 @@ def verdicts_from(
     sources, changes = recipe.slots(Sources, features), recipe.slots(Changes, features)
     for row in np.flatnonzero(chances["junk"] > JUNK).tolist():
         verdicts[row].is_junk = True
-    for row, chance, (back,) in _above(chances["retells"], RETELLS, sources[..., : Sources.pointers]):
-        verdicts[row].retells = (*verdicts[row].retells, (measured[row].seq - back, chance))
+    for row, chance, (back, *differences) in _above(chances["retells"], RETELLS, sources[..., _LINK]):
+        verdict, seq = verdicts[row], measured[row].seq - back
+        verdict.retells = (*verdict.retells, (seq, chance))
+        if not (all(differences[:2]) or all(differences[2:4]) or any(differences[4:])):
+            verdict.confirms = (*verdict.confirms, seq)
     for row, _, (back,) in _above(
         chances["denies"] * _is_same_matter(sources), DENIES, sources[..., : Sources.pointers]
     ):
@@ -69,7 +76,10 @@ def _above(chances: Floats, bar: float | Floats, pointers: Floats) -> Iterator[t
     order = np.argsort(-chances[rows, slots], kind="stable")
     rows, slots = rows[order], slots[order]
     return zip(
-        rows.tolist(), chances[rows, slots].tolist(), pointers[rows, slots].astype(int).tolist(), strict=True
+        rows.tolist(),
+        chances[rows, slots].tolist(),
+        np.ceil(pointers[rows, slots]).astype(int).tolist(),
+        strict=True,
     )
 
 

@@ -56,6 +56,7 @@ class Verdict(Struct, gc=False):
     standalone: float | None = None  # the chance that it can be quoted alone
     is_junk: bool = False
     retells: Sequence[tuple[int, float]] = ()  # the seq of each sentence that it may, and the chance
+    confirms: Sequence[int] = ()  # those of them with which it swaps no name or number
     changes: Sequence[Replaced] = ()  # the surest first
     denies: int | None = None  # a seq
 

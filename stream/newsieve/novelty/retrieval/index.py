@@ -36,8 +36,8 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 # for none. COUNT is how many times the term has occurred so far.
 PREVIOUS, SENTENCE, COUNT = range(4, 7)
 # A sentence's columns: where its terms and its figures start; the bits of its signature that its key lacks;
-# its `placing`; its `keyness`, in thousandths; and how many stop words it has.
-START, FIGURES, SIGNATURE, ARTICLE, PLACE, KEYNESS, STOPS = range(7)
+# its `placing`; its `keyness`, in thousandths; how many stop words it has; and its key in the table.
+START, FIGURES, SIGNATURE, ARTICLE, PLACE, KEYNESS, STOPS, OWN_KEY = range(8)
 # The rows of `centres`, which are sums of meanings: of all sentences, and of those that open their articles.
 ALL, LEADS = range(2)
 LEAD = 2  # the last place that opens an article
@@ -75,7 +75,7 @@ class Index:
     def __init__(self) -> None:
         self.arrays = Arrays(
             np.empty((32, 7), np.int32, order="F"),
-            np.zeros((8, 7), np.int32),
+            np.zeros((8, 8), np.int32),
             np.zeros((128, 2), np.int32),
             np.empty((4, FIGURE_COLUMNS), np.int32),
             np.empty((4, DIMENSIONS), np.int8),
@@ -114,11 +114,9 @@ class Index:
 
     def evict(self, count: int) -> None:
         """Drop the oldest sentences. Those that stay are numbered from 0 again."""
-        terms, sentences, table, figures, profiles, meanings, centres = self.arrays
+        terms, sentences, table, figures, profiles, meanings, _ = self.arrays
         dropped = sentences[count, :SIGNATURE].copy()
-        places = sentences[:count, PLACE]
-        centres[ALL] -= meanings[:count].sum(axis=0, dtype=np.int32)
-        centres[LEADS] -= meanings[:count][(places >= 0) & (places <= LEAD)].sum(axis=0, dtype=np.int32)
+        self._leave_centres(slice(count))
         self.count -= count
         _shift(sentences, count, self.count + 1)
         sentences[: self.count + 1, :SIGNATURE] -= dropped
@@ -129,6 +127,32 @@ class Index:
         _shift(meanings, count, self.count)
         figures[: kept[FIGURES], TERM] -= dropped[START]
         self.arrays = self.arrays._replace(table=self._rehashed(len(table), int(dropped[START])))
+
+    def blank(self, numbers: list[int]) -> None:
+        """Leave these sentences as if they had come with no terms and no place."""
+        terms, sentences, table, figures, profiles, meanings, _ = self.arrays
+        self._leave_centres(numbers)
+        is_kept = np.ones(self.count, np.bool_)
+        is_kept[numbers] = False
+        sizes = np.diff(sentences[: self.count + 1, :SIGNATURE], axis=0)
+        kept_terms, kept_figures = (
+            np.flatnonzero(is_kept.repeat(sizes[:, each])) for each in (START, FIGURES)
+        )
+        for column in terms.T:
+            column[: len(kept_terms)] = column[kept_terms]
+        for array in (figures, profiles):
+            array[: len(kept_figures)] = array[kept_figures]
+        figures[: len(kept_figures), TERM] = kept_terms.searchsorted(figures[: len(kept_figures), TERM])
+        sentences[1 : self.count + 1, :SIGNATURE] = (sizes * is_kept[:, None]).cumsum(axis=0)
+        sentences[numbers, SIGNATURE:], meanings[numbers], table[:] = 0, 0, 0
+        sentences[numbers, PLACE] = -1
+        self.filled = _link_again(terms, sentences, table, len(kept_terms))
+
+    def _leave_centres(self, numbers: slice | list[int]) -> None:
+        meanings, centres = self.arrays.meanings[numbers], self.arrays.centres
+        places = self.arrays.sentences[numbers, PLACE]
+        centres[ALL] -= meanings.sum(axis=0, dtype=np.int32)
+        centres[LEADS] -= meanings[(places >= 0) & (places <= LEAD)].sum(axis=0, dtype=np.int32)
 
     def _rehashed(self, slots: int, dropped: int) -> Ints:
         table = np.zeros((slots, 2), np.int32)
@@ -258,16 +282,13 @@ def append(index: Arrays, number: int, given: Given) -> int:
     terms, sentences, rows, figures = index.terms, index.sentences, given.rows, given.figures
     start, first = sentences[number, START], sentences[number, FIGURES]
     filled = long(0)
+    sentences[number, OWN_KEY] = sentence_key(given.signature) if len(rows) else 0
     for i in range(len(rows)):
-        at, key = long(start + i), long(rows[i, KEY])
+        at = long(start + i)
         for column in (KEY, FLAGS, PAYLOAD, MARKS):
             terms[at, column] = rows[i, column]
         terms[at, SENTENCE] = number
-        terms[at, PREVIOUS] = put(index.table, key, at)
-        _count(terms, at)
-        other = pair_key(long(rows[i - 1, KEY]), key) if i else sentence_key(given.signature)
-        filled += terms[at, PREVIOUS] < 0
-        filled += put(index.table, other, at) < 0
+        filled += _link(terms, sentences, index.table, at)
     for f in range(len(figures)):
         for column in range(FIGURE_COLUMNS):
             index.figures[first + f, column] = figures[f, column]
@@ -287,6 +308,27 @@ def append(index: Arrays, number: int, given: Given) -> int:
     sentences[number, ARTICLE], sentences[number, PLACE] = article, place
     sentences[number, STOPS] = given.words - len(rows)
     sentences[number + 1, START], sentences[number + 1, FIGURES] = start + len(rows), first + len(figures)
+    return filled
+
+
+@inner
+def _link(terms: Ints, sentences: Ints, table: Ints, at: int) -> int:
+    """Make a term the latest of its chain. Returns how many slots of the table that filled."""
+    key, number = long(terms[at, KEY]), terms[at, SENTENCE]
+    terms[at, PREVIOUS] = put(table, key, at)
+    _count(terms, at)
+    other = long(sentences[number, OWN_KEY])
+    if at > sentences[number, START]:
+        other = pair_key(long(terms[at - 1, KEY]), key)
+    return long(terms[at, PREVIOUS] < 0) + long(put(table, other, at) < 0)
+
+
+@entry_point
+def _link_again(terms: IntColumns, sentences: IntTable, table: IntTable, length: int) -> int:
+    """Into an empty table."""
+    filled = long(0)
+    for at in range(length):
+        filled += _link(terms, sentences, table, long(at))
     return filled
 
 

@@ -1,11 +1,28 @@
 """What a figure counts: the word for the things counted, and the word for what befell them."""
 
-from newsieve.compiled import Ints, inner, long
+from newsieve.compiled import IntRow, Ints, IntTable, entry_point, inner, long
+from newsieve.text.lang.fates import LAST_BEFALLEN
 from newsieve.text.marking import FLAGS, MARKS
-from newsieve.text.tokens import AFTER_STOP, FATE, FATE_SHIFT, NAMES_NUMBER, NEGATION, NEW_CLAUSE, NUMBER, TO
+from newsieve.text.tokens import (
+    AFTER_STOP,
+    FATE,
+    FATE_SHIFT,
+    IN_NAME,
+    MONTH,
+    NAMES_NUMBER,
+    NEGATION,
+    NEW_CLAUSE,
+    NUMBER,
+    OLD,
+    ORDINAL,
+    TO,
+    UNIT,
+)
 
 NONE = -1
 _NO_NOUN = NUMBER | NEGATION | AFTER_STOP
+_NO_TOLL = UNIT | MONTH | OLD  # after a number
+_RUN = 8  # numbers in a row, past which no more are looked at
 _AFTER, _BEFORE = 5, 9  # terms, within which a fate is surely the figure's
 
 
@@ -28,9 +45,9 @@ def noun_after(rows: Ints, at: int) -> int:
 def is_no_count(rows: Ints, at: int) -> bool:
     """Whether a figure is an age, a phone number, a caption's counter or the like, by the words before it."""
     first = last = at
-    while first and rows[first - 1, FLAGS] & NUMBER:
+    while first and at - first < _RUN and rows[first - 1, FLAGS] & NUMBER:
         first -= 1
-    while last + 1 < len(rows) and rows[last + 1, FLAGS] & NUMBER:
+    while last + 1 < len(rows) and last - at < _RUN and rows[last + 1, FLAGS] & NUMBER:
         last += 1
     if last - first > 1 and not rows[last, MARKS]:  # "555 010 4477"
         return True
@@ -75,3 +92,24 @@ def far_fate(rows: Ints, at: int) -> int:
             if 0 <= near < len(rows) and rows[near, FLAGS] & FATE:
                 return near
     return NONE
+
+
+@entry_point
+def find_tolls(rows: IntTable, out: IntRow) -> int:
+    """Fill `out` with the rows of the first figures that count those whom a fate has befallen, each followed
+    by the row of that fate. Returns how much it filled."""
+    filled = long(0)
+    for at in range(len(rows)):
+        if rows[at, FLAGS] & (NUMBER | ORDINAL | IN_NAME) != NUMBER or filled == len(out):
+            continue
+        if (at + 1 < len(rows) and rows[at + 1, FLAGS] & _NO_TOLL) or (at and rows[at - 1, FLAGS] & MONTH):
+            continue
+        near = near_fate(rows, long(at))
+        if (
+            near != NONE
+            and fate_of(long(rows[near, FLAGS])) <= LAST_BEFALLEN
+            and not is_no_count(rows, long(at))
+        ):
+            out[filled], out[filled + 1] = at, near
+            filled += 2
+    return filled

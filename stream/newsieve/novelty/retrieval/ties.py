@@ -24,6 +24,7 @@ from newsieve.text.tokens import OVER, UNDER
 
 LATEST = 96  # figures that are always compared, whatever their words
 SAME_VALUE = 12  # occurrences of a value that are followed, latest first
+NEARBY = 32  # figures on either side, among which a sentence is searched for a value, so its cost is linear
 RELATED = 64  # figures taken from older sentences that share words with this one
 # What a rival loses: for each factor of e between the two values, at most for its age, and for being in
 # the same article.
@@ -149,7 +150,7 @@ def _rival(
                 index.sentences, long(index.terms[at, SENTENCE]), placing
             )
         if alike > match and not _is_restated(
-            rows, own, long(index.terms[at, KEY]), profiles, index.profiles, other, alike
+            rows, own, f, long(index.terms[at, KEY]), profiles, index.profiles, other, alike
         ):
             rival, match = other, alike
     return rounded, rival, match
@@ -172,10 +173,17 @@ def is_given_for_fate(own: Ints, f: int, figures: Ints, compared: Ints) -> bool:
 
 @inner
 def _is_restated(
-    rows: Ints, own: Ints, key: int, own_profiles: Profiles, profiles: Profiles, other: int, match: float
+    rows: Ints,
+    own: Ints,
+    near: int,
+    key: int,
+    own_profiles: Profiles,
+    profiles: Profiles,
+    other: int,
+    match: float,
 ) -> bool:
     """Whether the sentence gives that figure too, and for the same thing. Then nothing replaces it."""
-    for f in range(len(own)):
+    for f in range(max(near - NEARBY, 0), min(near + NEARBY + 1, len(own))):
         if rows[own[f, TERM], KEY] == key and likeness(own_profiles, f, profiles, other) > match:
             return True
     return False

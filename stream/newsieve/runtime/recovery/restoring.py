@@ -136,4 +136,4 @@ class Restorer:
                 "restore the changelog, or delete it and start with --start-afresh"
             )
         if retractions:  # their rewrites may not have been sent, or a frozen worker may have undone them
-            journal.redact(topic, retractions)
+            journal.redact(topic, retractions, history.items())

@@ -46,6 +46,7 @@ _MEASURED = {
 }
 NAMES = ("", *_BEFALLEN, *_MEASURED)  # by a fate's number
 LAST_BEFALLEN = len(_BEFALLEN)
+DEAD, INJURED = NAMES.index("dead"), NAMES.index("injured")
 
 _WORDS = {
     word: number << FATE_SHIFT

@@ -44,6 +44,7 @@ from newsieve.novelty.retrieval.meanings import likeness
 from newsieve.novelty.retrieval.ranking import rank
 from newsieve.novelty.retrieval.subjects import is_no_count
 from newsieve.novelty.retrieval.ties import GIVEN, ROUNDED, is_comparable, is_given_for_fate
+from newsieve.text.lang.fates import DEAD, INJURED
 from newsieve.text.marking import FLAGS, KEY, MARKS, PAYLOAD
 from newsieve.text.tokens import (
     APART,
@@ -68,7 +69,6 @@ SLOTS = 3
 _MOST_FIGURES = 8  # of a sentence, that are tried
 _LEAST_ALIKE, _LEAST_FIT = 0.25, 0.3
 _NEAR = 3  # terms on either side of a figure
-_DEAD, _INJURED = 1, 2  # in fates.py
 
 
 class Columns(NamedTuple):
@@ -272,8 +272,8 @@ def _pair(it: Comparison, f: int, other: int, fit: float, best: float, values: i
         its_is_least=few(its_marks & (OVER | UNDER) == OVER, 1),
         apart_by=math.sqrt(apart_by),
         is_higher=few(value > its_value, 1),
-        is_dead=few(fate == _DEAD, 1),
-        is_injured=few(fate == _INJURED, 1),
+        is_dead=few(fate == DEAD, 1),
+        is_injured=few(fate == INJURED, 1),
         has_fate=few(fate > 0, 1),
         same_fate=few((fate > 0) & (fate == its_fate), 1),
         same_far_fate=few((fate != 0) & (abs(fate) == abs(its_fate)), 1),

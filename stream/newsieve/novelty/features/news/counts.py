@@ -16,6 +16,7 @@ from newsieve.text.tokens import NUMBER, SPELLED
 # Between these likenesses, an earlier figure goes from counting something else to the same thing.
 ELSEWHERE, SAME = 0.15, 0.45
 SMALL = 3  # "one of the two" is seldom a count
+_MOST_TERMS = 100  # that are compared for each figure, so that a sentence of many costs in proportion
 
 
 class Columns(NamedTuple):
@@ -84,7 +85,7 @@ def change_in(it: Comparison, f: int) -> float:
 def _retold(it: Comparison) -> float:
     """The share of the terms, numbers aside, that the closest sentence holds."""
     words = held = 0
-    for i in range(len(it.query) if it.closest >= 0 else 0):
+    for i in range(min(len(it.query), _MOST_TERMS) if it.closest >= 0 else 0):
         if not it.query[i, FLAGS] & NUMBER:
             words, held = words + 1, held + (it.held[it.closest, i] >= 0)
     return held / max(words, 1)

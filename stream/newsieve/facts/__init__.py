@@ -1,0 +1,1 @@
+"""What stands in a story: its facts, who told them, and what has superseded them."""

@@ -1,0 +1,73 @@
+"""How a report says that it corrects, repeats or recalls something, and who told it so."""
+
+import re
+
+from newsieve.text.lang.english import base_form, stem
+from newsieve.text.tokens import key_of
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(each.strip() for each in words.split(','))})\b", re.IGNORECASE)
+
+
+def _keys(words: str) -> frozenset[int]:
+    return frozenset(key_of(stem(base_form(word))) for word in words.split())
+
+
+CORRECTS = _any_of(
+    r"""revis(?:e[sd]?|ing|ion), correct(?:s|ed|ing|ion), lower(?:s|ed|ing), downgrad\w+, downwards?,
+    amend(?:s|ed), clarif\w+, recount\w*, (?:double|mis|over)[- ]?count\w*, counted twice, (?:down|back) to,
+    (?:fell|fallen|falls|drop(?:s|ped)|cuts?|reduc\w+)(?=(?: \w+)*? to (?:\d|\w+\W*$)),
+    \w*korrigier\w*, berichtig\w+, revidier\w+, révis\w+, corrig\w+, rectifi\w+, à la baisse, revis[aóo]\w*,
+    a la baja, para baixo, rettific\w+, rivist[oa], al ribasso, bijgesteld, gecorrigeerd, уточн\w+,
+    исправ\w+"""
+)
+RETURNS = _any_of(
+    r"""again, once more, anew, (?:a|the) (?:second|third) time, re-?(?:imposed|instated|issued), wieder,
+    erneut, (?:de|à) nouveau, de nuevo, otra vez, nuevamente, de novo, novamente, di nuovo, nuovamente,
+    opnieuw, снова, вновь, опять"""
+)
+NOW = _any_of("now, in fact, actually")
+RECALLS = _any_of(
+    "earlier, initial(?:ly)?, previous(?:ly)?, original(?:ly)?, at first, at the time, at one point"
+)
+# A count of all so far, which takes the place of any smaller one.
+RUNS_ON = _any_of(
+    r"""toll, total, number of, so far, now, ris(?:es?|en|ing), rose, climb\w*, gr[eo]w[ns]?, jump\w*,
+    reach\w*, soar\w*, top(?:s|ped), pass(?:es|ed), surpass\w+, mount\w*, increas\w+, bring(?:s|ing)?,
+    brought"""
+)
+# A count of some other event, or of some more in this one.
+SET_APART = _any_of(
+    r"""separate(?:ly)?, unrelated, elsewhere, ago, similar, (?:last|this|a|each|every|per) (?:year|month),
+    last (?:week|spring|summer|autumn|winter), annual(?:ly)?, daily, (?:a|each|every|per) (?:day|week)(?! af),
+    (?:a|the) (?:second|third|fourth) (?!day|night|time), (?:in|of|since|a|the) (?:\w+ )?(?:19|20)\d\d,
+    (?:in|last) (?:(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber)"""
+)
+MORE = r"(?i)\b(?:another|further|additional|other)\W+(?:\w+\W+)?{0}|{0}\W+(?:more|other|new|additional)\b"
+PLACE = re.compile(
+    r"\b(?i:in|at|near|off|outside|across) (?:[a-z-]+ ){0,4}?([^\W\da-z][\w'’-]*(?: [^\W\da-z][\w'’-]*)*)"
+)
+_SAID = r"\b(?:said|says?|told|reported|reports|confirmed|announced)\b"
+ATTRIBUTION = re.compile(
+    rf"^[^,:\d]{{0,80}}?{_SAID} (?:on \w+day )?(?:that )?(?=.*\d|.{{20}})"
+    rf"|[,:;–—]\s*(?:according to\b.*|[^,\d]{{0,80}}{_SAID}[^,\d]{{0,60}})$"
+)
+
+ASIDE = re.compile(
+    r"[?？]\W*$|^\W*(?:photos?|pictures?|in pictures|gallery|video|watch|listen|live)\s*[:|–—-]|^(?:watch|hear) "
+    r"|^(?:an?|this|in this) (?:[\w,.]+ ){0,4}(?:photo(?:graph)?|picture|image)\b|\((?:video|photos?|pictured)"
+    r"|\b(?:file|ap|afp) photo\b|getty images"
+    r"|\bis (?:seen|pictured) (?:in|at|on)\b|\w, \w+\.? \d+, \d{4}\.$",
+    re.IGNORECASE,
+)
+
+NOUNS_OF_FATES = frozenset("arrest death evacuation evacuee hostage injury kidnap refugee theft".split())
+WEEKDAYS = _keys("monday tuesday wednesday thursday friday saturday sunday")
+# Words that go with any toll, and so say nothing of whose it is.
+OF_ANY_TOLL = WEEKDAYS | _keys(
+    """people victim life other confirmed feared found left known presumed reported believed authority
+    official police government rescuer say tell report estimate put count number total figure toll rise climb
+    grow reach stand take bring claim increase jump top pass revise correct lower down up least more far early
+    late morning afternoon evening night today yesterday overnight latest update remain dozen many"""
+)
