@@ -37,7 +37,8 @@ def input_schema(
     fields = {name: TypeAdapter(hint).json_schema() for name, hint in events.INPUT_FIELDS.items()}
     fields["topic"] |= {"minLength": 1, "description": "Where absent, the Kafka record's key."}
     fields["op"]["default"] = "score"
-    fields["source"] = {"description": f"The outlet. {_IF_IT_FITS}"}
+    fields["source"] = {"description": f"The name to show for who published it. {_IF_IT_FITS}"}
+    fields["outlet"] = {"description": f"Who published it, as developments count. {_IF_IT_FITS}"}
     fields["url"] = {"description": f"The article's address. {_IF_IT_FITS}"}
     absent, text = {"type": "null"}, {"type": "string"}
     no_name = {"enum": [None, ""]}

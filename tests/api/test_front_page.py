@@ -68,7 +68,7 @@ def test_the_demo_serves_its_stories_the_liveliest_first(open_page):
             first = page.locator(".stories > li").first
             expect(first.locator("h2")).to_have_text("Landslide traps climbers on Kessel Pass")
             expect(first.locator(".sources")).to_have_text("Coastal Wire, Valley Post, Northern Radio")
-            expect(first.locator(".verdict")).to_have_text(["Earlier", "Update"])
+            expect(first.locator(".verdict")).to_have_text(["Update"])
             first.get_by_role("link", name="Landslide").click()
             so_far = section(page, "The story so far")
             expect(so_far.locator(".changes")).to_have_text("climbers: twelve → 19")

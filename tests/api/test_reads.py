@@ -31,28 +31,40 @@ def test_a_story_has_its_sources_times_and_latest_figures():
         [event | {"doc_id": str(time), "time": time} for event, time in zip(events, times, strict=True)]
     )
     ask = asking(world.worker().run())
-    story, (fired,), scores = ask("ferry"), world.outputs(NAMES.stories), world.outputs(NAMES.scores)
+    story, scores = ask("ferry"), world.outputs(NAMES.scores)
     telling = {
-        name: scores[3][name] for name in ("seq", "score_id", "text", "doc_id", "source", "url", "time")
+        name: scores[3][name]
+        for name in ("seq", "score_id", "text", "doc_id", "source", "outlet", "url", "time")
     }
     assert story == {
         "topic": "ferry",
-        "headline": TWELVE,
+        "headline": story["headline"],
         "sentences": 5,
         "novel_sentences": 3,
+        "withdrawn": 0,
         "articles": 5,
         "developments": 1,
         "source_count": 2,
         "sources": ["Post", "Wire"],
         "last_active": "2027-01-15T08:00:00.000+00:00",
-        "latest_development": fired,
+        "latest_development": None,
         "superseded_by": scores[3],
         "merged_into": None,
         "cursor": ask("ferry", NEWS).next,
         "first_time": times[1],
         "last_time": times[3],
-        "figures": [{"from": "twelve", "to": "31", "counts": "people killed", "sentence": telling}],
+        "figures": [
+            {
+                "from": "twelve",
+                "to": "31",
+                "counts": "people killed",
+                "outlet": "post",
+                "time": times[3],
+                "sentence": telling,
+            }
+        ],
     }
+    assert story["headline"] in (CAPTAIN, MORE)
 
 
 def test_a_sentence_says_why_and_who_else_told_it():
@@ -86,7 +98,7 @@ def test_neither_a_late_confirmation_nor_a_loose_update_displaces_the_latest_dev
     world = World().publish(told(("a", TWELVE), ("a", MORE), ("b", MORE), ("c", TWELVE), ("d", loose)))
     story = asking(world.worker().run())("ferry")
     assert (story["latest_development"].text, story["superseded_by"]) == (MORE, None)
-    assert story["figures"][0]["to"] == "80"
+    assert [each["to"] for each in story["figures"]] == ["31"]
 
 
 def test_an_absorbed_topic_stays_readable_and_says_where_it_went():

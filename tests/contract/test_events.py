@@ -60,7 +60,7 @@ def test_refusals_name_their_cause(fields, reason, said):
     assert raised.value.reason == reason
 
 
-@pytest.mark.parametrize("name", sorted(INPUT_FIELDS.keys() - {"source", "url"}))
+@pytest.mark.parametrize("name", sorted(INPUT_FIELDS.keys() - {"source", "url", "outlet"}))
 def test_a_refusal_names_the_field_and_never_quotes_it(name):
     for value in ("secret " * 80_000, "secret\ud800", ["secret"]):
         with pytest.raises(EventError, match=f"^`{name}` ") as raised:

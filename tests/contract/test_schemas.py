@@ -141,7 +141,7 @@ def test_the_schema_and_the_parser_agree_on_each_field(field):
         by_schema, by_parser = verdicts(base | {field: value})
         assert by_schema == by_parser, (base, repr(value)[:50])
         seen.add(by_parser)
-    assert seen == ({True} if field in ("unknown", "source", "url") else {True, False})
+    assert seen == ({True} if field in ("unknown", "source", "url", "outlet") else {True, False})
 
 
 def test_the_schema_and_the_parser_agree_on_which_fields_go_together():

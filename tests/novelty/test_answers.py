@@ -47,6 +47,7 @@ def test_a_sentence_event_in_full():
         "closest": {"score_id": first.score_id, "similarity": 0.5, **earlier},
         "doc_score": second.score,
         "model": "default@3",
+        "outlet": "coast radio",
         **echoed,
     }
     assert (first.closest, first.score_id == second.score_id) == (None, False)

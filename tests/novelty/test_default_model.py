@@ -151,10 +151,13 @@ def test_small_files_given_to_score(case, tmp_path):
     done = CliRunner().invoke(main, ["score", *paths, "--stories"], catch_exceptions=False)
     assert done.exit_code == 0, done.output
     sentences = [output for output in json_lines(done.stdout) if output["type"] == "sentence"]
+    changes = [[change["from"], change["to"]] for output in sentences for change in output["changes"]]
     got = {
         "last_novel": sentences[-1]["novel"],
         "last_kind": sentences[-1]["kind"],
-        "changes": [[change["from"], change["to"]] for output in sentences for change in output["changes"]],
+        "changes": changes,
+        "no_change": case["want"].get("no_change") not in changes and case["want"].get("no_change"),
+        "confirmed": any(output["type"] == "development" for output in json_lines(done.stdout)),
     }
     assert {key: got[key] for key in case["want"]} == case["want"]
 

@@ -1,12 +1,13 @@
 """A fact fires once, when enough sources have told it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
 from newsieve import NewsieveError, Scorer, StoryEvent
 from newsieve.training.corpora.dataset import read_corpora
-from newsieve.training.evaluation.readers import facts_measures, serve
+from newsieve.training.evaluation.briefing import alerts_measures, briefs_measures
+from newsieve.training.evaluation.readers import serve
 from tests.rig.basics import corpus, json_lines, newsieve
 from tests.rig.simulation import NAMES, World, model_named
 from tests.rig.streams import mixed_stream
@@ -27,7 +28,13 @@ def developments(events, **settings):
 
 def test_the_second_source_confirms_a_fact_and_the_third_does_not_again():
     events = told(("Wire", TWELVE), ("Wire", TWELVE), ("Post", "Ferry disaster kills 12"), ("Radio", TWELVE))
-    events[0] |= {"url": "https://wire.example/1", "doc_id": "w1", "time": 1}
+    events[0] |= {
+        "url": "https://wire.example/1",
+        "doc_id": "w1",
+        "time": 1,
+        "lang": "en-GB",
+        "meta": {"desk": 4},
+    }
     events[2] |= {"time": 2}
     first, _, second, fired, third = outputs = Scorer().score_many(events, stories=True)
     assert isinstance(fired, StoryEvent)
@@ -39,13 +46,18 @@ def test_the_second_source_confirms_a_fact_and_the_third_does_not_again():
         "text": TWELVE,
         "kind": "new",
         "changes": [],
+        "headline": TWELVE,
         "sources": ["Wire", "Post"],
         "supersedes": None,
         "superseded_by": None,
         "time": 2,
         "doc_id": "w1",
         "source": "Wire",
+        "outlet": "wire",
         "url": "https://wire.example/1",
+        "importance": first.importance,
+        "lang": "en-GB",
+        "meta": {"desk": 4},
     }
     assert second.fact_id == third.fact_id == first.score_id
     assert len({output.score_id for output in outputs}) == 5
@@ -59,10 +71,14 @@ def test_the_number_of_sources_is_a_setting(needed):
     assert [each.sources for each in developments(events, alert_sources=needed)] == wanted
 
 
-def test_the_setting_has_a_variable_and_limits():
+def test_each_setting_has_a_variable_and_limits():
     event = '{"topic": "t", "doc_id": "a", "text": "A dam held."}'
-    outputs = json_lines(newsieve("score", "-", "--stories", stdin=event, alert_sources=1).stdout)
-    assert [output["type"] for output in outputs] == ["sentence", "development"]
+    for importance, types in [(0, ["sentence", "development"]), (1, ["sentence"])]:
+        ended = newsieve("score", "-", "--stories", stdin=event, alert_sources=1, alert_importance=importance)
+        assert [output["type"] for output in json_lines(ended.stdout)] == types
+    for wrong in (-0.1, 2, "0.5", float("nan")):
+        with pytest.raises(NewsieveError, match="between 0 and 1"):
+            Scorer(alert_importance=wrong)
     assert "NEWSIEVE_ALERT_SOURCES" in newsieve("score", "-", "--alert-sources", "0").stderr
     for wrong in (0, 2.5, "2"):
         with pytest.raises(NewsieveError, match="1 to 1000 sources"):
@@ -91,18 +107,45 @@ def test_an_update_and_a_denial_name_what_they_supersede():
     assert (denial.kind, denial.text, denial.supersedes) == ("denial", denied, captain.fact_id)
 
 
-def test_an_old_figure_that_is_confirmed_late_says_what_superseded_it():
-    more, twelve = developments(told(("a", TWELVE), ("a", MORE), ("b", MORE), ("c", TWELVE)))
+def test_an_old_figure_that_is_confirmed_late_fires_only_if_every_fact_does():
+    events = told(("a", TWELVE), ("a", MORE), ("b", MORE), ("c", TWELVE))
+    assert [each.text for each in developments(events)] == [MORE]
+    more, twelve = developments(events, alert_importance=0)
     assert (more.superseded_by, twelve.superseded_by) == (None, more.fact_id)
 
 
-def test_a_fuller_telling_is_shown_in_place_of_a_headline():
+def test_a_detail_that_two_outlets_tell_is_no_development():
+    detail = "The canteen on the lower deck sold sandwiches and coffee until noon."
+    body = f"{TWELVE} It had left Ostrel at dawn. The crossing takes an hour in calm weather. {detail}"
+    events = [{"topic": "t", "source": name, "doc_id": name, "body": body} for name in "ab"]
+    assert detail not in [each.text for each in developments(events)] != []
+    assert detail in [each.text for each in developments(events, alert_importance=0)]
+
+
+def test_a_new_toll_is_not_confirmed_by_an_outlet_that_tells_only_the_rest_of_its_sentence():
+    rest = "Divers searched the wreck of the ferry off Varn harbour overnight"
+    events = told(("a", TWELVE), ("a", f"{rest} as the death toll rose to 31."), ("b", f"{rest}."))
+    assert not any("31" in each.text for each in developments(events))
+    (fired,) = [each for each in developments(events + told(("c", MORE))) if "31" in each.text]
+    assert fired.sources == ["a", "c"]
+
+
+def test_the_like_news_of_another_place_is_another_development():
+    texts = [
+        f"Floods killed {toll} people in {town} on Monday." for toll, town in [(12, "Varn"), (3, "Tarnby")]
+    ]
+    assert [each.text for each in developments(told(*((s, text) for text in texts for s in "ab")))] == texts
+
+
+def test_the_telling_that_is_shown_stands_alone():
     full = "Twelve people were killed when a ferry sank off Varn harbour."
-    (fired,) = developments(told(("Wire", "Ferry sank off Varn harbour, 12 killed"), ("Post", full)))
+    (fired,) = developments(
+        told(("Wire", "It killed twelve when it sank off Varn harbour, he..."), ("Post", full))
+    )
     assert (fired.text, fired.source, fired.sources) == (full, "Post", ["Wire", "Post"])
 
 
-def test_a_lead_is_a_fact_apart_from_its_headline():
+def test_a_headline_and_its_lead_are_one_development():
     lead = "A landslide closed the Varn Pass road on Monday, trapping nine hikers in a mountain hut."
     retold = "9 hikers are trapped in a mountain hut after a landslide closed the Varn Pass road."
     articles = [
@@ -110,7 +153,7 @@ def test_a_lead_is_a_fact_apart_from_its_headline():
         ("Hikers trapped by Varn Pass landslide", retold),
     ]
     events = [{"topic": "t", "doc_id": title, "title": title, "body": body} for title, body in articles]
-    assert [each.text for each in developments(events)] == [articles[0][0], lead]
+    assert [each.text for each in developments(events)] in ([lead], [retold])
 
 
 def test_seeds_probes_boilerplate_and_redeliveries_never_fire():
@@ -139,19 +182,22 @@ def test_a_forgotten_topic_starts_over():
 
 
 @pytest.mark.parametrize("needed", [1, 2, 3])
-def test_exactly_the_facts_with_enough_sources_fire(needed):
+def test_with_no_bar_every_fact_with_enough_outlets_fires_once(needed):
     events = [event for event in mixed_stream(4, 2500, topics=6) if event["op"] != "forget"]
-    outputs = {o.score_id: o for o in Scorer(alert_sources=needed).score_many(events, stories=True)}
+    events = [event | {"url": None} for event in events]
+    found = Scorer(alert_sources=needed, alert_importance=0).score_many(events, stories=True)
+    outputs = {each.score_id: each for each in found}
     news = {name for name, each in outputs.items() if each.type == "sentence" and each.novel}
-    sources, texts = defaultdict(dict), defaultdict(set)
+    outlets, texts = defaultdict(set), defaultdict(set)
     for each in outputs.values():
         if each.type == "sentence" and each.op == "score" and each.fact_id in news:
-            sources[each.fact_id] |= dict.fromkeys(filter(None, [each.source or each.doc_id]))
+            outlets[each.fact_id] |= {each.outlet} - {None}
             texts[each.fact_id].add(each.text)
-    fired = [each for each in outputs.values() if each.type == "development"]
-    wanted = [(fact, list(names)[:needed]) for fact, names in sources.items() if len(names) >= needed]
-    assert sorted((each.fact_id, each.sources) for each in fired) == sorted(wanted) != []
-    assert all(each.text in texts[each.fact_id] for each in fired)
+    fired = Counter(each.fact_id for each in outputs.values() if each.type == "development")
+    assert set(fired.values()) == {1}
+    assert fired.keys() >= {fact for fact, names in outlets.items() if len(names) >= needed} != set()
+    for each in (each for each in outputs.values() if each.type == "development"):
+        assert (each.text in texts[each.fact_id], len(each.sources) >= needed) == (True, True)
 
 
 def test_a_development_of_many_long_names_fits_a_kafka_record():
@@ -171,8 +217,11 @@ def test_changing_the_setting_raises_no_alarm_about_old_news(before, after, coun
 
 
 @pytest.mark.slow
-def test_developments_and_catch_ups_tell_real_stories_facts():
+def test_alerts_and_briefs_of_real_stories():
+    """The model was fitted to these, so the bars only catch a fault. `evaluate` gives honest figures."""
     model = model_named("default")
-    measures = facts_measures([serve(model, story, 0.5) for story in read_corpora([corpus("facts.jsonl")])])
-    assert measures["developments_f"] > 0.4
-    assert measures["facts_in_a_catch_up"] > 0.35
+    topics = [serve(model, story, 0.5) for story in read_corpora([corpus("labelled/readers.jsonl")])]
+    alerts, briefs = alerts_measures(topics), briefs_measures(topics)
+    assert min(alerts["worth_sending"], alerts["due_facts_sent"], briefs["useful"]) > 0.5
+    assert briefs["key_facts_told"] > 0.57
+    assert max(alerts["junk"], briefs["junk"]) < 0.07

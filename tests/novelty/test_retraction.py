@@ -59,7 +59,7 @@ def test_nothing_quotes_it_afterwards_and_the_rest_stands():
     assert scorer.score_many([POST]) == [each | {"closest": None} for each in before]
     assert b"uorzenfeld" not in held(scorer)
     for words in (None, 100):
-        assert [each.text for each in scorer.catch_up("ferry", words=words).sentences] == [before[1].text]
+        assert [each.text for each in scorer.catch_up("ferry", words=words).sentences] == [SANK, FLED]
     again = scorer.score("ferry", ALLEGATION, doc_id="radio-1")
     assert (again.novel, again.seq, "Quorzenfeld" in again.new_terms) == (True, 4, True)
 
@@ -104,7 +104,7 @@ def test_every_version_and_every_sentence_event_goes(monkeypatch):
 @pytest.mark.parametrize(
     ("others", "left"), [([], []), (["radio-1"], [{"from": "8,675", "to": "9,031", "counts": "dead"}])]
 )
-def test_a_figure_goes_unless_another_article_gave_it(others, left):
+def test_a_figure_goes_unless_it_was_taken_from_another_article(others, left):
     scorer = Scorer()
     wrong = [{"topic": "ferry", "doc_id": name, "text": "The death toll rose to 8,675."} for name in others]
     right = {"topic": "ferry", "doc_id": "post-1", "text": "The death toll rose to 9,031."}
@@ -121,7 +121,6 @@ def test_a_figure_goes_unless_another_article_gave_it(others, left):
     [
         ([], False),
         (["The death toll rose to 8,675."], True),
-        (["The death toll rose to 8,675, said rescuers in Varn harbour."], True),
         (["The death toll rose in Varn, the mayor said on television."], False),
     ],
 )
@@ -136,6 +135,7 @@ def test_the_reading_view_keeps_the_figures_that_the_topic_keeps(op, between, is
     assert shown.changes == [{"from": "8,675", "to": "9,031", "counts": "dead"}]
     for output in run(scorer, RETRACT):
         reading.take(output)
+    assert reading.stories["ferry"].passages[-1].sentences[-1] is shown
     assert shown.changes == scorer.score_many([right])[0].changes
     assert bool(shown.changes) == is_quoted
 

@@ -109,19 +109,21 @@ def test_a_released_cursor_keeps_its_meaning():
     assert texts(scorer.catch_up("t", "1-1-60e0c061a9-775e11af")) == [WEATHER]
 
 
-def test_a_selection_keeps_to_its_words_and_its_order_and_covers_the_rest():
+def test_a_brief_keeps_to_its_words_tells_a_fact_once_and_counts_the_rest():
     scorer = Scorer()
     scorer.score_many(event for event in mixed_stream(1, 900, topics=1) if event["op"] != "forget")
     everything, end = read_on(scorer, "story-0")
     for words in (1, 7, 40, 250, 10_000):
         news = scorer.catch_up("story-0", words=words)
         assert sum(len(text.split()) for text in texts(news)) <= words
-        assert news.sentences == [each for each in everything if each in news.sentences]
-        assert (news.next, news.more, news.left_out) == (end, False, len(everything) - len(news.sentences))
+        facts = {each.fact_id or each.score_id for each in news.sentences}
+        assert len(facts) == len(news.sentences)
+        left_out = sum(each.fact_id not in facts for each in everything)
+        assert (news.next, news.more, news.left_out) == (end, False, left_out)
         assert bool(news.sentences) == (words > 1)
 
 
-def test_a_selection_prefers_what_the_story_is_about_and_says_nothing_twice():
+def test_a_brief_prefers_what_the_story_is_about_and_says_nothing_twice():
     searches = [f"Rescuers searched the sunken ferry {when}." for when in ("overnight", "today", "twice")]
     arrivals = [f"Injured survivors reached Varn hospital {how}." for how in ("late", "soaked", "barefoot")]
     scorer = scorer_of("A nearby cafe stayed open.", *searches, *arrivals, threshold=0)
@@ -129,7 +131,7 @@ def test_a_selection_prefers_what_the_story_is_about_and_says_nothing_twice():
     assert (first in searches, second in arrivals) == (True, True)
 
 
-def test_a_selection_prefers_the_start_of_an_article():
+def test_a_brief_prefers_the_start_of_an_article():
     (scorer := Scorer(threshold=0)).score_many([{"topic": "t", "body": " ".join(alike := unlike(30))}])
     assert texts(scorer.catch_up("t", words=15)) == alike[:3]
 
@@ -150,13 +152,13 @@ def test_a_selection_prefers_the_start_of_an_article():
         ],
     ],
 )
-def test_a_selection_has_only_the_latest_figure(tolls):
+def test_a_brief_has_only_the_latest_figure(tolls):
     scorer = scorer_of(tolls[0], WEATHER, *tolls[1:])
     assert texts(scorer.catch_up("t")) == [tolls[0], WEATHER, *tolls[1:]]
     assert texts(scorer.catch_up("t", words=500)) == [WEATHER, tolls[-1]]
 
 
-def test_a_selection_drops_what_was_denied_and_keeps_another_count():
+def test_a_brief_drops_what_was_denied_and_keeps_another_count():
     grounded, flying = "Rescue helicopters are grounded by fog.", "Rescue helicopters are no longer grounded."
     others = ["The death toll rose to 12.", "Police have questioned 12 sailors about the crossing."]
     scorer = scorer_of(grounded, *others, flying, "The death toll rose to 31.")

@@ -102,7 +102,7 @@ def test_a_merge_names_both_stories_and_a_probe_names_none():
 
 def test_a_development_names_its_story_its_change_and_its_sources():
     events = [
-        event | {"source": source, "doc_id": source}
+        event | {"source": source, "doc_id": source, "url": None}
         for event in EVENTS[:2]
         for source in ("Wire", "Post \x1b[2J")
     ]

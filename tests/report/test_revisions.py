@@ -38,7 +38,7 @@ def written(folder, outputs, retracted=None):
     for output in outputs:
         reading.take(output)
     if retracted:
-        reading.retract(retracted, [], "ferry")
+        reading.retract(retracted, "ferry")
     path = folder / "page.html"
     path.write_text(render(reading, source="news", model="made@1", threshold=0.5, is_partial=False))
     return path

@@ -39,6 +39,7 @@ ARTICLE = {
     "time": "2026-03-03T09:00:00Z",
     "lang": "en-GB",
     "source": "Coast News",
+    "outlet": "coast.example",
     "url": LINK,
     "sentences": [TITLE, DIED, HELD],
 }

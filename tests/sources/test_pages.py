@@ -38,6 +38,7 @@ def test_a_page_gives_its_article_and_nothing_around_it(tmp_path):
         "time": "2025-03-04T09:00:00Z",
         "lang": "en-GB",
         "source": "Coast News",
+        "outlet": "coast.example",
         "url": URL,
         "sentences": [TITLE, *SENTENCES],
     }

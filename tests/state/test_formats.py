@@ -11,14 +11,14 @@ from newsieve import Scorer
 from newsieve.errors import JournalError
 from newsieve.state import formats
 from newsieve.state.changelog import CHECKPOINT, ENTRY, MARKER, PROBE, assemble
-from newsieve.state.entries import Erasure
+from newsieve.state.entries import Erasure, Reading
 from newsieve.state.outputs import developments, sentence_scores
 from newsieve.state.retraction import redacted
 from tests.rig.basics import ROOT
 from tests.upgrades.record import load, load_changelog
 
 RELEASES = sorted(path.name for path in (ROOT / "tests/upgrades").glob("[0-9]*"))
-PRESENT = b"[5,"
+PRESENT = b"[6,"
 HEAD = (
     b'"score",false,"ab","",null,"post",0,2,null,"en",null,"m@1",5,6,0,1,null,null,null,null,0,null,null,[]]'
 )
@@ -51,9 +51,16 @@ def test_the_present_formats_are_written_byte_for_byte_as_they_were_released():
 def test_an_older_entry_loses_nothing_when_it_is_written_again(release):
     for _, _, _, value in values(release, "changelog", ENTRY):
         entry = formats.decode(value)
-        assert formats.decode(written := formats.encode(entry)).rows == entry.rows
+        again = formats.decode(written := formats.encode(entry))
+        assert (sentence_scores("t", again), developments("t", again)) == (
+            sentence_scores("t", entry),
+            developments("t", entry),
+        )
+        assert formats.encode(again) == written
         assert written.startswith(PRESENT)
-        assert written.partition(b"\n")[0][2:].startswith(value.partition(b"\n")[0][2:-1])
+        assert replace(again, rows=[], barred=(), version=()) == replace(
+            entry, rows=[], barred=(), version=()
+        )
 
 
 def test_a_row_of_format_5_has_its_fields_in_this_order():
@@ -61,8 +68,9 @@ def test_a_row_of_format_5_has_its_fields_in_this_order():
         b'["31 died.",0.9,true,["31"],null,null,"update",[["12","31","dead"]],"cd0000",null,'
         b'0.75,0.5,["cd0000","wire","12 died.","Wire","https://wire.example"]]'
     )
-    entry = formats.decode(value := PRESENT + HEAD + b"\n" + row)
-    assert formats.encode(entry) == value
+    entry = formats.decode(value := b"[5," + HEAD + b"\n" + row)
+    assert formats.cut_down(value, entry, [0]) == value
+    assert entry.rows[0].readings == [Reading("ab0000.0", 1, "cd0000", "31", "dead")]
     (score,) = sentence_scores("t", entry)
     assert (score.importance, score.standalone) == (0.75, 0.5)
     assert score.changes == [{"from": "12", "to": "31", "counts": "dead"}]
@@ -87,7 +95,8 @@ def test_a_row_of_format_4_opens_with_nulls_and_its_changes_stay_pairs():
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_row_is_put_back_as_its_release_wrote_it(release):
     for _, _, _, value in values(release, "changelog", ENTRY, PROBE):
-        assert formats.with_rows(value, dict(enumerate(formats.decode(value).scored_rows))) == value
+        entry = formats.decode(value)
+        assert formats.cut_down(value, entry, range(len(entry.scored_rows))) == value
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -118,7 +127,7 @@ def test_an_older_entry_that_was_retracted_has_the_present_number_and_its_own_le
     assert (entry.seq, entry.source, entry.barred, [row.text for row in entry.rows]) == (6, None, (), [""])
 
 
-@pytest.mark.parametrize("value", [b'[6,"score"]', b'[51,"score"]', b'["stories 3",0,0,0]'])
+@pytest.mark.parametrize("value", [b'[7,"score"]', b'[61,"score"]', b'["stories 3",0,0,0]'])
 def test_a_later_format_is_refused(value):
     with pytest.raises(JournalError, match="run a newer newsieve"):
         formats.head_of(value)

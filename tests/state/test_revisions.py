@@ -20,13 +20,14 @@ from newsieve.state.entries import (
     ChangedFigure,
     Citation,
     Entry,
+    Reading,
     RevisedSentence,
     ScoredRow,
     StoredDevelopment,
 )
 from newsieve.state.formats import decode, encode
 from newsieve.state.outputs import sentence_scores
-from newsieve.state.retraction import erasure_of, redacted
+from newsieve.state.retraction import Mentions, erasure_of, redacted
 from tests.novelty.test_retraction import RETRACT, held
 from tests.rig.outputs import revised
 
@@ -54,11 +55,21 @@ def story(counts, *between):
     changes = [ChangedFigure("Twelve", "31", counts)]
     revises = RevisedSentence("0-0000", "wire", TWELVE, "Wire", "https://wire.example/quorzenfeld")
     seq, text = len(between) + 1, "31 are dead."
+    readings = [Reading("toll", 1, "0-0000", "31", counts)]
     fired = StoredDevelopment(text, "post", kind="update", changes=changes, sources=["post", "times"])
     return [
         entry(0, "wire", TWELVE),
         *(entry(n, "radio", each) for n, each in enumerate(between, 1)),
-        entry(seq, "post", text, kind="update", changes=changes, revises=revises, related="0-0000"),
+        entry(
+            seq,
+            "post",
+            text,
+            kind="update",
+            changes=changes,
+            revises=revises,
+            related="0-0000",
+            readings=readings,
+        ),
         entry(seq + 1, "times", text, kind="repeat", novel=False, related=f"{seq}-0000", development=fired),
     ]
 
@@ -70,22 +81,18 @@ def history_of(entries):
     return history
 
 
-@pytest.mark.parametrize(
-    ("counts", "between", "is_kept"),
-    [
-        ("dead", [], False),
-        ("dead", ["Twelve drowned."], True),
-        ("people killed", ["Twelve drowned."], True),
-        ("dead", ["Twelve Quorzenfelders drowned."], True),
-    ],
-)
-def test_a_retraction_takes_revises_and_any_change_that_only_it_gave_the_figure_for(counts, between, is_kept):
-    entries = story(counts, *between)
+@pytest.mark.parametrize("is_cited", [True, False])
+@pytest.mark.parametrize("between", [[], ["Twelve Quorzenfelders drowned."]])
+def test_a_retraction_takes_revises_and_the_changes_of_its_figure(between, is_cited):
+    """Before format 5, a row did not say which sentence gave the earlier figure."""
+    entries = story("people killed", *between)
+    entries[-2].rows[0].revises = entries[-2].rows[0].revises if is_cited else None
     stored = dict(enumerate(map(encode, entries)))
-    left = stored | dict(redacted(stored.items(), [replace(entries[0], erasure=erasure_of("wire", entries))]))
+    erasure = erasure_of("wire", stored, Mentions().catch_up(stored))
+    left = stored | dict(redacted(stored.items(), [replace(entries[0], erasure=erasure)]))
     update, repeat = (decode(value).rows[0] for value in list(left.values())[-2:])
-    assert (update.revises, bool(update.changes), bool(repeat.fired)) == (None, is_kept, is_kept)
-    assert (b"uorzenfeld" in b"".join(left.values())) == ("uorzenfeld" in "".join(between))
+    assert (update.revises, update.changes, repeat.fired) == (None, [], None)
+    assert (b"uorzenfeld" in b"".join(left.values())) == bool(between)
     assert all(len(left[offset]) <= len(stored[offset]) for offset in stored)
 
 
@@ -135,7 +142,7 @@ def test_the_largest_sentence_event_fits_any_kafka_topic(share):
         "closest": Citation("0" * 28, name, text, 0.5, name, name),
         "revises": RevisedSentence("0" * 28, part, words, part, part),
     }
-    names = dict.fromkeys(["id", "time", "source", "url"], name)
+    names = dict.fromkeys(["id", "time", "source", "outlet", "url"], name)
     largest = replace(entry(1, name, text, **cited), meta={"x": "y" * MAX_META_BYTES}, **names)
     (score,) = sentence_scores(name, largest)
     assert (score.revises is None) == (share == 1)

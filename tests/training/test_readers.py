@@ -8,6 +8,7 @@ import pytest
 from newsieve import Scorer
 from newsieve.training.corpora.corpus import Example
 from newsieve.training.corpora.dataset import read_corpora
+from newsieve.training.evaluation.briefing import alerts_measures, briefs_measures
 from newsieve.training.evaluation.readers import Served, facts_measures, readers_measures
 from newsieve.training.novelty.lessons import read_lessons, read_lone_lines
 from tests.rig.basics import ROOT, json_lines, write_events
@@ -48,12 +49,38 @@ def test_facts_measures(tmp_path):
     ]
     (story,) = read_corpora([write_events(tmp_path / "facts.jsonl", events)])
     assert ([e.novel for e in story.examples], story.teaches) == ([True, False, True, False, True], "nothing")
-    fired = [None, "Rain ['a']", "Rain ['a', 'b']", "Rain ['a']", "Rain []"]  # the first two are right
     shown = True, True, False, False, True
-    verdicts = [Served(0, shown[n], "new", None, fired[n], n == 4) for n in range(5)]
+    verdicts = [Served(0, shown[n]) for n in range(5)]
     assert facts_measures([list(zip(story.examples, verdicts, strict=True))]) == pytest.approx(
         {"figures_shown": 1 / 2, "first_reports_shown": 2 / 3, "all_shown": 3 / 5}
-        | {"developments_f": 2 / (4 / 2 + 3 / 2), "developments_a_topic": 4, "facts_in_a_catch_up": 1 / 3}
+    )
+
+
+def test_alerts_and_briefs_measures():
+    def line(facts, outlet, alone=True, **served):
+        example = Example("", True, None, "new", facts=frozenset(facts), alone=alone)
+        return example, Served(1, True, outlet=outlet, **served)
+
+    topic = [
+        line("a", "wire", in_brief=1),
+        line("ab", "post", development=0, in_brief=0),
+        line("b", "wire", development=2),
+        line("", "wire", alone=False, development=3, in_brief=2),
+        line("c", "wire", is_missed=True, development=1),
+        line("c", "post", is_missed=True, in_catch_up=True),
+        line("d", "post", is_missed=True),
+    ]
+    assert alerts_measures([topic]) == pytest.approx(
+        {
+            "worth_sending": 2 / 4,
+            "due_facts_sent": 2 / 3,
+            "told_twice": 3 / 4,
+            "junk": 1 / 4,
+            "alerts_a_topic": 4,
+        }
+    )
+    assert briefs_measures([topic]) == pytest.approx(
+        {"key_facts_told": 2 / 4, "useful": 1 / 3, "junk": 1 / 4, "missed_facts_told": 1 / 2}
     )
 
 

@@ -58,7 +58,7 @@ def record_changelog(path):
         {"topic": "gone", "text": "This is forgotten."},
         {"topic": "gone", "op": "forget"},
     ]
-    toll = {"topic": "ferry", "url": "https://news.example/ferry"}
+    toll = {"topic": "ferry", "url": "https://news.example/"}
     events[-20:-20] = [
         toll | {"source": name, "text": f"The ferry disaster killed {count} people."}
         for count in (12, 31)

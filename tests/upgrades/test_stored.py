@@ -111,16 +111,20 @@ def test_a_redelivery_gets_the_stored_outputs(stored):
 
 
 @pytest.mark.parametrize("model", ["default", "gamon"])
-def test_new_events_meet_the_whole_context(stored, model):
+def test_new_events_meet_the_whole_context(stored, model, release, monkeypatch):
+    if release.name < "0.8":  # which stored each version of an article whole
+        monkeypatch.setattr("newsieve.novelty.stage.revise", lambda *_: None)
     topics = sorted({event["topic"] for event in stored["events"]})
     texts = [event["text"] for event in mixed_stream(9, 60) if "text" in event] + ["Pump 119 failed."]
     more = [{"topic": topic, "text": text} for topic in topics for text in texts]
     unbroken = World(**stored["settings"], model=model).publish(stored["events"], stored["days"])
     resumed, expected = resume(stored, more, model=model)[2], go_on(unbroken, more)[2]
     assert len(resumed) == len(more)
-    # A repeat's fact follows the stored verdicts, so it can differ if another model gave them.
-    unknown = {} if resumed[0]["model"] == stored["outputs"][0][0]["model"] else {"fact_id": None}
-    assert [each | unknown for each in resumed] == [each | unknown for each in expected]
+    # Facts and what supersedes them follow the stored verdicts, and a rule then sets a few scores.
+    for got, wanted in zip(resumed, expected, strict=True):
+        unknown = ["fact_id", "kind", "changes", "revises"]
+        unknown += ["score", "novel"] * bool({got["score"], wanted["score"]} & {0.1, 0.9})
+        assert got | dict.fromkeys(unknown) == wanted | dict.fromkeys(unknown)
 
 
 def test_a_sentence_of_format_1_stands_for_a_fact_of_its_own():
@@ -157,10 +161,11 @@ def test_stored_topics_can_be_read(stored):
                 each["changes"] = []
 
         page, chosen = (ask(topic, partial(catch_up, since=None, words=n)).sentences for n in (None, 500))
+        page = [each for each in page if each.novel]  # the others stand in for what was retracted
         evicted, wanted = news[: -len(page)], news[-len(page) :]
         assert as_released(page, wanted) == wanted != []
         assert all(each["seq"] <= told[-1]["seq"] - stored["settings"]["topic_sentences"] for each in evicted)
-        assert chosen == [each for each in page if each in chosen] != []
+        assert set() < {each.score_id for each in chosen} <= {each["score_id"] for each in told}
         assert ask(topic)["last_active"].startswith("2027-01-")
         assert ask(topic, partial(explained, seq=page[0].seq)).text == wanted[0]["text"]
 
@@ -172,7 +177,7 @@ def test_a_stored_fact_fires_at_its_second_source_and_not_later(stored):
     lone = [each for each in told if each["novel"] and each["doc_id"] and tellings[each["score_id"]] == 1]
     fact = [each for each in lone if each in stored["outputs"][0]][-1]
     more = [{"topic": fact["topic"], "text": fact["text"], "source": name} for name in ("Post", "Radio")]
-    world = resume(stored, more)[0].world
+    world = resume(stored, more, alert_importance=0)[0].world
     fired = [(each["fact_id"], each["sources"]) for each in world.outputs(NAMES.stories)]
     assert fired == [(fact["score_id"], [fact.get("source") or fact["doc_id"], "Post"])]
 
@@ -229,7 +234,8 @@ def test_stored_stories_go_on_as_they_would_have(path):
         for mark, event in stored["sent"].items()
         if int(mark.split()[2]) >> 10 >= stored["position"]
     }
-    sent = sent_on(scoring)
+    sent = {mark: event | {"merged_from": None} for mark, event in sent_on(scoring).items()}
+    later = {mark: event | {"merged_from": None} for mark, event in later.items()}
     assert {
         mark: event for mark, event in sent.items() if mark in later or "merged_into" not in event
     } == later

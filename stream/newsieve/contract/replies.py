@@ -26,6 +26,7 @@ class Summary(TypedDict):
     headline: str | None
     sentences: int
     novel_sentences: int
+    withdrawn: int
     articles: int
     developments: int
     source_count: int

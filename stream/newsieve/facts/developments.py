@@ -10,6 +10,7 @@ from newsieve.facts.tellings import Origin, Telling, first_of_each_outlet
 from newsieve.state.entries import ScoredRow, StoredDevelopment
 
 ALONE = 0.85  # the `standalone` that it takes to be pushed to a reader
+_AS_GOOD = 0.8  # of the best worth. Among such tellings, the first is shown.
 _ROOM_FOR_SOURCES = 16_384  # characters, so that a development fits any Kafka topic
 
 
@@ -32,7 +33,8 @@ def quotable(
         and ledger.stands(each)
         and len(outlets_of(bearing_out(each, witnesses))) >= sources
     ]
-    return sorted(found, key=lambda each: -each.worth)
+    bar = _AS_GOOD * max((each.worth for each in found), default=0)
+    return sorted(found, key=lambda each: -min(each.worth, bar))
 
 
 def bearing_out(shown: Telling, witnesses: Sequence[Telling]) -> list[Telling]:

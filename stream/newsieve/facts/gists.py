@@ -21,7 +21,7 @@ class Gist(NamedTuple):
     numbers: frozenset[int]
     fates: frozenset[int]
     is_negated: bool
-    is_aside: bool  # a question, a caption or a pointer to a video, which reports nothing
+    is_aside: bool  # a question, a caption or a want of comment, which reports nothing
 
     def likeness(self, other: "Gist") -> float:
         """The cosine."""
@@ -37,7 +37,11 @@ class Gist(NamedTuple):
         """Whether it says the like of another subject: "3 died in Tarnby" after "12 died in Varn"."""
         own, its = self.terms - other.terms, other.terms - self.terms
         is_other = self.swaps_a_name(other) or self.swaps_a_number(other)
-        return is_other and max(len(own), len(its)) <= 4 and len(self.terms & other.terms) >= 2
+        return (
+            bool(own and its)
+            and max(len(own), len(its)) <= (4 if is_other else 2)
+            and len(self.terms & other.terms) >= 2
+        )
 
 
 def gist_of(sentence: Sentence) -> Gist:

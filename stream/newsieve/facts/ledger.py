@@ -30,14 +30,15 @@ class Ledger:
 
     __slots__ = (
         *("_closed", "_confirming", "_firsts", "_origin", "_overruling", "_places", "_retellings"),
-        *("_tellings", "_things", "floor", "openings", "sent", "tolls"),
+        *("_tellings", "_things", "floor", "openings", "sent", "tracked", "barred"),
     )
 
     def __init__(self, floor: int) -> None:
         self.floor = floor  # the seq of the oldest retained sentence
         self.openings: list[int] = []  # the seqs of articles' first sentences
-        self.tolls: list[int] = []  # and of those that give one
+        self.tracked: list[int] = []  # and of those that give a toll or a state
         self.sent: list[Sent] = []
+        self.barred: list[str] = []  # facts that were seeded or sent, as only a retracted row showed
         self._tellings: list[Telling | None] = []  # None if retracted
         self._firsts: dict[str, int] = {}  # by fact, the seq of its first telling, live or not
         self._retellings: dict[str, list[int]] = {}
@@ -175,6 +176,7 @@ class Ledger:
             self._places = entry.places()
         if entry.erasure:
             self._closed.update(entry.erasure.closed)
+            self.barred += entry.erasure.closed
         return self._origin
 
     def add(self, entry: Entry, position: int) -> None:
@@ -246,6 +248,7 @@ class Ledger:
         del self._tellings[: floor - self.floor], self.sent[: bisect_left(self.sent, (floor,))]
         self._firsts = {fact: seq for fact, seq in self._firsts.items() if seq >= floor}
         self._closed = {fact for fact in self._closed if fact in self._firsts}
+        self.barred = [fact for fact in self.barred if fact in self._firsts]
         self.floor = floor
 
     def _unlist(self, telling: Telling) -> None:
@@ -271,7 +274,7 @@ class Ledger:
         if telling.opening and telling.fact:
             yield self.openings
         if any(reading.fate for reading in telling.readings):
-            yield self.tolls
+            yield self.tracked
 
 
 def _ends(seqs: list[int], most: int | None) -> list[int]:

@@ -1,6 +1,6 @@
 """Which facts are developments: enough outlets have told them, they matter, and no earlier one told them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ _LATEST = 24  # developments, that a new one is compared with
 # A fact has been told if they hold more than this share of its terms; or it holds more than this share of
 # one's, or this many.
 _TOLD, _HELD, _MOST_SHARED = 0.6, 0.5, 4
+_COPIED = 0.75  # of the bar: how much a sentence must have mattered at first, for its copy to count
 
 
 class AlertRules(NamedTuple):
@@ -37,7 +38,7 @@ def fire(rules: AlertRules, recall: Recall, entry: Entry) -> None:
             absorbed = [each for each in witnesses if since <= each.seq < entry.seq]
             if not (_to_show(rules, recall, fact, before) or _to_show(rules, recall, fact, absorbed)):
                 due.append((fact, seq - entry.seq, shown, witnesses))
-    for fact, teller, shown, witnesses in sorted(due, key=lambda each: -each[2].worth):
+    for fact, teller, shown, witnesses in sorted(due, key=lambda each: _urgency(each[2]), reverse=True):
         # A row holds one development, which is that of a fact it tells if it can be.
         free = (
             at for at in chain([teller], range(len(rows))) if 0 <= at < len(rows) and not rows[at].development
@@ -45,6 +46,11 @@ def fire(rules: AlertRules, recall: Recall, entry: Entry) -> None:
         if (position := next(free, None)) is not None and not _is_told(rules, recall, fact, shown):
             rows[position].development = development_of(recall, fact, shown, witnesses)
             ledger.note_sent(entry, position)
+
+
+def _urgency(telling: Telling) -> tuple[int, float]:
+    """A lead that gives the toll goes before its headline, which it then has told."""
+    return len(telling.readings), telling.worth
 
 
 def _start_of_merge(ledger: Ledger, end: int) -> int:
@@ -75,10 +81,28 @@ def _to_show(rules: AlertRules, recall: Recall, fact: str, witnesses: Sequence[T
         return None
     found = quotable(recall.ledger, fact, witnesses, *rules)
     if rules.importance:
-        return next((each for each in found if not recall.gist(each).is_aside), None)
+        return next((each for each in found if not _is_trivial(rules, recall, fact, each)), None)
     if len(outlets_of(witnesses)) < rules.sources:
         return None
     return next(chain(found, (each for each in witnesses if each.fact == fact)), None)
+
+
+def _is_trivial(rules: AlertRules, recall: Recall, fact: str, telling: Telling) -> bool:
+    """The judge takes what is often told to matter, but an agency's copy carries every detail with it."""
+    gist, first = recall.gist(telling), recall.ledger.first_of(fact)
+    if first and first.importance < _COPIED * rules.importance and gist == recall.gist(first):
+        return True
+    return gist.is_aside
+
+
+def _latest_sent(ledger: Ledger) -> Iterator[Telling]:
+    """What each showed. If that is retracted, another telling of its fact."""
+    barred = [fact for fact in ledger.barred[-_LATEST:] if ledger.first_seq(fact) is not None]
+    for fact, seq in [
+        *((fact, None) for fact in barred),
+        *((each.fact, each.shown) for each in ledger.sent[-_LATEST:]),
+    ]:
+        yield from [shown] if (shown := ledger.at(seq)) else ledger.witnesses_of(fact, 2)[:1]
 
 
 def _is_told(rules: AlertRules, recall: Recall, fact: str, shown: Telling) -> bool:
@@ -87,18 +111,27 @@ def _is_told(rules: AlertRules, recall: Recall, fact: str, shown: Telling) -> bo
     is_repeat = (first := ledger.first_of(fact)) is not None and first.kind == "repeat"
     if not rules.importance:
         return is_repeat
-    latest = (ledger.at(each.shown) or ledger.first_of(each.fact) for each in ledger.sent[-_LATEST:])
-    sent = [each for each in latest if each]
+    sent = list(_latest_sent(ledger))
     told = [reading for each in sent for reading in each.readings]
-    states, tolls = {(each.thing, each.rank) for each in told}, {(each.fate, each.value) for each in told}
-    if any(each.rank > 0 and (each.thing, each.rank) not in states for each in shown.readings):
-        return False
+    states, values = {(each.thing, each.rank) for each in told}, {(each.fate, each.value) for each in told}
     own, gists = recall.gist(shown), [recall.gist(each) for each in sent]
+    if any(each.rank > 0 and (each.thing, each.rank) not in states for each in shown.readings):
+        current = (
+            gist for each, gist in zip(sent, gists, strict=True) if each.readings and ledger.stands(each)
+        )
+        return any(own.terms <= each.terms and own.is_negated == each.is_negated for each in current)
     others = gists if is_repeat else [each for each in gists if not own.is_parallel(each)]
     terms = frozenset[int]().union(*(each.terms for each in others))
-    has_new_fate = bool(own.fates.difference(*(each.fates for each in others)))
-    own_tolls = {(each.fate, each.value) for each in shown.readings if each.fate}
-    if own_tolls and own_tolls <= tolls and len(others) == len(gists) and not has_new_fate:
+    has_new_fate = bool(own.fates.difference(*(each.fates for each in others))) or any(
+        each.fate < 0 and (each.fate, each.value) not in values for each in shown.readings
+    )
+    tolls = {(each.fate, each.value) for each in shown.readings if each.fate > 0}
+    if (
+        tolls
+        and tolls <= values
+        and not has_new_fate
+        and not any(own.is_parallel(each) and own.swaps_a_name(each) for each in gists)
+    ):
         return True
     if not is_repeat and (has_new_fate or (own.fates and own.numbers - terms)):
         return False

@@ -8,14 +8,16 @@ from newsieve.contract.outputs import Kind
 from newsieve.facts.tellings import Origin, Telling
 from newsieve.novelty.alerts import AlertRules, fire
 from newsieve.novelty.changed_figures import changed_figure
+from newsieve.novelty.changing.states import states_in
+from newsieve.novelty.changing.tolls import tolls_in
 from newsieve.novelty.citations import Citations
 from newsieve.novelty.copies import original_of
 from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.judges.claims import RETELLS
 from newsieve.novelty.judges.judge import Verdict
 from newsieve.novelty.recall import Recall
-from newsieve.novelty.succession import Claim, Ruling, Succession
-from newsieve.novelty.tolls import tolls_in
+from newsieve.novelty.succession.case import Case, Claim, Ruling
+from newsieve.novelty.succession.ruling import rule
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import (
     NEWS,
@@ -29,11 +31,13 @@ from newsieve.state.entries import (
 )
 from newsieve.state.versions import Kept, kept_rows
 from newsieve.text.terms import Sentence
-from newsieve.text.tokens import FATE, NUMBER
+from newsieve.text.tokens import FATE, NEGATION, NUMBER
 
 _NO_TALLY = Tally()
 _SECOND_HAND = 0.88  # what is left of a link's chance if it leads to a retelling, whose own link may be wrong
 _CLOSE = 0.5  # the share of its terms that the closest must hold, to be about the same thing
+_TWIN = 0.8  # and to differ in no more than a figure
+_NOTED = 0.3  # the `importance` from which its states are noted
 _CORRECTED, _OUTDATED = 0.9, 0.1  # the scores that a rule gives, where it overrules the judge
 _LITTLE_ELSE = 3  # new words beside an old figure, past which the sentence is news all the same
 
@@ -148,10 +152,12 @@ class Answers:
             retold = closest if evidence.certain is not None else _retold(recall, verdict)
         elif verdict.changes or verdict.denies is not None:
             claims = _claims(recall, sentence, verdict)
-        tolls = tolls_in(sentence) if sentence.flags & NUMBER and sentence.flags & FATE else ()
-        if claims or tolls or draft.entry.drops or ledger.may_change(retold or closest):
-            succession = Succession(recall, draft.entry, position, origin, draft.time, sentence, row)
-            self._apply(ruling := succession.rule(tolls, claims, retold, closest), row, recall)
+        tolls = tolls_in(sentence) if sentence.flags & FATE and sentence.flags & (NUMBER | NEGATION) else ()
+        states = states_in(sentence) if verdict.importance is None or verdict.importance >= _NOTED else ()
+        is_twin = score > NEWS and evidence.similarity >= _TWIN and sentence.flags & NUMBER
+        if claims or tolls or states or is_twin or draft.entry.drops or ledger.may_change(retold or closest):
+            case = Case(recall, draft.entry, position, origin, draft.time, sentence, row)
+            self._apply(ruling := rule(case, tolls, states, claims, retold, closest), row, recall)
             retold = ruling.retold
         if row.kind == "repeat" and retold and retold.fact:
             row.related, row.is_stand_in = retold.fact, not ledger.is_told(retold.fact)
@@ -160,10 +166,15 @@ class Answers:
         return row
 
     def _apply(self, ruling: Ruling, row: ScoredRow, recall: Recall) -> None:
-        """A rule alone changes what stands. It changes the kind only for a correction, or for old news."""
-        row.readings = ruling.readings or ()
+        """A rule alone changes what stands. It changes the kind only for a correction, or for old news.
+
+        The papers' models and older ones, which give no `importance`, keep their own scores.
+        """
+        row.readings, may_overrule = ruling.readings or (), row.importance is not None
         claims = ruling.superseded if ruling.is_correction or row.kind == "repeat" else ruling.claims
-        if claims:
+        if claims and row.kind == "repeat" and not may_overrule:
+            ruling.retold = None
+        elif claims:
             changes = [each.change for each in claims if each.change]
             row.changes = sorted(changes, key=lambda change: row.text.find(change.now)) or ()
             row.kind = "update" if changes or ruling.is_correction else "denial"
@@ -172,11 +183,13 @@ class Answers:
             cited = recall.cite(claims[0].telling.seq)
             earlier, its_id = cited.entry, cited.entry.score_id(cited.position)
             row.revises = RevisedSentence(its_id, earlier.doc_id, cited.row.text, earlier.source, earlier.url)
-        elif ruling.is_late or ruling.is_stale:
+        elif may_overrule and (ruling.is_late or ruling.is_stale):
             words = sum(not term[0].isdigit() for term in row.new_terms)
             is_retelling = words <= 1 and row.closest and row.closest.similarity > _CLOSE
             if is_retelling or (ruling.is_late and words <= _LITTLE_ELSE):
                 row.kind, row.score = "repeat", min(row.score, _OUTDATED)
+        elif may_overrule and ruling.is_news and row.kind == "repeat":
+            row.kind, row.score = "new", _CORRECTED
         row.novel = row.score > self._threshold
 
 
@@ -220,9 +233,12 @@ def _claims(recall: Recall, sentence: Sentence, verdict: Verdict) -> list[Claim]
 def _confirmed(recall: Recall, verdict: Verdict, row: ScoredRow) -> Sequence[str]:
     """The other facts that it tells: those that it retells in part, and any update whose figure it gives."""
     ledger = recall.ledger
-    told = [ledger.at(seq) for seq in verdict.confirms]
+    sides = {each.fate: each.value for each in row.readings if each.fate < 0}
+    told = [
+        each
+        for each in ledger.live(verdict.confirms)
+        if all(sides.get(its.fate, its.value) == its.value for its in each.readings)
+    ]
     for reading in row.readings:
         told += [each for each, its in ledger.current(reading.thing)[:1] if its.rank == reading.rank > 0]
-    return (
-        list(dict.fromkeys(each.fact for each in told if each and each.fact not in (None, row.related))) or ()
-    )
+    return list(dict.fromkeys(each.fact for each in told if each.fact and each.fact != row.related)) or ()

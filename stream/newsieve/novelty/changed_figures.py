@@ -18,7 +18,10 @@ _PLURALS = frozenset(
     "aircraft cattle children crew men people personnel police sheep staff troops women".split()
 )
 _PLURAL = re.compile(r"\w{2,}[^su]s")
-_FILLERS = frozenset("confirmed feared found left presumed remain remained reported".split())  # "feared dead"
+_FILLERS = frozenset(  # as in "feared dead"
+    """badly beaten burned confirmed critically crushed declared feared found gravely left presumed pronounced
+    remain remained reported seriously severely shot slightly stabbed""".split()
+)
 _UNSPACED = frozenset(["ja", "km", "ko", "lo", "my", "th", "zh"])  # whose terms are pairs of characters
 
 

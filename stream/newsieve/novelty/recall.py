@@ -1,14 +1,19 @@
 """What a topic told before the entry in hand, read back as far as a rule needs it."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from newsieve.facts.gists import Gist, gist_of
 from newsieve.facts.tellings import Telling
+from newsieve.novelty.changing.states import State, states_in
+from newsieve.novelty.changing.tolls import Toll, tolls_in
 from newsieve.novelty.citations import Citations
-from newsieve.novelty.tolls import Toll, tolls_in
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import Cited, Entry
 from newsieve.text.terms import Sentence, read_sentence
 
-_REMEMBERED = 96  # of each kind, for a topic
+T = TypeVar("T")
+_REMEMBERED = 192  # for a topic
 
 
 class Recall:
@@ -32,15 +37,18 @@ class Recall:
         return read_sentence(cited.row.text, cited.entry.lang)
 
     def gist(self, telling: Telling) -> Gist:
-        if (gist := (gists := self._topic.gists).get(telling.seq)) is None:
-            if len(gists) >= _REMEMBERED:
-                gists.clear()
-            gist = gists[telling.seq] = gist_of(self.sentence(telling))
-        return gist
+        return self._read(telling, gist_of)
 
     def tolls(self, telling: Telling) -> list[Toll]:
-        if (found := (tolls := self._topic.tolls).get(telling.seq)) is None:
-            if len(tolls) >= _REMEMBERED:
-                tolls.clear()
-            found = tolls[telling.seq] = tolls_in(self.sentence(telling))
+        return self._read(telling, tolls_in)
+
+    def states(self, telling: Telling) -> list[State]:
+        return self._read(telling, states_in)
+
+    def _read(self, telling: Telling, read: Callable[[Sentence], T]) -> T:
+        if (key := (telling.seq, read)) not in (known := self._topic.recalled):
+            if len(known) >= _REMEMBERED:
+                known.clear()
+            known[key] = read(self.sentence(telling))
+        found: T = known[key]
         return found

@@ -2,14 +2,13 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import islice
+from typing import Any
 
-from newsieve.facts.gists import Gist
 from newsieve.facts.ledger import Ledger
 from newsieve.novelty.context import NO_TERMS, Context
 from newsieve.novelty.judges.judge import Judge
-from newsieve.novelty.tolls import Toll
 from newsieve.state.entries import Entry
 from newsieve.state.formats import decode, decode_head
 from newsieve.state.history import History
@@ -40,19 +39,9 @@ def version_name(entry: Entry) -> str | None:
 class Topic:
     """While a stage has it open, its entries are those of `history`, followed by the `unwritten` ones."""
 
-    __slots__ = (
-        *(
-            "_doc_ids",
-            "_is_tangled",
-            "articles",
-            "barred",
-            "context",
-            "floor",
-            "gists",
-            "history",
-            "identities",
-        ),
-        *("keep", "kept", "ledger", "name", "next_seq", "offsets", "seqs", "tolls", "unwritten", "versions"),
+    __slots__ = tuple(
+        """_doc_ids _is_tangled articles barred context floor history identities keep kept ledger name
+        next_seq offsets recalled seqs unwritten versions""".split()
     )
 
     def __init__(self, name: str, history: History, judge: Judge) -> None:
@@ -65,8 +54,7 @@ class Topic:
         self.articles: dict[str, int] = {}  # the offset of the latest scored entry, by doc_id
         # The offset of each article's latest version. Older formats dropped nothing, so all of theirs stand.
         self.versions: dict[str, list[int]] = {}
-        self.gists: dict[int, Gist] = {}  # of a few sentences that rules have read, by seq
-        self.tolls: dict[int, list[Toll]] = {}
+        self.recalled: dict[Hashable, Any] = {}  # what rules have read in a few sentences
         self._doc_ids = array("q")  # a hash for each entry
         self._is_tangled = False  # two articles have used one `id`
         self.barred: dict[str, int] = {}  # the offset of the entry that holds each bar
@@ -87,9 +75,7 @@ class Topic:
         """Estimated bytes."""
         names = len(self.identities) + len(self.articles) + len(self.barred) + len(self.versions)
         own = _BYTES_PER_NAME * names + _BYTES_PER_ENTRY * len(self.offsets)
-        return (
-            self.context.size + self.ledger.size + own + _BYTES_PER_GIST * (len(self.gists) + len(self.tolls))
-        )
+        return self.context.size + self.ledger.size + own + _BYTES_PER_GIST * len(self.recalled)
 
     def add(self, offset: int, entry: Entry) -> None:
         """Take in a new entry, before its sentences are judged."""
@@ -111,7 +97,7 @@ class Topic:
             self.articles.pop(entry.doc_id or "", None)
             self.ledger.erase(entry)
             self.context.erase(range(entry.seq, entry.seq + len(entry.rows)))
-        self.gists, self.tolls = {}, {}
+        self.recalled.clear()
         self.ledger.take(retraction)
         self._index(offset, retraction)
         return not self._is_tangled

@@ -30,7 +30,7 @@ _RETOLD, _OLD = 0.6, 0.5  # for a reader who returns: a repeat's factor, and the
 # Among enough candidates, one that has little in common with the rest is a byline or another story.
 _ENOUGH, _STRAY, _IN_THE_STORY = 20, 0.2, 0.25
 _SAME = 0.8  # the overlap with those chosen at which a sentence adds nothing
-_AKIN, _SAME_TOLL = 0.6, 0.4  # its factor if one of them retells it, or gives its tolls
+_AKIN, _SAME_TOLL = 0.6, 0.25  # its factor if one of them retells it, or gives its tolls
 _LEAST, _LEAST_SINCE = 0.15, 0.05  # of the best one's worth: less is not worth the words
 _SHORT = 15  # words. A longer sentence costs their root, and a shorter is no cheaper.
 _AT_THE_HEART, _IN_THE_BODY = 0.7, 0.75  # for the first sentence: of the best centrality, and a factor
@@ -50,7 +50,7 @@ def candidates(ledger: Ledger, reader: Reader, words: int) -> list[Telling]:
             found.append(telling)
             if len(found) == wanted:
                 break
-    return found
+    return list(dict.fromkeys([*reader.restored, *found]))
 
 
 def _has_the_toll(ledger: Ledger, telling: Telling) -> bool:
@@ -106,7 +106,11 @@ def _is_news(ledger: Ledger, reader: Reader, telling: Telling, wordings: Wording
     """A repeat of no known fact is taken to be whatever its closest sentence is."""
     if wordings[telling.seq].gist.is_aside:
         return False
-    if (first := ledger.first_of(telling.fact)) is None or first.kind != "repeat":
+    if (
+        (first := ledger.first_of(telling.fact)) is None
+        or first.kind != "repeat"
+        or telling in reader.restored
+    ):
         return True
     if (closest := ledger.at(wordings[telling.seq].closest)) is None:
         return reader.is_new

@@ -104,8 +104,8 @@ def _brief(outline: Outline, topic: str, place: Place | None, words: int) -> Ste
     while True:
         yield from outline.refresh()
         start, has_gap = resume(outline.entries, place)
-        ledger, question = outline.ledger, (start.seq, start.begun_at, start.absorbed, words)
-        reader = Reader(ledger, start)
+        ledger, question = outline.ledger, (start, words)
+        reader = Reader(ledger, start, outline.withdrawn_since(start))
         if outline.merge:  # one who has not read it all is told the whole story
             absorbed = None if place is None or next(reader.missed(), None) else mark_of(topic)
             return _onward(outline.merge[1], START._replace(absorbed=absorbed).cursor(outline.merge[1]))

@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from newsieve.facts.ledger import Ledger
 from newsieve.facts.tellings import Origin, Telling, first_of_each_outlet
 from newsieve.queries.cursors import Place
 from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_offset
-from newsieve.state.entries import Cited, Entry
+from newsieve.state.entries import Cited, Entry, Withdrawal
 from newsieve.state.formats import decode, decode_head, decode_row, is_retraction
 from newsieve.state.history import END
 from newsieve.text.terms import read_sentence
@@ -63,6 +64,7 @@ class Outline:
         self._answers: dict[Hashable, Any] = {}  # until the topic changes
         self._wordings: dict[int, Wording] = {}  # by seq
         self._gists: dict[int, Gist] = {}  # of those that may be the headline
+        self._withdrawals: list[tuple[int, Withdrawal]] = []  # each with the offset that made it
         # For each entry
         self._offsets, self._seqs, self._wire_seqs, self._days = (
             array("q"),
@@ -122,6 +124,7 @@ class Outline:
             ):
                 del column[:count]
             del self._outlets[:count]
+            self._withdrawals = [each for each in self._withdrawals if each[0] >= first]
             self._wordings, self._gists = {}, {}
             self.merge = self.merge if self.merge and self.merge[0] >= first else None
             self.absorbed = {topic: offset for topic, offset in self.absorbed.items() if offset >= first}
@@ -158,6 +161,10 @@ class Outline:
             if not (entry and 0 <= seq - entry.seq < len(entry.rows)):
                 entry = decode(self.entries[self._offsets[bisect_right(self._seqs, seq) - 1]])
             yield entry, seq - entry.seq
+
+    def withdrawn_since(self, place: Place) -> list[Withdrawal]:
+        """What a reader there had been told, and that has gone since."""
+        return [each for offset, each in self._withdrawals if offset > place.offset and each.seq < place.seq]
 
     def place_before(self, seq: int) -> Place:
         offset = self._offsets[bisect_right(self._seqs, seq) - 1]
@@ -203,6 +210,10 @@ class Outline:
     def _add(self, offset: int, entry: Entry) -> None:
         if not self._offsets:
             self.ledger = Ledger(entry.seq)
+        if entry.drops or entry.erasure:
+            dropped = (Withdrawal.of(each.seq, each.readings) for each in self.ledger.live(entry.drops or ()))
+            gone = chain(entry.erasure.withdrawals if entry.erasure else (), *dropped)
+            self._withdrawals += ((offset, each) for each in gone)
         origin = self.ledger.take(entry)
         article = entry.doc_id or ((entry.id or entry.token) if entry.is_article else None)
         has_text = bool(entry.rows or entry.version) and entry.op != "retracted"

@@ -1,10 +1,11 @@
 """What a reader knows of a topic, as far as a cursor shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from newsieve.facts.ledger import Ledger
 from newsieve.facts.tellings import Telling
 from newsieve.queries.cursors import Place, mark_of
+from newsieve.state.entries import Withdrawal
 
 _WITNESSES = 64
 
@@ -12,10 +13,12 @@ _WITNESSES = 64
 class Reader:
     """One who has read to `place`, and perhaps all of an absorbed story."""
 
-    def __init__(self, ledger: Ledger, place: Place) -> None:
+    def __init__(self, ledger: Ledger, place: Place, withdrawn: Iterable[Withdrawal] = ()) -> None:
         self._ledger, self._place = ledger, place
         self._begun_at = place.seq if place.begun_at is None else place.begun_at
         self.is_new = place.seq <= ledger.floor and not place.absorbed
+        # What stands again, now that the news which superseded it for this reader has been withdrawn.
+        self.restored = [each for gone in withdrawn for each in _in_place_of(ledger, gone)]
 
     def unread(self) -> Iterator[Telling]:
         """The live tellings after the place."""
@@ -55,3 +58,11 @@ class Reader:
         if (first := ledger.at(seq)) and (first.is_live or not first.is_novel):
             return False
         return ledger.tellings_of(telling.fact, 2)[0] is telling
+
+
+def _in_place_of(ledger: Ledger, gone: Withdrawal) -> list[Telling]:
+    if current := ledger.current(gone.thing):
+        tellings = [telling for telling, reading in current if reading.rank < gone.rank]
+    else:
+        tellings = ledger.tellings_of(gone.first, 2) if gone.first else []
+    return [each for each in tellings if each.kind != "seed" and ledger.stands(each)][:1]

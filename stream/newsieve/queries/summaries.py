@@ -51,6 +51,7 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
         headline=headline,
         sentences=len(live),
         novel_sentences=sum(each.is_novel for each in live),
+        withdrawn=ledger.end - ledger.floor - len(live),
         articles=census.articles,
         developments=sum(not each.is_withdrawn for each in ledger.sent),
         source_count=len(census.outlets),

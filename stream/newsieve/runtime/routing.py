@@ -28,7 +28,7 @@ class RoutingTurn(Turn):
     def _for_the_stage(
         self, record: Record, event: Event, sentences: list[Sentence], headers: Headers | None
     ) -> Input | None:
-        if len(event.encode()) + len(event.topic.encode()) + 2 * ROOM_FOR_TOPIC > self._layout.forward_room:
+        if len(event.encode()) + len(event.topic.encode()) + ROOM_FOR_TOPIC > self._layout.forward_room:
             self._refuse(
                 record, EventError(f"it is too large for {self._layout.names.sentences}", "too-large")
             )

@@ -59,7 +59,7 @@ class Reading(Struct, array_like=True, gc=False):
     figure: str | None = None  # as this sentence writes it
     counts: str | None = None
     value: float = 0.0
-    fate: int = 0  # its number in text/lang/fates.py, if it is a toll
+    fate: int = 0  # of a toll, its number in text/lang/fates.py; of a state, minus that in states.py
 
 
 class StoredDevelopment(Struct, array_like=True, gc=False):
@@ -169,6 +169,19 @@ class ArticleScore(Struct, array_like=True, gc=False):
     duplicate_of: str | None = None
 
 
+class Withdrawal(Struct, array_like=True, gc=False):
+    """A reading that had superseded another, and whose sentence is gone."""
+
+    seq: int
+    thing: str
+    rank: float
+    first: str | None
+
+    @classmethod
+    def of(cls, seq: int, readings: Sequence[Reading]) -> list["Withdrawal"]:
+        return [cls(seq, each.thing, float(each.rank), each.first) for each in readings if each.rank > 0]
+
+
 class Erasure(Struct):
     """What a retraction takes from its topic, by ids alone."""
 
@@ -176,6 +189,7 @@ class Erasure(Struct):
     figures: list[str] = field(default_factory=list)  # updates of a figure that it had given
     developments: list[str] = field(default_factory=list)  # sentences that fired a fact with its help
     closed: list[str] = field(default_factory=list)  # facts that may not fire again
+    withdrawals: list[Withdrawal] = field(default_factory=list)
 
 
 class Entry(Struct, array_like=True, kw_only=True, tag=FORMAT):

@@ -12,7 +12,15 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from newsieve.state.entries import ChangedFigure, Entry, Erasure, Row, ScoredRow, StoredDevelopment
+from newsieve.state.entries import (
+    ChangedFigure,
+    Entry,
+    Erasure,
+    Row,
+    ScoredRow,
+    StoredDevelopment,
+    Withdrawal,
+)
 from newsieve.state.formats import cut_down, decode, encode
 from newsieve.state.history import History
 
@@ -100,6 +108,8 @@ def erasure_of(doc_id: str, history: History, mentions: Mentions) -> Erasure:
                 tainted.setdefault(each, entry.seq + position)
             if closed := _closed_by(row, fact):
                 found.closed.append(closed)
+            if isinstance(row, ScoredRow):
+                found.withdrawals += Withdrawal.of(entry.seq + position, row.readings)
     texts = [row.text for entry in own for row in entry.rows]
     keys = {"#", *("#" + digits for text in texts for digits in re.findall(r"\d+", text))}
     for entry, position, row in rows_naming([doc_id, *keys] if texts else ()):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from newsieve.state.entries import NEWS, Citation, Cited, Entry, ScoredRow, Tally
+from newsieve.state.entries import Citation, Cited, Entry, ScoredRow, Tally
 from newsieve.state.formats import decode, decode_head
 from newsieve.state.history import History
 
@@ -30,7 +30,7 @@ def repeat_of(cited: Cited) -> ScoredRow:
     entry, row, own = cited.entry, cited.row, cited.entry.score_id(cited.position)
     assert isinstance(row, ScoredRow)
     row = replace(row, novel=False, new_terms=[], changes=(), development=None, revises=None)
-    if row.kind == "boilerplate" or (row.score <= NEWS and not row.closest and not row.related):
+    if row.kind == "boilerplate" or not (row.score or row.closest or row.related):  # it has no terms
         return row
     closest = Citation(own, entry.doc_id, row.text, 1.0, entry.source, entry.url)
     return replace(row, score=0.0, kind="repeat", closest=closest, related=row.told(own))

@@ -113,7 +113,7 @@ def stage_that_says(verdicts, monkeypatch):
 
 @pytest.mark.parametrize("is_rebuilt", [False, True])
 @pytest.mark.parametrize("is_sure", [False, True])
-def test_an_unsure_repeat_has_no_fact_and_its_copies_name_it_but_never_fire(is_sure, is_rebuilt, monkeypatch):
+def test_an_unsure_repeat_has_no_fact_and_its_copies_name_it(is_sure, is_rebuilt, monkeypatch):
     first, repeat, retold = "The ferry sank.", "A vessel went down.", "A ship was lost."
     verdicts = {
         repeat: Verdict(0.1, retells=[(0, 0.9 if is_sure else 0.5)]),
@@ -129,7 +129,7 @@ def test_an_unsure_repeat_has_no_fact_and_its_copies_name_it_but_never_fire(is_s
     told = [each for each in outputs if each.type == "sentence"]
     places = {None: None} | {each.score_id: place for place, each in enumerate(told)}
     assert [places[each.fact_id] for each in told] == ([0] * 5 if is_sure else [0, None, 1, 1, 1])
-    assert [places[each.fact_id] for each in outputs if each.type == "development"] == [0] * is_sure
+    assert [places[each.fact_id] for each in outputs if each.type == "development"] == [0 if is_sure else 1]
     assert stage.rebuilds == 4 * is_rebuilt
 
 

@@ -79,14 +79,12 @@ function sentence(event, word, ...notes) {
   );
 }
 
-// What has superseded it follows, so that an old figure never stands as the latest.
+// If a later one has been superseded, what superseded it is the latest news, though it may have one source.
 function development({ latest_development: event, superseded_by: later }) {
-  if (!event) return [];
+  if (later || !event) return later ? [sentence(later)] : [];
   const others = event.sources.filter((source) => source !== event.source);
   const also = event.source && others.length && make("span", {}, "also ", names(others));
-  const confirmed = sentence(event, later ? "Earlier" : count(event.sources.length, "source"), also);
-  if (later) confirmed.classList.remove("new");
-  return [confirmed, later && sentence(later)];
+  return [sentence(event, count(event.sources.length, "source"), also)];
 }
 
 // Keeps the children that have not changed, and with them the reader's focus and selection.

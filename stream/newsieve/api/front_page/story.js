@@ -31,7 +31,7 @@ function storyView(topic) {
   const [brief, justIn, sections] = [1, 2, 3].map(() => make("div", {}));
   let title = "What is new";
   let shownTo = null; // the cursor after all that is on the page
-  let size = 0; // the story's sentences, which only erasing and eviction make fewer
+  let withdrawn = 0; // the story's sentences that were retracted or dropped, which must leave the page
 
   // What arrives out of sight is announced, and counts as read only once it has been on the screen.
   const cue = make("button", { className: "cue", hidden: true }, "Just in");
@@ -50,8 +50,8 @@ function storyView(topic) {
     renew(
       brief,
       about(story, first && (first.isEqualNode(last) ? first : [first, " to ", last])),
-      story.merged_into && make("p", { className: "notice" }, "This proved to be part of another story. ", merged, "."),
-      story.latest_development && make("section", {}, make("h2", {}, "Latest development"), development(story)),
+      story.merged_into && make("p", { className: "notice" }, "This proved to be part of another story, whose news is shown here. ", merged, "."),
+      (story.latest_development || story.superseded_by) && make("section", {}, make("h2", {}, "Latest development"), development(story)),
     );
   }
 
@@ -87,9 +87,9 @@ function storyView(topic) {
   async function update() {
     try {
       const story = await readTopic(topic);
-      if (!shownTo || story.sentences < size) await open();
-      else if (story.cursor !== shownTo) await follow();
-      size = story.sentences;
+      if (!shownTo || story.withdrawn > withdrawn) await open();
+      else if (story.merged_into || story.cursor !== shownTo) await follow();
+      withdrawn = story.withdrawn;
       describe(story);
       markSeen();
     } catch (error) {

@@ -1,6 +1,7 @@
 """Sentence events arranged for a reader: by topic, then by article, in the order that they arrived."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -66,23 +67,19 @@ class Story:
         self.passages.sort(key=lambda passage: numbers[passage.sentences[0].score_id])
         self._indexes = other._indexes | self._indexes
 
-    def retract(self, doc_id: str, facts: dict[str | None, SentenceScore]) -> None:
-        """An update keeps its earlier figures only if what is left gives them: a seed's text is not here."""
-        left: list[str] = []
+    def retract(self, doc_ids: Container[str | None], facts: dict[str | None, SentenceScore]) -> None:
+        """An update keeps its changes only if it can still show where each earlier figure came from."""
         for sentence in (each for passage in self.passages for each in passage.sentences):
-            if sentence.doc_id == doc_id:
+            if sentence.doc_id in doc_ids:
                 facts.pop(sentence.score_id, None)
                 continue
             for name in ("closest", "revises"):
-                if (cited := sentence[name]) and cited.doc_id == doc_id:
+                if (cited := sentence[name]) and cited.doc_id in doc_ids:
                     sentence[name] = None
-                elif cited:
-                    left.append(cited.text)
-            if not all(gives(left, change["from"]) for change in sentence.changes):
+            earlier = [sentence.revises.text] if sentence.revises else []
+            if not all(gives(earlier, change["from"]) for change in sentence.changes):
                 sentence["changes"] = []
-            if sentence.op != "probe":
-                left.append(sentence.text)
-        self.passages = [passage for passage in self.passages if passage.sentences[0].doc_id != doc_id]
+        self.passages = [passage for passage in self.passages if passage.sentences[0].doc_id not in doc_ids]
         if self.passages:
             self.name = story_name(self.passages[0].sentences[0])
 
@@ -109,7 +106,9 @@ class Reading:
     """Collects a run's sentence events, each once."""
 
     def __init__(self) -> None:
-        self.stories: dict[str, Story] = {}
+        self._stories: dict[str, Story] = {}
+        self._survivors: dict[str, str] = {}  # of merges
+        self._retracted = defaultdict[str, set[str]](set)  # by topic, until it is settled
         self.numbers: dict[str, int] = {}  # by `score_id`, from 1 in order of arrival
         self.facts: dict[str | None, SentenceScore] = {}  # each one's first telling, by `fact_id`
         self.redelivered = 0
@@ -121,7 +120,7 @@ class Reading:
         elif isinstance(output, Merge):
             self.merge(output.topic, output.into)
         elif isinstance(output, Retraction):
-            self.retract(output.doc_id, output.score_ids, output.topic)
+            self.retract(output.doc_id, output.topic)
         elif isinstance(output, Forgotten):
             self.forget(output.topic)
 
@@ -132,23 +131,37 @@ class Reading:
         self.numbers[sentence.score_id] = len(self.numbers) + 1
         if sentence.fact_id == sentence.score_id:
             self.facts[sentence.fact_id] = sentence
-        if sentence.topic not in self.stories:
-            self.stories[sentence.topic] = Story(sentence.topic, story_name(sentence))
-        self.stories[sentence.topic].add(sentence)
+        if sentence.topic not in self._stories:
+            self._stories[sentence.topic] = Story(sentence.topic, story_name(sentence))
+        self._stories[sentence.topic].add(sentence)
 
     def merge(self, topic: str, into: str) -> None:
         """Either may have had only seeds, and so not be here."""
-        if absorbed := self.stories.pop(topic, None):
-            self.stories.setdefault(into, Story(into, absorbed.name)).absorb(absorbed, self.numbers)
+        self._settle(topic)
+        self._survivors.pop(into, None)
+        self._survivors[topic] = into
+        if absorbed := self._stories.pop(topic, None):
+            self._stories.setdefault(into, Story(into, absorbed.name)).absorb(absorbed, self.numbers)
 
-    def retract(self, doc_id: str, score_ids: Collection[str], topic: str) -> None:
+    def retract(self, doc_id: str, topic: str) -> None:
         """The article leaves the page, with every quotation of it. A merge may have moved it since."""
-        gone = set(score_ids)
-        for name, story in list(self.stories.items()):
-            if name == topic or any(passage.sentences[0].score_id in gone for passage in story.passages):
-                story.retract(doc_id, self.facts)
-                if not story.passages:
-                    del self.stories[name]
+        while topic not in self._stories and topic in self._survivors:
+            topic = self._survivors[topic]
+        self._retracted[topic].add(doc_id)
+
+    @property
+    def stories(self) -> dict[str, Story]:
+        """By topic."""
+        for topic in list(self._retracted):
+            self._settle(topic)
+        return self._stories
+
+    def _settle(self, topic: str) -> None:
+        """Retractions wait for this, so that a story is searched once for many."""
+        if (doc_ids := self._retracted.pop(topic, None)) and (story := self._stories.get(topic)):
+            story.retract(doc_ids, self.facts)
+            if not story.passages:
+                del self._stories[topic]
 
     def in_order(self) -> list[Story]:
         """Topics that were given, as they came; then assigned stories, those with most articles first."""
@@ -158,7 +171,8 @@ class Reading:
 
     def forget(self, topic: str) -> None:
         """It explains why old news is new again."""
-        if story := self.stories.get(topic):
+        self._settle(topic)
+        if story := self._stories.get(topic):
             story.forget()
 
 

@@ -23,9 +23,9 @@ CORRECTS = _any_of(
     исправ\w+"""
 )
 RETURNS = _any_of(
-    r"""again, once more, anew, (?:a|the) (?:second|third) time, re-?(?:imposed|instated|issued), wieder,
-    erneut, (?:de|à) nouveau, de nuevo, otra vez, nuevamente, de novo, novamente, di nuovo, nuovamente,
-    opnieuw, снова, вновь, опять"""
+    r"""again, once more, anew, (?:a|the) (?:second|third) time, re-?(?:imposed|instated|issued|open\w*), resum\w+,
+    restored, wieder, erneut, (?:de|à) nouveau, de nuevo, otra vez, nuevamente, de novo, novamente,
+    di nuovo, nuovamente, opnieuw, снова, вновь, опять"""
 )
 NOW = _any_of("now, in fact, actually")
 RECALLS = _any_of(
@@ -39,10 +39,16 @@ RUNS_ON = _any_of(
 )
 # A count of some other event, or of some more in this one.
 SET_APART = _any_of(
-    r"""separate(?:ly)?, unrelated, elsewhere, ago, similar, (?:last|this|a|each|every|per) (?:year|month),
+    r"""an? (?:older|earlier|previous)(?! (?:toll|count|figure|estimate|report|statement)), separate(?:ly)?,
+    unrelated, elsewhere, ago, similar, (?:last|a|each|every|per) (?:year|month), (?:past|last) \w+ hours,
     last (?:week|spring|summer|autumn|winter), annual(?:ly)?, daily, (?:a|each|every|per) (?:day|week)(?! af),
     (?:a|the) (?:second|third|fourth) (?!day|night|time), (?:in|of|since|a|the) (?:\w+ )?(?:19|20)\d\d,
     (?:in|last) (?:(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber)"""
+)
+ADDS = _any_of("another, further, additional, other, more, new")
+UNHARMED = re.compile(
+    r"(?i)\b(?:no[ -]?one|nobody|no(?: \w+){0,3}?) (?:\w+ ){0,2}?"
+    r"(?:(?P<dead>killed|died|deaths|fatalities)|injured|hurt|wounded|injuries|casualties)\b"
 )
 MORE = r"(?i)\b(?:another|further|additional|other)\W+(?:\w+\W+)?{0}|{0}\W+(?:more|other|new|additional)\b"
 PLACE = re.compile(
@@ -55,15 +61,23 @@ ATTRIBUTION = re.compile(
 )
 
 ASIDE = re.compile(
-    r"[?？]\W*$|^\W*(?:photos?|pictures?|in pictures|gallery|video|watch|listen|live)\s*[:|–—-]|^(?:watch|hear) "
-    r"|^(?:an?|this|in this) (?:[\w,.]+ ){0,4}(?:photo(?:graph)?|picture|image)\b|\((?:video|photos?|pictured)"
-    r"|\b(?:file|ap|afp) photo\b|getty images"
+    r"[?？]\W*$|^\W*(?:photos?|(?:in )?pictures|gallery|video|watch|listen)\s*[:|–—-]|^(?:watch|hear) "
+    r"|^(?:an?|this|in this) (?:[\w,.]+ ){0,4}(?:photo(?:graph)?|picture|image)\b"
+    r"|\((?:video|photos?|pictured)|\b(?:file|ap|afp) photo\b|getty images"
+    r"|(?:respond\w*|repl\w+|return\w*)(?: \w+){0,3} (?:requests?|calls?|messages?|emails?)(?: \w+){0,2} comment"
+    r"|(?:declined?|refused?) to comment|(?:reached|available) for comment"
     r"|\bis (?:seen|pictured) (?:in|at|on)\b|\w, \w+\.? \d+, \d{4}\.$",
     re.IGNORECASE,
 )
 
 NOUNS_OF_FATES = frozenset("arrest death evacuation evacuee hostage injury kidnap refugee theft".split())
 WEEKDAYS = _keys("monday tuesday wednesday thursday friday saturday sunday")
+_SAME_EVENTS = """explosion blast, earthquake quake tremor temblor, fire blaze wildfire inferno,
+    crash collision accident, storm hurricane typhoon cyclone, attack shooting rampage massacre assault,
+    landslide mudslide, sinking capsize shipwreck, bomb bomber, outbreak epidemic"""
+EVENTS = {
+    key: min(keys) for keys in map(_keys, _SAME_EVENTS.split(",")) for key in keys
+}  # one key for each kind
 # Words that go with any toll, and so say nothing of whose it is.
 OF_ANY_TOLL = WEEKDAYS | _keys(
     """people victim life other confirmed feared found left known presumed reported believed authority

@@ -13,6 +13,7 @@ from newsieve.settings import THRESHOLD
 from newsieve.training.corpora.corpus import Story
 from newsieve.training.corpora.dataset import Rows, corpus_names, extract
 from newsieve.training.evaluation.baselines import BASELINES, score_baseline
+from newsieve.training.evaluation.briefing import alerts_measures, briefs_measures, can_judge
 from newsieve.training.evaluation.calibration import calibration_measures
 from newsieve.training.evaluation.claims import claims_measures
 from newsieve.training.evaluation.measures import by_corpus, mcnemar, most_accurate_threshold, overall
@@ -38,7 +39,7 @@ class Evaluation:
     protocol: str
     corpora: list[str]
     trials: list[Trial]
-    served: list[dict[str, dict[str, float]]]  # for each trial, its `readers`, `claims` and `facts`
+    served: list[dict[str, dict[str, float]]]  # for each trial, its `readers`, `claims` and other tables
     threshold: float  # that is served
 
     def compare(self, first: str, second: str) -> dict[str, Any]:
@@ -159,6 +160,8 @@ def _served(
         served["readers"] = readers_measures(read)
         if trial.models:
             served["claims"] = claims_measures(corpora.values()) | calibration_measures(read)
+            if briefed := list(filter(can_judge, read)):
+                served |= {"alerts": alerts_measures(briefed), "briefs": briefs_measures(briefed)}
     if told := [
         topic
         for number, topic in topics.items()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsieve.contract.outputs import Change
+from newsieve.contract.replies import CatchUp
 from newsieve.novelty.judges.model import Model
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.queries.catch_up import catch_up
@@ -16,13 +17,11 @@ from newsieve.queries.outline import Outline
 from newsieve.queries.steps import finish
 from newsieve.runtime.local import LocalStage
 from newsieve.settings import CONTEXT_MEMORY_MB, TOPIC_SENTENCES
-from newsieve.state.outputs import sentence_scores
 from newsieve.training.corpora.corpus import Example, Story
 from newsieve.training.corpora.sheets import READERS_LABELS
 from newsieve.training.evaluation.measures import area_under_curve, mean_of_defined, share
 
-CATCH_UP_WORDS = 250
-_STORY_MEASURES = "developments_f", "developments_a_topic", "facts_in_a_catch_up"
+BRIEF_WORDS, CATCH_UP_WORDS = 120, 60
 
 
 class Served(NamedTuple):
@@ -30,11 +29,14 @@ class Served(NamedTuple):
     shown: bool
     kind: str | None = None  # a baseline has none of these
     fact: int | None = None  # the place in its topic of its fact's first telling
-    development: str | None = None  # the text of the one that it brought about
-    is_caught_up: bool = False  # it is among those that a reader of the whole topic gets
     changes: Sequence[Change] = ()
     importance: float | None = None
     standalone: float | None = None
+    outlet: str | None = None
+    development: int | None = None  # the place of the text of the one that it brought about
+    in_brief: int | None = None  # its place in the brief of the whole topic
+    is_missed: bool = False  # by a reader who left half-way
+    in_catch_up: bool = False  # that reader's
 
 
 Topic = list[tuple[Example, Served]]
@@ -43,29 +45,43 @@ Topic = list[tuple[Example, Served]]
 def serve(model: Model, story: Story, threshold: float) -> Topic:
     """Through the code that serves."""
     stage = LocalStage(NoveltyStage(model, threshold, TOPIC_SENTENCES, CONTEXT_MEMORY_MB))
-    results = stage.run([replace(event, op="score") for event in story.events])
-    answers = [answer for result in results for answer in result.answers]
-    outputs = [output for answer in answers for output in sentence_scores(answer.topic, answer.entry)]
+    events = [replace(event, op="score", topic=story.name) for event in story.events]
+    later = range(max(len(events) // 2, 1), len(events))
+    half = next((at for at in later if events[at].doc_id != events[at - 1].doc_id), len(events))
+
+    def ask(since: str | None, words: int | None) -> CatchUp:
+        return finish(catch_up(Outline(stage.state[story.name]), story.name, since, words))
+
+    answers = [answer for result in stage.run(events[:half]) for answer in result.answers]
+    cursor, read = ask(None, 1).next, sum(len(answer.sentences()) for answer in answers)
+    answers += (answer for result in stage.run(events[half:]) for answer in result.answers)
+    outputs = [output for answer in answers for output in answer.sentences()]
     places: dict[str | None, int] = {output.score_id: place for place, output in enumerate(outputs)}
-    rows = (row for answer in answers for row in answer.entry.scored_rows)
-    chosen = {
-        each.score_id
-        for topic, history in stage.state.items()
-        for each in finish(catch_up(Outline(history), topic, None, CATCH_UP_WORDS)).sentences
+    firsts = {output.text: place for place, output in reversed(list(enumerate(outputs)))}
+    fired = {
+        answer.entry.score_id(position): firsts[row.fired.text]
+        for answer in answers
+        for position, row in enumerate(answer.entry.scored_rows)
+        if row.fired
     }
+    brief = {each.score_id: order for order, each in enumerate(ask(None, BRIEF_WORDS).sentences)}
+    caught_up = {each.score_id for each in ask(cursor, CATCH_UP_WORDS).sentences}
     verdicts = (
         Served(
             o.score,
             o.novel,
             o.kind,
             places.get(o.fact_id),
-            row.fired.text if row.fired else None,
-            o.score_id in chosen,
             o.changes,
             o.importance,
             o.standalone,
+            outlet=o.outlet,
+            development=fired.get(o.score_id),
+            in_brief=brief.get(o.score_id),
+            is_missed=place >= read,
+            in_catch_up=o.score_id in caught_up,
         )
-        for o, row in zip(outputs, rows, strict=True)
+        for place, o in enumerate(outputs)
     )
     return list(zip(story.examples, verdicts, strict=True))
 
@@ -101,20 +117,4 @@ def facts_measures(topics: Sequence[Topic]) -> dict[str, float]:
         "figures_shown": share(verdict.shown for topic in topics for e, verdict in topic if e.figure),
         "first_reports_shown": mean_of_defined(np.array(firsts)),
         "all_shown": float(np.mean([share(verdict.shown for _, verdict in topic) for topic in topics])),
-        **dict(zip(_STORY_MEASURES, np.mean([*map(_story_measures, topics)], axis=0).tolist(), strict=True)),
     }
-
-
-def _story_measures(topic: Topic) -> tuple[float, float, float]:
-    """A development is right if its text tells a fact that no earlier one did."""
-    if not any(verdict.kind for _, verdict in topic):
-        return np.nan, np.nan, np.nan
-    facts = {example.text: example.facts or frozenset() for example, _ in topic}
-    fired, told, right = [verdict.development for _, verdict in topic if verdict.development], set[str](), 0
-    for text in fired:
-        right += not facts[text] <= told
-        told |= facts[text]
-    total = len({fact for example, _ in topic for fact in example.facts or ()})
-    precision, recall = right / max(len(fired), 1), len(told) / total
-    caught_up = {fact for example, verdict in topic if verdict.is_caught_up for fact in example.facts or ()}
-    return 2 * precision * recall / (precision + recall) if right else 0.0, len(fired), len(caught_up) / total

@@ -23,8 +23,6 @@ _SERVED = {
     "right": "sentences right",
     "auc": "AUC",
     "update_shown": "updates shown",
-    "developments_f": "developments, F",
-    "facts_in_a_catch_up": "facts in a catch-up",
     "repeat_shown": "repeats shown",
     "importance_auc": "importance, AUC",
     "importance_brier": "importance, Brier score",
@@ -48,7 +46,7 @@ def show_results(summary: Mapping[str, Any], console: Console) -> None:
             served = dict.fromkeys(models, f"{summary['served_threshold']:g}")
             console.print(_measures(f"{title}, at the served threshold", models, served, _AT_THE_THRESHOLD))
         console.print(_measures(f"{title}, at a tuned threshold", rows, tuned, _HEADINGS))
-    for name in ("readers", "claims", "facts"):
+    for name in ("readers", "claims", "alerts", "briefs", "facts"):
         if columns := {result["name"]: result[name] for result in results if name in result}:
             console.print(_served(name, columns))
     if summary["mcnemar"]:

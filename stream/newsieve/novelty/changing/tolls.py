@@ -5,20 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsieve.facts.gists import Gist, gist_of
 from newsieve.novelty.changed_figures import counted, fate_place
+from newsieve.novelty.changing.subjects import Subject, subject_of
 from newsieve.novelty.retrieval.figures import rounds
 from newsieve.novelty.retrieval.subjects import NONE, fate_of, find_tolls, noun_after
 from newsieve.text.lang import reports
+from newsieve.text.lang.fates import DEAD, INJURED
 from newsieve.text.marking import FLAGS, KEY, MARKS
 from newsieve.text.spans import as_written
-from newsieve.text.terms import Sentence, read_sentence, term_keys
+from newsieve.text.terms import Sentence
 from newsieve.text.tokens import (
     AFTER_STOP,
     CAPITALISED,
     FATE,
     FROM,
     NEGATED,
+    NEGATION,
     NUMBER,
     OVER,
     PARTLY,
@@ -34,27 +36,10 @@ _IN_COMMON = 3  # words
 _MOST = 6  # figures of a sentence
 
 
-class Subject(NamedTuple):
-    """What a sentence with a toll is about, without who said so."""
-
-    gist: Gist
-    words: frozenset[int]  # that tell one event from another
-    places: frozenset[int]
-
-    def swaps_a_place(self, other: "Subject") -> bool:
-        return not (self.places <= other.gist.terms or other.places <= self.gist.terms)
-
-    def is_another(self, other: "Subject", is_near: bool) -> bool:
-        """Reports of one event name different witnesses and streets. But their tolls are then near."""
-        one, two = self.gist, other.gist
-        is_akin = is_near or one.names & two.terms or two.names & one.terms
-        return self.swaps_a_place(other) or (one.swaps_a_name(two) and (not is_akin or one.is_parallel(two)))
-
-
 class Toll(NamedTuple):
     fate: int
     value: float
-    figure: str
+    figure: str | None  # None for "no one"
     counts: str | None
     marks: int
     noun: int  # its key, or 0 for people at large
@@ -83,50 +68,57 @@ class Toll(NamedTuple):
 
     def may_lag(self, other: "Toll") -> bool:
         """Whether it is smaller, and nothing makes it a part of the other: no place or group of its own."""
-        is_part = self.subject.places - other.subject.gist.terms and other.subject.places
+        is_part = self.subject.adds_a_place(other.subject) and other.subject.places
         return self.value < other.value and not (is_part or (self.noun and not other.noun))
 
     def may_raise(self, other: "Toll") -> bool:
         """Whether it is larger, and has so much in common that another name need not mean another event."""
         own, its = self.subject, other.subject
-        is_akin = len(own.words & its.words) >= _IN_COMMON and not own.gist.is_parallel(its.gist)
-        return is_akin and self.fate == other.fate and self.value > other.value
+        is_akin = len(own.words & its.words) >= _IN_COMMON or (
+            own.gist.is_parallel(its.gist) and own.words & its.words & own.gist.names
+        )
+        is_akin = (
+            is_akin
+            and self.noun in (0, other.noun or self.noun)
+            and not (own.is_another(its, is_near=True) and own.gist.is_parallel(its.gist))
+        )
+        return bool(is_akin) and self.fate == other.fate and self.value > other.value
 
     def rounds(self, value: float) -> bool:
         """As "30" and "more than 30" do 31."""
         is_hedged = rounds(self.value, self.marks, value) or rounds(self.value, OVER, value)
-        return bool(is_hedged and self.value % 10 == 0)
+        return bool(is_hedged and self.value and self.value % 10 == 0)
 
 
 def tolls_in(sentence: Sentence) -> list[Toll]:
     """The largest for each fate. A part, a forecast, a former figure and another event's are none."""
-    rows, found = sentence.rows, np.empty(2 * _MOST, np.int32)
-    if (
-        len(rows) > _LONGEST
-        or not (size := find_tolls(rows, found))
-        or reports.SET_APART.search(text := sentence.text)
-    ):
-        return []
-    largest: dict[int, int] = {}
+    rows, found, largest = sentence.rows, np.empty(2 * _MOST, np.int32), dict[int, int]()
+    size = find_tolls(rows, found) if sentence.flags & NUMBER and len(rows) <= _LONGEST else 0
     for at, fate_at in found[:size].reshape(-1, 2).tolist():
-        term, marks = sentence.terms[at], rows[at, MARKS] | rows[fate_at, MARKS]
-        around = int(np.bitwise_or.reduce(rows[max(min(at, fate_at) - 1, 0) : max(at, fate_at) + 1, FLAGS]))
-        doubts = PARTLY if rows[at, MARKS] & UNDER else PARTLY | UNSURE  # "nearly 80" have died
-        if marks & NEGATED or rows[at, MARKS] & FROM or around & doubts or term.value <= 0:
-            continue
-        if (
-            term.word.endswith("s") and term.flags & SCALE
-        ) or f"{term.written}yo" in text:  # "hundreds", "4yo"
-            continue
-        if fate_place(sentence, at) == NONE or _is_modifier(sentence, fate_at):
-            continue
-        if re.search(reports.MORE.format(rf"\b{re.escape(term.written)}\b"), text):
-            continue
         fate = fate_of(int(rows[fate_at, FLAGS]))
-        if fate not in largest or term.value > sentence.terms[largest[fate]].value:
+        is_larger = fate not in largest or sentence.terms[at].value > sentence.terms[largest[fate]].value
+        if is_larger and _is_a_count(sentence, at, fate_at):
             largest[fate] = at
-    subject = _subject_of(sentence) if largest else None
-    return [_toll(sentence, at, fate, subject) for fate, at in largest.items() if subject]
+    unharmed = reports.UNHARMED.search(sentence.text) if sentence.flags & NEGATION and not largest else None
+    if not (largest or unharmed) or reports.SET_APART.search(sentence.text):
+        return []
+    subject = subject_of(sentence)
+    if unharmed:
+        return [Toll(DEAD if unharmed["dead"] else INJURED, 0, None, None, 0, 0, subject)]
+    return [_toll(sentence, at, fate, subject) for fate, at in largest.items()]
+
+
+def _is_a_count(sentence: Sentence, at: int, fate_at: int) -> bool:
+    rows, term, text = sentence.rows, sentence.terms[at], sentence.text
+    around = int(np.bitwise_or.reduce(rows[max(min(at, fate_at) - 1, 0) : max(at, fate_at) + 1, FLAGS]))
+    doubts = PARTLY if rows[at, MARKS] & UNDER else PARTLY | UNSURE  # "nearly 80" have died
+    if around & doubts or rows[at, MARKS] & (NEGATED | FROM) or term.value <= 0:
+        return False
+    is_vague = term.word.endswith("s") and term.flags & SCALE  # "hundreds"
+    if is_vague or f"{term.written}yo" in text or fate_place(sentence, at) == NONE:
+        return False
+    more = reports.MORE.format(rf"\b{re.escape(term.written)}\b")
+    return not (_is_modifier(sentence, fate_at) or (reports.ADDS.search(text) and re.search(more, text)))
 
 
 def _is_modifier(sentence: Sentence, at: int) -> bool:
@@ -150,14 +142,3 @@ def _toll(sentence: Sentence, at: int, fate: int, subject: Subject) -> Toll:
             break
     figure, marks = as_written(sentence.text, term.written), int(rows[at, MARKS])
     return Toll(fate, float(term.value), figure, counts, marks, noun, subject)
-
-
-def _subject_of(sentence: Sentence) -> Subject:
-    if (text := reports.ATTRIBUTION.sub("", sentence.text)) != sentence.text:
-        sentence = read_sentence(text, sentence.language)
-    gist = gist_of(sentence)
-    words = {key for key, flags in sentence.rows[:, [KEY, FLAGS]].tolist() if not flags & (NUMBER | FATE)}
-    places = (
-        term_keys(" ".join(found), sentence.language) if (found := reports.PLACE.findall(text)) else set()
-    )
-    return Subject(gist, frozenset(words - reports.OF_ANY_TOLL), gist.names & places)
