@@ -1,6 +1,8 @@
 """What a runtime and a stage give each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple, Protocol
 
@@ -80,13 +82,18 @@ class Onward(NamedTuple):
     offset: int
     events: list[Event]
     merge: Merge | None = None
+    earlier: Sequence[str] = ()  # absorbed stories that hold an older version of it
 
-    def with_notice(self) -> list[Event]:
-        """After a merge, an empty seed tells the absorbed topic where it went."""
-        if not self.merge:
-            return self.events
-        notice = {"topic": self.merge.topic, "op": "seed", "body": "", "merged_into": self.merge.into}
-        return [*self.events, parse_event(notice)]
+    def with_notices(self) -> list[Event]:
+        """Seeds tell an absorbed topic where it went, and what its articles have dropped since."""
+        if self.merge:
+            notice = {"topic": self.merge.topic, "op": "seed", "body": "", "merged_into": self.merge.into}
+            return [*self.events, parse_event(notice)]
+        revisions = (
+            replace(self.events[-1], topic=topic, op="seed", merged_into=into)
+            for topic, into in pairwise([*self.earlier, *(event.topic for event in self.events[-1:])])
+        )
+        return [*self.events, *revisions]
 
 
 class Result(NamedTuple):

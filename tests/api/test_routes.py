@@ -4,13 +4,16 @@ import json
 import socket
 import subprocess
 import sys
+from itertools import pairwise
 from urllib.parse import quote
 
 import pytest
 from openapi_spec_validator import validate
 
 from newsieve import Scorer
+from newsieve.runtime.forwarding import home_partition
 from tests.novelty.test_developments import CAPTAIN, MORE, TWELVE, told
+from tests.queries.test_catch_up import unlike
 from tests.rig.api import OPENAPI, request, route_of
 from tests.rig.basics import ROOT, json_lines, newsieve, without_ids
 from tests.rig.streams import distinct, mixed_stream
@@ -45,6 +48,23 @@ def same(workers, route):
     one, other = (worker.read(route) for worker in workers)
     assert one == other
     return one
+
+
+def test_either_worker_leads_a_reader_of_an_absorbed_story_on(pair, workers):
+    names = [f"story-{number:020x}" for number in range(40)]
+    chain = [next(name for name in names if home_partition(name, 4) == home) for home in range(4)]
+    events = [{"topic": name, "body": text} for name, text in zip(chain, unlike(4), strict=True)]
+    notices = [{"topic": a, "op": "seed", "body": "", "merged_into": b} for a, b in pairwise(chain)]
+    pair.publish(events + notices)
+    pair.drain()
+    told, news = [], {"next": "", "more": True}
+    while news["more"]:
+        _, news = same(workers, route_of(chain[0], f"/new?since={news['next']}"))
+        told += [each["text"] for each in news["sentences"]]
+    assert (told, news["merged_into"]) == (unlike(4), chain[-1])
+    assert same(workers, route_of(chain[0], "/new?words=50"))[1]["merged_into"] == chain[-1]
+    pair.publish([{"topic": name, "op": "forget"} for name in chain])
+    pair.drain()
 
 
 def test_the_openapi_document_is_valid_and_served(workers):

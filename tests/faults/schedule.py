@@ -8,7 +8,7 @@ from newsieve.errors import BrokerAwayError
 from newsieve.runtime.broker import Commit
 from newsieve.runtime.memory_broker import MemoryBroker
 from tests.rig.simulation import NAMES, World
-from tests.rig.streams import article_stream, mixed_stream
+from tests.rig.streams import article_stream, developing_stream, mixed_stream
 
 
 class Crash(Exception):
@@ -85,7 +85,8 @@ class Schedule:
 
     def _set_up(self, seed):
         rng = self.random
-        return mixed_stream(seed, 240, rng.choice([3, 8]), rng.choice([0, 0.05, 0.05])), World(
+        stream = developing_stream if seed % 3 == 2 else mixed_stream
+        return stream(seed, 240, rng.choice([3, 8]), rng.choice([0, 0.05, 0.05])), World(
             rng.choice([1, 2, 3]),
             topic_sentences=rng.choice([6, 20]),
             idle_days=rng.choice([0, 4]),

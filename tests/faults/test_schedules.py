@@ -13,6 +13,7 @@ from newsieve.state import changelog
 from newsieve.state.journal import Journal
 from tests.faults.conftest import SEED
 from tests.faults.schedule import Schedule, answers_by_origin, undisturbed
+from tests.rig.standing import what_stands
 from tests.rig.streams import distinct
 
 COUNT = int(os.environ.get("FAULT_SCHEDULES", "40"))
@@ -40,6 +41,7 @@ def check(seed, folder):
     assert entries(schedule.world) == entries(calm.world)
     for number in range(calm.world.cluster.partitions):
         assert last.store(number).histories.size == calm.store(number).histories.size
+    assert what_stands(last, schedule.events) == what_stands(calm, schedule.events)
     last.stop()
     return schedule.faults
 

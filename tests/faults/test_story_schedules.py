@@ -12,6 +12,7 @@ from tests.faults.conftest import SEED
 from tests.faults.schedule import StoriesSchedule
 from tests.faults.test_schedules import COUNT, entries
 from tests.rig.simulation import NAMES, World
+from tests.rig.standing import what_stands
 from tests.rig.streams import distinct, merges
 
 
@@ -27,7 +28,7 @@ def check(seed, folder):
     schedule = StoriesSchedule(seed, folder)
     schedule.run().stop()
     world, scoring = schedule.world, schedule.scoring
-    scoring.worker().run()
+    last = scoring.worker().run()
 
     calm_scoring = World(scoring.cluster.partitions, **scoring.settings)
     calm = calm_scoring.for_stories()
@@ -35,8 +36,9 @@ def check(seed, folder):
     copy.records, copy.end = dict(log.records), log.end
     calm.worker(**world.settings).run().checkpoint()
     assert entries(world) == entries(calm)
+    stood, told = what_stands(last, scoring.outputs(), ids=False), calm_scoring.worker().run()
+    assert stood == what_stands(told, scoring.outputs(), ids=False)
     if world.settings["idle_days"]:  # which the library does not have
-        calm_scoring.worker().run()
         wanted = calm_scoring.every_output()
     else:
         wanted = Scorer().score_many(schedule.events, documents=True, stories=True)

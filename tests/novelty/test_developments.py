@@ -115,8 +115,8 @@ def test_an_old_figure_that_is_confirmed_late_fires_only_if_every_fact_does():
 
 
 def test_a_detail_that_two_outlets_tell_is_no_development():
-    detail = "The canteen on the lower deck sold sandwiches and coffee until noon."
-    body = f"{TWELVE} It had left Ostrel at dawn. The crossing takes an hour in calm weather. {detail}"
+    detail = "The crossing takes an hour in calm weather."
+    body = f"{TWELVE} It had left Ostrel at dawn. {detail}"
     events = [{"topic": "t", "source": name, "doc_id": name, "body": body} for name in "ab"]
     assert detail not in [each.text for each in developments(events)] != []
     assert detail in [each.text for each in developments(events, alert_importance=0)]

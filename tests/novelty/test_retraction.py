@@ -5,7 +5,9 @@ import pytest
 
 from newsieve import EventError, Scorer
 from newsieve.report.reading_view.reading import Reading
-from newsieve.state import outputs
+from newsieve.state import outputs, retraction
+from newsieve.state.formats import decode
+from tests.queries.test_catch_up import unlike
 from tests.rig.basics import json_lines, newsieve, write_events
 from tests.rig.streams import article_stream, mixed_stream
 
@@ -200,6 +202,16 @@ def test_neither_batches_nor_rebuilt_contexts_change_an_output(seed):
     assert run(whole, *events) == one_by_one
     assert held(whole) == held(rebuilding)
     assert any(each.score_ids for each in of_type("retraction", one_by_one))
+
+
+def test_a_retraction_reads_only_what_names_its_article_and_rebuilds_nothing(monkeypatch):
+    scorer, decoded = Scorer(), []
+    articles = [{"topic": "ferry", "doc_id": n, "body": text} for n, text in enumerate(unlike(300))]
+    run(scorer, *articles, RETRACT)
+    monkeypatch.setattr(retraction, "decode", lambda value: decoded.append(value) or decode(value))
+    for number in range(100, 150):
+        run(scorer, RETRACT | {"doc_id": number}, {"topic": "ferry", "text": articles[number]["body"]})
+    assert (len(decoded) < 50 * 15, scorer._stage.rebuilds) == (True, 0)
 
 
 def test_an_article_leaves_every_story_that_it_has_been_in():

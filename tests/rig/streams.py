@@ -79,6 +79,63 @@ def mixed_stream(seed, count, topics=12, retractions=0.0):
     return events
 
 
+_TOWNS = "Varn", "Ostrel", "Tarnby"
+
+
+def _development(rng, town):
+    count = rng.choice([3, 12, 12, 15, 31, 31, 60])
+    return rng.choice(
+        [
+            f"Floods killed {count} people in {town}, officials said.",
+            f"The death toll from the floods in {town} rose to {count}.",
+            f"Police revised the death toll in {town} down to {count}.",
+            f"The floods in {town} left {count} people dead and {count + 40} injured.",
+            f"About {count},000 homes in {town} are without power, the utility said.",
+            f"Tap water in {town} is {rng.choice(['not ', ''])}safe to drink, the council said.",
+            f"The {town} bridge {rng.choice(['is closed', 'has reopened', 'is closed again'])}, police said.",
+            f"Police arrested the dam's keeper, Jon {rng.choice(['Holm', 'Lund'])}, for negligence.",
+            sentence(rng),
+        ]
+    )
+
+
+def developing_stream(seed, count, topics=2, retractions=0.04):
+    """News that changes: tolls and states, in and out of time order, and articles that are edited."""
+    rng, events, articles = random.Random(seed), [], []
+    for number in range(count):
+        kind, town = rng.random(), rng.choice(_TOWNS[: 1 + seed % 3])
+        event = {"topic": f"story-{rng.randrange(topics)}", "source": f"Outlet {rng.randrange(4)}"}
+        event["time"] = rng.choice([None, *[1.7e9 + (number - rng.choice([0, 0, 0, 30])) * 3600] * 4])
+        if kind < retractions and (named := _retraction(rng, events)):
+            events.append(named | {"meta": {"n": number}})
+            continue
+        if kind < 0.45 and articles:
+            earlier, lines = rng.choice(articles[-8:])
+            lines = [line for line in lines if rng.random() < 0.8]
+            lines.insert(rng.randint(0, len(lines)), _development(rng, town))
+            event = earlier | {"time": rng.choice([earlier["time"], event["time"]]), "body": " ".join(lines)}
+            articles.append((event, lines))
+        elif kind < 0.55 and articles:
+            event = rng.choice(articles[-8:])[0]
+        elif kind < 0.8:
+            lines = [_development(rng, town) for _ in range(rng.randint(1, 4))]
+            event |= {
+                "doc_id": f"article-{number}",
+                "id": rng.choice([None, number % 9]),
+                "body": " ".join(lines),
+            }
+            articles.append((event, lines))
+        else:
+            event |= {
+                "doc_id": f"doc-{number // 20}",
+                "index": rng.randrange(3),
+                "text": _development(rng, town),
+            }
+        op = rng.choices(["score", "probe", "seed"], [18, 1, 1])[0]
+        events.append(event | {"op": op, "meta": {"n": number}})
+    return events
+
+
 def _retraction(rng, events):
     """Of a recent article, which may have been retracted before, or only been probed."""
     if recent := [event for event in events[-40:] if "doc_id" in event]:
@@ -125,7 +182,7 @@ def article_stream(seed, count, retractions=0.0):
         if kind < 0.1 and events:
             event = dict(rng.choice(events))
             if kind < 0.04 and "body" in event:
-                event["body"] += " " + sentence(rng)
+                event["body"] = event["body"].split(". ", kind < 0.02)[-1] + " " + sentence(rng)
             if event["op"] == "retract":
                 events.append(event | {"meta": {"n": number}})
                 continue
@@ -166,5 +223,8 @@ def distinct(outputs):
                 if not output[name] and (output["topic"], (wanted[name] or {}).get("doc_id")) in retracted:
                     wanted = wanted | {name: None}
             wanted = wanted | {"changes": output["changes"] and wanted["changes"]}
+        for kind, name in [("document", "duplicate_of"), ("development", "headline")]:
+            if output["type"] == kind and output["topic"] in topics and not output[name]:
+                wanted = wanted | {name: None}
         assert output == wanted, "a duplicate differs from its first delivery"
     return dict(streams)

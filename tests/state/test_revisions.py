@@ -133,7 +133,7 @@ def test_a_scorer_cites_what_is_revised_until_that_is_retracted(earlier, later, 
     assert not any(text.encode() in held(scorer) for text in (earlier, "Wire", "wire.example"))
 
 
-@pytest.mark.parametrize("share", [1, 0.45])
+@pytest.mark.parametrize("share", [1, 0.29])
 def test_the_largest_sentence_event_fits_any_kafka_topic(share):
     """A control character takes six bytes. The smaller `revises` is about the largest that is sent."""
     name, text = "\x01" * MAX_NAME_CHARACTERS, "\x01" * MAX_SENTENCE_CHARACTERS

@@ -48,17 +48,18 @@ def _changes(telling: Telling) -> set[tuple[str, float]]:
 
 
 def development_of(
-    story: Story, fact: str, shown: Telling, witnesses: Sequence[Telling]
+    story: Story, fact: str, shown: Telling, witnesses: Sequence[Telling], sources: int
 ) -> StoredDevelopment:
     ledger, cite = story.ledger, story.cite
     told, first, headline = cite(shown.seq), ledger.first_of(fact), headline_of(story)
     successor = ledger.successor(shown)
+    outlets = outlets_of(bearing_out(shown, witnesses))
     development = StoredDevelopment(
         text=told.row.text,
         doc_id=told.entry.doc_id,
         source=told.entry.source,
         url=told.entry.url,
-        sources=_names(outlets_of(witnesses if successor else bearing_out(shown, witnesses))),
+        sources=_names(outlets if len(outlets) >= sources else outlets_of(witnesses)),
         superseded_by=successor.fact if successor else None,
         fact_id=fact,
         seq=shown.seq,

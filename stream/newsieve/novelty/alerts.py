@@ -15,7 +15,6 @@ _LATEST = 24  # developments, that a new one is compared with
 # A fact has been told if they hold more than this share of its terms; or it holds more than this share of
 # one's, or this many.
 _TOLD, _HELD, _MOST_SHARED = 0.6, 0.5, 4
-_COPIED = 0.75  # of the bar: how much a sentence must have mattered at first, for its copy to count
 
 
 class AlertRules(NamedTuple):
@@ -44,7 +43,7 @@ def fire(rules: AlertRules, recall: Recall, entry: Entry) -> None:
             at for at in chain([teller], range(len(rows))) if 0 <= at < len(rows) and not rows[at].development
         )
         if (position := next(free, None)) is not None and not _is_told(rules, recall, fact, shown):
-            rows[position].development = development_of(recall, fact, shown, witnesses)
+            rows[position].development = development_of(recall, fact, shown, witnesses, rules.sources)
             ledger.note_sent(entry, position)
 
 
@@ -81,18 +80,10 @@ def _to_show(rules: AlertRules, recall: Recall, fact: str, witnesses: Sequence[T
         return None
     found = quotable(recall.ledger, fact, witnesses, *rules)
     if rules.importance:
-        return next((each for each in found if not _is_trivial(rules, recall, fact, each)), None)
+        return next((each for each in found if not recall.gist(each).is_aside), None)
     if len(outlets_of(witnesses)) < rules.sources:
         return None
     return next(chain(found, (each for each in witnesses if each.fact == fact)), None)
-
-
-def _is_trivial(rules: AlertRules, recall: Recall, fact: str, telling: Telling) -> bool:
-    """The judge takes what is often told to matter, but an agency's copy carries every detail with it."""
-    gist, first = recall.gist(telling), recall.ledger.first_of(fact)
-    if first and first.importance < _COPIED * rules.importance and gist == recall.gist(first):
-        return True
-    return gist.is_aside
 
 
 def _latest_sent(ledger: Ledger) -> Iterator[Telling]:

@@ -26,6 +26,7 @@ from newsieve.state.entries import (
     Citation,
     Entry,
     RevisedSentence,
+    Row,
     ScoredRow,
     Tally,
 )
@@ -150,6 +151,8 @@ class Answers:
         claims, retold = [], None
         if score <= NEWS:  # a copy tells just what the original did
             retold = closest if evidence.certain is not None else _retold(recall, verdict)
+            if evidence.certain is not None and closest:
+                _weigh_as(recall.cite(closest.seq).row, row)
         elif verdict.changes or verdict.denies is not None:
             claims = _claims(recall, sentence, verdict)
         tolls = tolls_in(sentence) if sentence.flags & FATE and sentence.flags & (NUMBER | NEGATION) else ()
@@ -196,6 +199,12 @@ class Answers:
 def _of_nothing(evidence: Evidence) -> Verdict:
     """Boilerplate tells no fact, and is nothing to quote. A model that judges neither leaves them null."""
     return Verdict(0.0) if evidence.standalone is None else Verdict(0.0, 0.0, 0.0)
+
+
+def _weigh_as(original: Row, copy: ScoredRow) -> None:
+    """The judge takes what is often told to matter, but an agency's copy carries every detail with it."""
+    if isinstance(original, ScoredRow) and original.importance is not None and copy.importance is not None:
+        copy.importance = min(copy.importance, original.importance)
 
 
 def _closest(recall: Recall, seq: int, similarity: float) -> Citation:

@@ -10,7 +10,7 @@ from newsieve.state.entries import Citation, Entry, ScoredRow, Tally
 
 _MOST_NEW = 0.4  # of its sentences
 _COPIED, _FROM_ONE = 0.75, 0.4  # of its text: from any earlier articles, and from the one that is named
-_SAME_TERMS, _SAME_WORDING = 0.8, 0.6  # of a sentence's terms, and of its pairs of words
+_SAME_TERMS, _SAME_WORDING = 0.8, 0.75  # of a sentence's terms, and of its pairs of words
 _PIECES = re.compile(r"[\u3040-\u9fff\u0e00-\u0eff]|\w+")  # words, or characters where none are spaced
 
 

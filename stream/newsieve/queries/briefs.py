@@ -22,7 +22,8 @@ from newsieve.text.lang.fates import DEAD
 Wordings = Mapping[int, Wording]  # by seq
 
 _FEWEST, _WORDS_EACH, _OF_A_FACT = 100, 5, 4  # candidates: at least so many, and one for each few words
-_ALONE = 0.7  # the `standalone` below which a sentence is a fragment
+# The `standalone` below which a sentence is a fragment. Less will do for a change, or among a few sentences.
+_ALONE, _ALONE_ENOUGH, _FEW = 0.7, 0.5, 3
 _KNOWN, _WELL_KNOWN = 40, 0.3  # how many sentences stand for what a reader knows, and their least worth
 _WIDELY_TOLD = 0.3  # what a fact gains for each factor of e in its outlets
 _CHANGED = 1.5  # its factor for being the latest state of something that has changed
@@ -40,7 +41,9 @@ def candidates(ledger: Ledger, reader: Reader, words: int) -> list[Telling]:
     """The best tellings of the facts that stand and are news to the reader."""
     found: list[Telling] = []
     facts, wanted = Counter[str | None](), max(_FEWEST, words // _WORDS_EACH)
-    unread = [each for each in reader.unread() if each.standalone >= _ALONE and each.fact]
+    unread = [each for each in reader.unread() if each.standalone >= _ALONE_ENOUGH and each.fact]
+    if len(unread) > _FEW:
+        unread = [each for each in unread if each.standalone >= _ALONE or _has_changed(each)]
     for telling in sorted(unread, key=lambda each: -each.worth):
         if facts[telling.fact] >= _OF_A_FACT or reader.knows(telling):
             continue
@@ -51,6 +54,10 @@ def candidates(ledger: Ledger, reader: Reader, words: int) -> list[Telling]:
             if len(found) == wanted:
                 break
     return list(dict.fromkeys([*reader.restored, *found]))
+
+
+def _has_changed(telling: Telling) -> bool:
+    return any(each.rank > 0 for each in telling.readings)
 
 
 def _has_the_toll(ledger: Ledger, telling: Telling) -> bool:
@@ -122,7 +129,7 @@ def _is_news(ledger: Ledger, reader: Reader, telling: Telling, wordings: Wording
 def _worth(ledger: Ledger, reader: Reader, telling: Telling) -> float:
     outlets = {each.origin.outlet for each in ledger.witnesses_of(telling.fact or "", 32)}
     worth = telling.importance * telling.standalone**3 * (1 + _WIDELY_TOLD * math.log(len(outlets) or 1))
-    if any(each.rank > 0 for each in telling.readings):
+    if _has_changed(telling):
         worth *= _CHANGED
     return worth * (_RETOLD if telling.kind == "repeat" and not reader.is_new else 1)
 

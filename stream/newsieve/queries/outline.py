@@ -164,7 +164,8 @@ class Outline:
 
     def withdrawn_since(self, place: Place) -> list[Withdrawal]:
         """What a reader there had been told, and that has gone since."""
-        return [each for offset, each in self._withdrawals if offset > place.offset and each.seq < place.seq]
+        told = range(self.ledger.floor, place.seq)
+        return [each for offset, each in self._withdrawals if offset > place.offset and each.seq in told]
 
     def place_before(self, seq: int) -> Place:
         offset = self._offsets[bisect_right(self._seqs, seq) - 1]
@@ -211,7 +212,10 @@ class Outline:
         if not self._offsets:
             self.ledger = Ledger(entry.seq)
         if entry.drops or entry.erasure:
-            dropped = (Withdrawal.of(each.seq, each.readings) for each in self.ledger.live(entry.drops or ()))
+            dropped = (
+                Withdrawal.of(each.seq, each.readings)
+                for each in self.ledger.live(seq for seq in entry.drops or () if seq < entry.seq)
+            )
             gone = chain(entry.erasure.withdrawals if entry.erasure else (), *dropped)
             self._withdrawals += ((offset, each) for each in gone)
         origin = self.ledger.take(entry)

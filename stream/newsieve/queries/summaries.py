@@ -104,7 +104,7 @@ def _as_it_stands(outline: Outline, sent: Sent) -> StoredDevelopment | None:
     witnesses = ledger.witnesses_of(sent.fact, 32)
     needed = min(len(fired.sources), ALERT_SOURCES) if fired else ALERT_SOURCES
     others = quotable(ledger, sent.fact, witnesses, needed, 0)
-    return development_of(outline, sent.fact, others[0], witnesses) if others else None
+    return development_of(outline, sent.fact, others[0], witnesses, needed) if others else None
 
 
 def _detail(outline: Outline, topic: str) -> Detail:

@@ -134,5 +134,5 @@ class LocalRuntime:
             onward = next(results).onward[0] if event.is_for_stories else Onward(0, [event])
             if onward.merge:
                 runs.append((onward.merge, []))
-            runs[-1][1].extend(onward.with_notice())
+            runs[-1][1].extend(onward.with_notices())
         return runs

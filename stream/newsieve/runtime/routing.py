@@ -43,9 +43,9 @@ class RoutingTurn(Turn):
         # A Kafka topic that is created again starts its offsets again, so it has to be another origin.
         origin = _FIRST_ORIGIN + crc32(f"{layout.input_id} {self._number}".encode()) % (9 * _FIRST_ORIGIN)
         for onward in result.onward:
-            offset, events, merge = onward
+            offset, events, merge, _ = onward
             headers, _ = self._staged[offset]
-            for place, event in enumerate(onward.with_notice(), offset * _PLACES):
+            for place, event in enumerate(onward.with_notices(), offset * _PLACES):
                 home = home_partition(event.topic, layout.onward.partitions)
                 carried = headers if event is events[-1] or event.op == "retract" else None
                 record = Outgoing(layout.onward.input, event.topic.encode(), event.encode(), home, carried)

@@ -28,7 +28,7 @@ from newsieve.state.entries import (
 # Past any sentence's position, so that these `score_id`s are their own.
 _DEVELOPMENTS, _DOCUMENT = 0x8000, 0xFFFF
 _IDS_IN_A_RECEIPT = 5_000  # so that it fits any Kafka topic
-_ROOM_FOR_REVISED = 32 * 1024  # bytes of JSON, so that a sentence event does too
+_ROOM_FOR_REVISED = 20 * 1024  # bytes of JSON, so that a sentence event does too
 
 
 def sentence_scores(topic: str, entry: Entry, positions: Iterable[int] | None = None) -> list[SentenceScore]:

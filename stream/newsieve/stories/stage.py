@@ -114,12 +114,13 @@ class StoriesStage:
             return Result([], [], {"probed": 1}, [Onward(offset, [event])])
 
         writes = [_placing(name, given, event.topic, digest, placed.earlier if placed else ())]
+        onward = Onward(offset, [event], earlier=placed.earlier if placed else ())
         counts = {"known" if placed else "joined" if choice.topic else "opened": 1}
         if not live.can_take(event.topic, article) and (placed or event.topic in live):
             # A revision keeps its topic, and does not bring back a story that has gone.
-            return Result(writes, [], counts, [Onward(offset, [event])])
+            return Result(writes, [], counts, [onward])
 
-        gained, onward = [], Onward(offset, [event])
+        gained = []
         if choice.absorbed:
             gained = _articles_of(state, choice.absorbed)
             writes += _moving(state, gained, choice.absorbed, event.topic, given)

@@ -23,9 +23,9 @@ CORRECTS = _any_of(
     исправ\w+"""
 )
 RETURNS = _any_of(
-    r"""again, once more, anew, (?:a|the) (?:second|third) time, re-?(?:imposed|instated|issued|open\w*), resum\w+,
-    restored, wieder, erneut, (?:de|à) nouveau, de nuevo, otra vez, nuevamente, de novo, novamente,
-    di nuovo, nuovamente, opnieuw, снова, вновь, опять"""
+    r"""again, once more, anew, (?:a|the) (?:second|third) time, re-?(?:imposed|instated|issued|open\w*),
+    resum\w+, restored, wieder, erneut, (?:de|à) nouveau, de nuevo, otra vez, nuevamente, de novo,
+    novamente, di nuovo, nuovamente, opnieuw, снова, вновь, опять"""
 )
 NOW = _any_of("now, in fact, actually")
 RECALLS = _any_of(
@@ -64,7 +64,7 @@ ASIDE = re.compile(
     r"[?？]\W*$|^\W*(?:photos?|(?:in )?pictures|gallery|video|watch|listen)\s*[:|–—-]|^(?:watch|hear) "
     r"|^(?:an?|this|in this) (?:[\w,.]+ ){0,4}(?:photo(?:graph)?|picture|image)\b"
     r"|\((?:video|photos?|pictured)|\b(?:file|ap|afp) photo\b|getty images"
-    r"|(?:respond\w*|repl\w+|return\w*)(?: \w+){0,3} (?:requests?|calls?|messages?|emails?)(?: \w+){0,2} comment"
+    r"|(?:respond|repl|return)\w*(?: \w+){0,3} (?:request|call|message|email)s?(?: \w+){0,2} comment"
     r"|(?:declined?|refused?) to comment|(?:reached|available) for comment"
     r"|\bis (?:seen|pictured) (?:in|at|on)\b|\w, \w+\.? \d+, \d{4}\.$",
     re.IGNORECASE,
@@ -75,9 +75,7 @@ WEEKDAYS = _keys("monday tuesday wednesday thursday friday saturday sunday")
 _SAME_EVENTS = """explosion blast, earthquake quake tremor temblor, fire blaze wildfire inferno,
     crash collision accident, storm hurricane typhoon cyclone, attack shooting rampage massacre assault,
     landslide mudslide, sinking capsize shipwreck, bomb bomber, outbreak epidemic"""
-EVENTS = {
-    key: min(keys) for keys in map(_keys, _SAME_EVENTS.split(",")) for key in keys
-}  # one key for each kind
+EVENTS = {key: min(keys) for keys in map(_keys, _SAME_EVENTS.split(",")) for key in keys}  # one for a kind
 # Words that go with any toll, and so say nothing of whose it is.
 OF_ANY_TOLL = WEEKDAYS | _keys(
     """people victim life other confirmed feared found left known presumed reported believed authority
