@@ -2,26 +2,62 @@
 
 import math
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
 
 import regex
 
-from newsieve.text.lang.reports import ASIDE, WEEKDAYS
+from newsieve.compiled import Ints
+from newsieve.text.lang.reports import WEEKDAYS
 from newsieve.text.marking import FLAGS, KEY
+from newsieve.text.memo import Memo
 from newsieve.text.places import is_everyday
 from newsieve.text.terms import Sentence
 from newsieve.text.tokens import CAPITALISED, FATE, MONTH, NEGATION, NUMBER
 
+_IS_EVERYDAY = Memo(is_everyday, len, 20_000)
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 
-class Gist(NamedTuple):
-    terms: frozenset[int]
-    names: frozenset[int]
-    numbers: frozenset[int]
-    fates: frozenset[int]
-    is_negated: bool
-    is_aside: bool  # a question, a caption or a want of comment, which reports nothing
+class Gist:
+    """Most comparisons need only `terms`, so the rest is worked out when it is asked for."""
+
+    def __init__(self, rows: Ints, read: Callable[[], Sentence]) -> None:
+        """`rows` are the terms of the sentence that `read` gives."""
+        self._keys: list[int] = rows[:, KEY].tolist()
+        self._rows, self._read, self.terms = rows, read, frozenset(self._keys)
+
+    @cached_property
+    def _flags(self) -> list[int]:
+        flags: list[int] = self._rows[:, FLAGS].tolist()
+        return flags
+
+    @cached_property
+    def numbers(self) -> frozenset[int]:
+        return frozenset([key for key, flags in zip(self._keys, self._flags, strict=True) if flags & NUMBER])
+
+    @cached_property
+    def fates(self) -> frozenset[int]:
+        return frozenset([flags & FATE for flags in self._flags if flags & FATE])
+
+    @cached_property
+    def is_negated(self) -> bool:
+        return sum([flags & NEGATION != 0 for flags in self._flags]) % 2 == 1
+
+    @cached_property
+    def names(self) -> frozenset[int]:
+        """A capital proves nothing at the start, or in a headline that has them throughout."""
+        places = [
+            at for at, flags in enumerate(self._flags) if flags & (CAPITALISED | MONTH | FATE) == CAPITALISED
+        ]
+        is_headline = len(places) > 2 and all(
+            flags & (CAPITALISED | NUMBER | NEGATION) for flags in self._flags
+        )
+        if doubted := places if is_headline else [at for at in places[:1] if at == 0]:
+            sentence = self._read()
+            places = [at for at in places if at not in doubted or not _IS_EVERYDAY[sentence.term(at).word]]
+        return frozenset([self._keys[at] for at in places]) - WEEKDAYS
 
     def likeness(self, other: "Gist") -> float:
         """The cosine."""
@@ -35,37 +71,25 @@ class Gist(NamedTuple):
 
     def is_parallel(self, other: "Gist") -> bool:
         """Whether it says the like of another subject: "3 died in Tarnby" after "12 died in Varn"."""
-        own, its = self.terms - other.terms, other.terms - self.terms
-        is_other = self.swaps_a_name(other) or self.swaps_a_number(other)
-        return (
-            bool(own and its)
-            and max(len(own), len(its)) <= (4 if is_other else 2)
-            and len(self.terms & other.terms) >= 2
-        )
+        if abs(len(self.terms) - len(other.terms)) > 3 or (shared := len(self.terms & other.terms)) < 2:
+            return False
+        fewer, more = sorted([len(self.terms) - shared, len(other.terms) - shared])
+        if not fewer or more > 4:
+            return False
+        return more <= 2 or self.swaps_a_number(other) or self.swaps_a_name(other)
 
 
 def gist_of(sentence: Sentence) -> Gist:
-    terms = sentence.rows[:, [KEY, FLAGS]].tolist()
-    names = {key for key, flags in terms if flags & (CAPITALISED | MONTH | FATE) == CAPITALISED} - WEEKDAYS
-    if names and terms[0][0] in names and is_everyday(sentence.terms[0].word):
-        names.discard(terms[0][0])
-    if len(names) > 2 and not any(not flags & (CAPITALISED | NUMBER | NEGATION) for _, flags in terms):
-        words = {key: term.word for (key, _), term in zip(terms, sentence.terms, strict=True)}
-        names = {key for key in names if not is_everyday(words[key])}  # a headline in capitals
-    return Gist(
-        frozenset(key for key, _ in terms),
-        frozenset(names),
-        frozenset(key for key, flags in terms if flags & NUMBER),
-        frozenset(flags & FATE for _, flags in terms) - {0},
-        sum(flags & NEGATION != 0 for _, flags in terms) % 2 == 1,
-        bool(ASIDE.search(sentence.text)),
-    )
+    return Gist(sentence.rows, lambda: sentence)
 
 
-def centrality(gists: list[Gist]) -> list[float]:
+def centrality(gists: Sequence[Gist]) -> list[float]:
     """How much of what the others say each one says, from 0 to 1 for the most."""
-    uses = Counter(term for gist in gists for term in gist.terms)
-    shared = [sum(uses[term] - 1 for term in gist.terms) / (len(gist.terms) + 1) ** 0.5 for gist in gists]
+    uses = Counter(chain.from_iterable(gist.terms for gist in gists))
+    shared = [
+        (sum(map(uses.__getitem__, gist.terms)) - len(gist.terms)) / (len(gist.terms) + 1) ** 0.5
+        for gist in gists
+    ]
     most = max(shared, default=0) or 1
     return [each / most for each in shared]
 

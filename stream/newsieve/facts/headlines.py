@@ -6,6 +6,7 @@ from newsieve.facts.gists import Gist, centrality
 from newsieve.facts.ledger import Ledger
 from newsieve.facts.tellings import Telling
 from newsieve.state.entries import Cited
+from newsieve.text.lang.reports import is_aside
 
 _LOOKED_AT, _WEIGHED = 200, 8  # at either end of the story
 _SENTENCE = 0.7  # what an article's first sentence is worth beside a title
@@ -35,12 +36,14 @@ def headline_of(story: Story) -> Telling | None:
         tellings += ledger.standing(range(ledger.floor, ledger.end), _WEIGHED)
     gists = list(map(story.gist, tellings))
     shares = centrality(gists) if len(gists) > 2 else [0.0] * len(gists)
-    values = [
-        _value(each) * (1 + share) * (_POOR if gist.is_aside else 1)
-        for each, gist, share in zip(tellings, gists, shares, strict=True)
-    ]
-    bar = _AS_GOOD * max(values, default=0)
-    return next((each for each, value in zip(tellings, values, strict=True) if value >= bar), None)
+    values = {each: _value(each) * (1 + share) for each, share in zip(tellings, shares, strict=True)}
+    while values:
+        bar = _AS_GOOD * max(values.values())
+        best = next(each for each, value in values.items() if value >= bar)
+        if len(values) == 1 or not is_aside(story.cite(best.seq).row.text):
+            return best
+        del values[best]
+    return None
 
 
 def _value(telling: Telling) -> float:

@@ -36,7 +36,7 @@ class Ledger:
     def __init__(self, floor: int) -> None:
         self.floor = floor  # the seq of the oldest retained sentence
         self.openings: list[int] = []  # the seqs of articles' first sentences
-        self.tracked: list[int] = []  # and of those that give a toll or a state
+        self.tracked: dict[int, list[int]] = {}  # and by `fate`, of those that give a toll or a state
         self.sent: list[Sent] = []
         self.barred: list[str] = []  # facts that were seeded or sent, as only a retracted row showed
         self._tellings: list[Telling | None] = []  # None if retracted
@@ -65,7 +65,9 @@ class Ledger:
         return None if seq is None or seq < self.floor else self._tellings[seq - self.floor]
 
     def live(self, seqs: Iterable[int | None]) -> list[Telling]:
-        return [each for each in map(self.at, seqs) if each and each.is_live]
+        tellings, floor = self._tellings, self.floor
+        retained = [tellings[seq - floor] for seq in seqs if seq is not None and seq >= floor]
+        return [each for each in retained if each and each.is_live]
 
     def since(self, seq: int) -> Sequence[Telling | None]:
         return self._tellings[max(seq - self.floor, 0) :]
@@ -152,7 +154,9 @@ class Ledger:
     def _reading(self, thing: str, seq: int) -> tuple[Telling, Reading]:
         telling = self._tellings[seq - self.floor]
         assert telling
-        return telling, next(each for each in telling.readings if each.thing == thing)
+        if len(readings := telling.readings) > 1:
+            readings = [each for each in readings if each.thing == thing]
+        return telling, readings[0]
 
     # Taking in an entry: `begin`, `add` for each row, `drop`, and `note_sent` for each development
 
@@ -211,11 +215,11 @@ class Ledger:
             self._firsts[own] = seq
         elif telling.fact:
             self._retellings.setdefault(telling.fact, []).append(seq)
-        if telling.readings or telling.confirms or opening:
+        if telling.readings or telling.confirms:
             for table, key, item in self._listings(telling):
                 insort(table.setdefault(key, []), item)
-            for listed in self._lists(telling):
-                listed.append(seq)
+        if opening and telling.fact:
+            self.openings.append(seq)
 
     def drop(self, entry: Entry) -> None:
         for telling in self.live(entry.drops) if entry.drops else ():
@@ -259,22 +263,18 @@ class Ledger:
             del table[key][bisect_left(table[key], item)]
             if not table[key]:
                 del table[key]
-        for listed in self._lists(telling):
-            del listed[bisect_left(listed, telling.seq)]
+        if telling.opening and telling.fact:
+            del self.openings[bisect_left(self.openings, telling.seq)]
 
-    def _listings(self, telling: Telling) -> Iterator[tuple[dict[str, list[Any]], str, Any]]:
+    def _listings(self, telling: Telling) -> Iterator[tuple[dict[Any, list[Any]], Any, Any]]:
         for fact in telling.confirms:
             yield self._confirming, fact, telling.seq
+        for fate in {reading.fate for reading in telling.readings} - {0}:
+            yield self.tracked, fate, telling.seq
         for reading in telling.readings:
             yield self._things, reading.thing, (reading.rank, telling.seq)
             if reading.first and reading.rank > 0:
                 yield self._overruling, reading.first, telling.seq
-
-    def _lists(self, telling: Telling) -> Iterator[list[int]]:
-        if telling.opening and telling.fact:
-            yield self.openings
-        if any(reading.fate for reading in telling.readings):
-            yield self.tracked
 
 
 def _ends(seqs: list[int], most: int | None) -> list[int]:

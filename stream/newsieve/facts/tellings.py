@@ -51,16 +51,19 @@ def by_place(index: int | None) -> tuple[float, float]:
 
 def first_of_each_outlet(origins: Iterable[Origin]) -> list[Origin]:
     """An article counts once, by whatever address it came, and so does one on a counted outlet's own site."""
-    found, outlets, sites, articles = [], set[str | None](), set[str | None](), set[str]()
+    found = []
+    outlets: set[str | None] = set()
+    sites: set[str | None] = set()
+    articles: set[str | None] = set()
     for origin in origins:
         if origin.outlet is None or (outlet := origin.outlet.casefold()) in outlets:
             continue
-        site, article = site_of(origin.url), article_at(origin.url)
-        if not (outlet in sites or site in outlets or article in articles):
+        site, article = (site_of(origin.url), article_at(origin.url)) if origin.url else (None, None)
+        if not (outlet in sites or site in outlets or (article and article in articles)):
             found.append(origin)
         outlets.add(outlet)
         sites.add(site)
-        articles.update([article] if article else ())
+        articles.add(article)
     return found
 
 

@@ -9,6 +9,7 @@ from newsieve.facts.ledger import Ledger
 from newsieve.facts.tellings import Telling
 from newsieve.novelty.recall import Recall
 from newsieve.state.entries import Entry
+from newsieve.text.lang.reports import is_aside
 
 _WITNESSES = 32  # more than are needed, among which the outlets and the telling to show are looked for
 _LATEST = 24  # developments, that a new one is compared with
@@ -76,11 +77,11 @@ def _open_facts(ledger: Ledger, since: int, sources: int) -> dict[str, int]:
 
 def _to_show(rules: AlertRules, recall: Recall, fact: str, witnesses: Sequence[Telling]) -> Telling | None:
     """The best telling, if these are enough for a development."""
-    if len(witnesses) < rules.sources:
+    if len(witnesses) < rules.sources or max([each.importance for each in witnesses]) < rules.importance:
         return None
     found = quotable(recall.ledger, fact, witnesses, *rules)
     if rules.importance:
-        return next((each for each in found if not recall.gist(each).is_aside), None)
+        return next((each for each in found if not is_aside(recall.text(each))), None)
     if len(outlets_of(witnesses)) < rules.sources:
         return None
     return next(chain(found, (each for each in witnesses if each.fact == fact)), None)
@@ -112,8 +113,8 @@ def _is_told(rules: AlertRules, recall: Recall, fact: str, shown: Telling) -> bo
         )
         return any(own.terms <= each.terms and own.is_negated == each.is_negated for each in current)
     others = gists if is_repeat else [each for each in gists if not own.is_parallel(each)]
-    terms = frozenset[int]().union(*(each.terms for each in others))
-    has_new_fate = bool(own.fates.difference(*(each.fates for each in others))) or any(
+    untold = own.terms.difference(*[each.terms for each in others])
+    has_new_fate = any(all(fate not in each.fates for each in others) for fate in own.fates) or any(
         each.fate < 0 and (each.fate, each.value) not in values for each in shown.readings
     )
     tolls = {(each.fate, each.value) for each in shown.readings if each.fate > 0}
@@ -124,8 +125,8 @@ def _is_told(rules: AlertRules, recall: Recall, fact: str, shown: Telling) -> bo
         and not any(own.is_parallel(each) and own.swaps_a_name(each) for each in gists)
     ):
         return True
-    if not is_repeat and (has_new_fate or (own.fates and own.numbers - terms)):
+    if not is_repeat and (has_new_fate or (own.fates and own.numbers & untold)):
         return False
-    if len(own.terms & terms) > _TOLD * len(own.terms):
+    if len(own.terms) - len(untold) > _TOLD * len(own.terms):
         return True
     return any(len(own.terms & each.terms) > min(_HELD * len(each.terms), _MOST_SHARED) for each in others)

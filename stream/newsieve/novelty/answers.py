@@ -1,10 +1,12 @@
 """Completing an entry once its verdicts are known: kinds, facts, developments and the article's score."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from newsieve.contract.outputs import Kind
+from newsieve.facts.gists import Gist
 from newsieve.facts.tellings import Origin, Telling
 from newsieve.novelty.alerts import AlertRules, fire
 from newsieve.novelty.changed_figures import changed_figure
@@ -79,6 +81,7 @@ class Answers:
     ) -> None:
         self._verdicts, self._citations = verdicts, citations
         self._threshold, self._empty, self._rules = threshold, empty, rules
+        self._gists = defaultdict[Topic, dict[int, Gist]](dict)
 
     def complete(self, draft: Draft) -> Kept | None:
         """Returns the answers for the sentences that it keeps."""
@@ -86,7 +89,7 @@ class Answers:
         if entry.op == "seed":
             ledger.take(entry)
             return None
-        recall, origin = Recall(topic, entry, self._citations), ledger.begin(entry)
+        recall, origin = Recall(topic, entry, self._citations, self._gists[topic]), ledger.begin(entry)
         is_remembered, may_fire = entry.op == "score", self._rules.sources == 1 or ledger.ends_in_a_merge()
         for position in range(len(entry.rows)):
             row = entry.rows[position] = self._scored(draft, position, recall, origin)
@@ -162,6 +165,8 @@ class Answers:
             case = Case(recall, draft.entry, position, origin, draft.time, sentence, row)
             self._apply(ruling := rule(case, tolls, states, claims, retold, closest), row, recall)
             retold = ruling.retold
+            if (tolls or states) and draft.entry.op == "score":
+                recall.note(draft.entry.seq + position, tolls, states)
         if row.kind == "repeat" and retold and retold.fact:
             row.related, row.is_stand_in = retold.fact, not ledger.is_told(retold.fact)
         if (verdict.confirms or row.readings) and row.kind in ("new", "repeat"):

@@ -51,7 +51,8 @@ def swapped_figure(earlier: Sentence, later: Sentence) -> ChangedFigure | None:
 
 def _counted_numbers(sentence: Sentence) -> dict[int, int]:
     """By key, each one's place among its numbers. Not a time of day, or a stamp such as "5 minutes ago"."""
-    found, terms = dict[int, int](), sentence.terms
+    found: dict[int, int] = {}
+    terms = sentence.terms
     for figure, at in enumerate(at for at, term in enumerate(terms) if term.flags & NUMBER):
         is_stamp = not terms[at].value or "ago" in [term.word for term in terms[at + 1 : at + 3]]
         if not (is_stamp or sentence.rows[at, MARKS] & FROM):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from newsieve.compiled import Ints
 from newsieve.novelty.features.evidence import Evidence
 from newsieve.novelty.features.kernel import measure_sentence
 from newsieve.novelty.features.recipe import Recipe
@@ -108,6 +109,10 @@ class Context:
         self._index.add(sentence, self._recipe.vectors)
         if self._families:
             self._add_to_families(sentence, None)
+
+    def rows_of(self, seq: int) -> Ints:
+        """A sentence's terms, with their keys and flags. Boilerplate and evicted sentences have none."""
+        return self._index.terms_of(seq - self.floor) if seq >= self.floor else NO_TERMS.rows
 
     def evict(self, floor: int) -> None:
         """Forget the sentences whose seq is below `floor`."""

@@ -23,10 +23,11 @@ def original_of(recall: Recall, entry: Entry, rows: Sequence[ScoredRow], tally: 
         for row in (rows if entry.is_article else _rows_so_far(recall, entry, tally))
         if row.kind != "boilerplate"
     ]
-    size, copied, votes = sum(len(row.text) for row in told), 0, Counter[str]()
+    size = sum([len(row.text) for row in told])
     near = [row for row in told if row.closest and row.closest.similarity >= _SAME_TERMS]
     if sum(len(row.text) for row in near) < _COPIED * size:
         return None
+    copied, votes = 0, Counter[str]()
     for row in near:
         if row.closest and _is_copy(row.text, row.closest):
             first = recall.ledger.first_of(row.related)

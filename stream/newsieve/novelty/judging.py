@@ -19,7 +19,7 @@ from newsieve.text.terms import Sentence
 Clock = Callable[[], float]  # in seconds
 RUN_SECONDS = 0.1
 _SPENT = np.empty(0)  # a row is a few kB, and a batch may have thousands
-_BYTES_AT_ONCE = 100_000  # of tokens, about a hundred sentences' worth, that wait to be measured
+_BYTES_AT_ONCE = 400_000  # of tokens, about 400 sentences' worth, that wait to be measured
 
 
 class PacedJudge:

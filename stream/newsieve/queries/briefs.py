@@ -111,7 +111,7 @@ def choose(
 
 def _is_news(ledger: Ledger, reader: Reader, telling: Telling, wordings: Wordings) -> bool:
     """A repeat of no known fact is taken to be whatever its closest sentence is."""
-    if wordings[telling.seq].gist.is_aside:
+    if wordings[telling.seq].is_aside:
         return False
     if (
         (first := ledger.first_of(telling.fact)) is None

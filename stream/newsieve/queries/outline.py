@@ -25,6 +25,7 @@ from newsieve.queries.steps import SENTENCES_PER_STEP, Entries, Steps, T, first_
 from newsieve.state.entries import Cited, Entry, Withdrawal
 from newsieve.state.formats import decode, decode_head, decode_row, is_retraction
 from newsieve.state.history import END
+from newsieve.text.lang.reports import is_aside
 from newsieve.text.terms import read_sentence
 
 OUTLINE_BYTES = 128 * 2**20  # for all that are kept
@@ -45,6 +46,7 @@ class Wording(NamedTuple):
 
     gist: Gist
     words: int
+    is_aside: bool
     closest: int | None  # the seq of the sentence that covers most of it
 
 
@@ -191,7 +193,9 @@ class Outline:
                 found = np.flatnonzero(tokens == hash(token))
                 closest = self._seqs[found[0]] + its_position if len(found) else None
             gist = gist_of(read_sentence(row.text, entry.lang))
-            self._wordings[entry.seq + position] = Wording(gist, count_words(row.text), closest)
+            self._wordings[entry.seq + position] = Wording(
+                gist, count_words(row.text), is_aside(row.text), closest
+            )
         return None if len(missing) > at_most else self._wordings
 
     def census(self) -> Census:

@@ -64,6 +64,10 @@ class Sentence:
             self._terms = [_TOKENS[token_at(self.packed, start)] for start in self.rows[:, TOKEN].tolist()]
         return self._terms
 
+    def term(self, at: int) -> Token:
+        """Without unpacking the others."""
+        return _TOKENS[token_at(self.packed, self.rows[at, TOKEN])]
+
 
 def _lexicon(dialect: tuple[str, str]) -> Memo[str, bytes]:
     language = load_language(*dialect)

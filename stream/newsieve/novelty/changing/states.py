@@ -43,17 +43,19 @@ class State:
 
 def states_in(sentence: Sentence) -> list[State]:
     """One for each pair. Of "closed since Monday, it has reopened", the outcome counts."""
-    keys, sides, pattern = states.LEXICONS[sentence.language]
-    if keys.isdisjoint(sentence.rows[:, KEY].tolist()):
+    sides, phrases, pattern = states.LEXICONS[sentence.language]
+    if not (keys := phrases.keys() & sentence.rows[:, KEY].tolist()):
         return []
-    text, found = sentence.text, dict[int, State]()
-    for match in pattern.finditer(lowered := text.casefold()):
+    text, lowered = sentence.text, sentence.text.casefold()
+    found: dict[int, State] = {}
+    starts = [start for key in keys for each in phrases[key] if (start := lowered.find(each)) >= 0]
+    for match in pattern.finditer(lowered, min(starts)) if starts else ():
         (pair, side), start = sides[match[0]], match.start()
         if states.UNREAL.search(lowered, max(start - 24, 0), start) or states.PRICED.match(
             lowered, match.end()
         ):
             continue
-        if pair not in found or (side and not reports.RETURNS.search(text, 0, start)):
+        if pair not in found or (side and not reports.RETURNS.search(text[:start])):
             found[pair] = State(pair, side, sentence, text[:start])
     return (
         []

@@ -35,8 +35,9 @@ def subject_of(sentence: Sentence) -> Subject:
         sentence = read_sentence(text, sentence.language)
     gist, terms = gist_of(sentence), sentence.rows[:, [KEY, FLAGS]].tolist()
     words = {reports.EVENTS.get(key, key) for key, flags in terms if not flags & (NUMBER | FATE | NEGATION)}
-    places = term_keys(" ".join(reports.PLACE.findall(text)), sentence.language)
+    named = " ".join(reports.PLACE.findall(text))
+    places = gist.names & term_keys(named, sentence.language) if named else frozenset()
     days = gist.terms & reports.WEEKDAYS
     if days and reports.RUNS_ON.search(text):
         days = frozenset()
-    return Subject(gist, frozenset(words - reports.OF_ANY_TOLL), gist.names & places, days)
+    return Subject(gist, frozenset(words - reports.OF_ANY_TOLL), places, days)

@@ -1,6 +1,5 @@
 """Counts of the dead, the injured and the like, and whether two are of the same people."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -92,14 +91,17 @@ class Toll(NamedTuple):
 
 def tolls_in(sentence: Sentence) -> list[Toll]:
     """The largest for each fate. A part, a forecast, a former figure and another event's are none."""
-    rows, found, largest = sentence.rows, np.empty(2 * _MOST, np.int32), dict[int, int]()
+    rows, found = sentence.rows, np.empty(2 * _MOST, np.int32)
+    largest: dict[int, int] = {}
     size = find_tolls(rows, found) if sentence.flags & NUMBER and len(rows) <= _LONGEST else 0
-    for at, fate_at in found[:size].reshape(-1, 2).tolist():
+    for at, fate_at in found[:size].reshape(-1, 2).tolist() if size else ():
         fate = fate_of(int(rows[fate_at, FLAGS]))
         is_larger = fate not in largest or sentence.terms[at].value > sentence.terms[largest[fate]].value
         if is_larger and _is_a_count(sentence, at, fate_at):
             largest[fate] = at
-    unharmed = reports.UNHARMED.search(sentence.text) if sentence.flags & NEGATION and not largest else None
+    unharmed = (
+        reports.UNHARMED.search(sentence.text.lower()) if sentence.flags & NEGATION and not largest else None
+    )
     if not (largest or unharmed) or reports.SET_APART.search(sentence.text):
         return []
     subject = subject_of(sentence)
@@ -117,8 +119,7 @@ def _is_a_count(sentence: Sentence, at: int, fate_at: int) -> bool:
     is_vague = term.word.endswith("s") and term.flags & SCALE  # "hundreds"
     if is_vague or f"{term.written}yo" in text or fate_place(sentence, at) == NONE:
         return False
-    more = reports.MORE.format(rf"\b{re.escape(term.written)}\b")
-    return not (_is_modifier(sentence, fate_at) or (reports.ADDS.search(text) and re.search(more, text)))
+    return not (_is_modifier(sentence, fate_at) or reports.is_added(term.written, text))
 
 
 def _is_modifier(sentence: Sentence, at: int) -> bool:

@@ -89,6 +89,10 @@ class Index:
     def size(self) -> int:
         return sum([array.nbytes for array in self.arrays])
 
+    def terms_of(self, number: int) -> Ints:
+        start, end = self.arrays.sentences[number : number + 2, START].tolist()
+        return self.arrays.terms[start:end]
+
     def add(self, sentence: Sentence, vectors: Vectors) -> None:
         given = sentence.rows, sentence.signature, sentence.words, sentence.placing, sentence.keyness
         while (filled := _add(*self.arrays, self.count, self.filled, *given, *vectors.arrays)) < 0:

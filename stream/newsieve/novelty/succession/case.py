@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from itertools import islice
-from math import inf
+from math import inf, sqrt
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ from newsieve.text.lang import reports
 from newsieve.text.terms import Sentence
 
 READINGS = 48  # of one thing, that are looked back through
-_LATEST, _THINGS = 64, 6  # sentences with a toll or a state, and things among them, that are compared
+_LATEST = 24  # sentences with a toll or a state of the same kind, that are compared
 RETOLD = 0.6  # the likeness of a sentence that is only reworded
 KEY = 0.5  # the `importance` from which a toll or a state is likely the story's own
 _CLEAN = 0.5  # the `standalone` below which a sentence may be a menu or a list, whose numbers count nothing
@@ -76,8 +76,8 @@ class Case:
     def is_like(self, telling: Telling, bar: float) -> bool:
         """In its words, with no name swapped."""
         own, other = self.gist, self.recall.gist(telling)
-        words, its = (each._replace(terms=each.terms - each.numbers) for each in (own, other))
-        return not own.swaps_a_name(other) and words.likeness(its) >= bar
+        words, its = own.terms - own.numbers, other.terms - other.numbers
+        return len(words & its) >= bar * sqrt(len(words) * len(its) or 1) and not own.swaps_a_name(other)
 
     def is_before(self, telling: Telling) -> bool:
         return is_before(self.time, telling.origin.time)
@@ -153,8 +153,8 @@ class Case:
 
     def things_like(self, fate: int, pointed: list[Telling]) -> list[str]:
         """Of a kind: those that some tellings read, and then the latest."""
-        latest = self.ledger.live(reversed(self.ledger.tracked[-_LATEST:]))
+        latest = self.ledger.live(reversed(self.ledger.tracked.get(fate, [])[-_LATEST:]))
         things = (
             each.thing for telling in pointed + latest for each in telling.readings if each.fate == fate
         )
-        return list(dict.fromkeys(things))[:_THINGS]
+        return list(dict.fromkeys(things))

@@ -15,12 +15,15 @@ def weigh_state(case: Case, state: State) -> None:
     if retold and any(each.fate == said.fate and each.value != said.value for each in retold.readings):
         case.ruling.retold, case.ruling.is_news = None, True
     for thing in case.things_like(said.fate, [retold] if retold else []):
+        (standing, current), reading = case.ledger.current(thing)[0], replace(said, thing=thing)
+        if current.value == said.value and current.rank <= 0:  # nothing turns on whether they are one
+            continue
         readings = list(islice(case.ledger.readings_of(thing), READINGS))
-        tellings = dict.fromkeys([*case.tellers(thing)[:3], *(telling for telling, _ in readings[-2:])])
-        others = (each for telling in tellings for each in case.recall.states(telling))
+        tellings = dict.fromkeys([standing, *(telling for telling, _ in readings[-2:])])
+        alike = (each for each in tellings if len(case.gist.terms & case.recall.gist(each).terms) > 1)
+        others = (each for telling in alike for each in case.recall.states(telling))
         if not any(each.pair == state.pair and state.is_about(each) for each in others):
             continue
-        (standing, current), reading = case.ledger.current(thing)[0], replace(said, thing=thing)
         if current.value == said.value:
             case.take(reading, current.rank)
         elif same := [each for each in readings if each[1].value == said.value]:

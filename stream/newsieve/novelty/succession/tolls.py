@@ -14,6 +14,7 @@ from newsieve.text.lang import reports
 from newsieve.text.lang.fates import DEAD, INJURED
 
 _SELDOM_FALL = DEAD, INJURED
+_THINGS = 5  # that a toll is compared with
 _MISDATED = 3  # days
 
 
@@ -63,9 +64,8 @@ def _weigh_against(
 def _rivals(case: Case, toll: Toll, claims: Sequence[Claim]) -> Iterator[tuple[str, Toll]]:
     """The things that it may count, each with a toll that stands for it."""
     retold = case.ruling.retold
-    for thing in case.things_like(
-        toll.fate, [each.telling for each in claims] + ([retold] if retold else [])
-    ):
+    things = case.things_like(toll.fate, [each.telling for each in claims] + ([retold] if retold else []))
+    for thing in things[:_THINGS]:
         tolls = (each for telling in case.tellers(thing)[:3] for each in case.recall.tolls(telling))
         told = sorted(
             (each for each in tolls if each.fate == toll.fate), key=lambda each: each.noun != toll.noun

@@ -5,9 +5,11 @@ a pair's place in this list, so add only at the end.
 """
 
 import re
+from typing import NamedTuple
 
+from newsieve.text.marking import KEY
 from newsieve.text.memo import Memo
-from newsieve.text.terms import term_keys
+from newsieve.text.terms import read_sentence
 
 # Each side is a list of phrases, by language. The first side is the one that a story usually opens with.
 _PAIRS: list[dict[str, tuple[str, str]]] = [
@@ -72,16 +74,24 @@ BACKGROUND = re.compile(r"\b(?:was|were|had been|still|remains?) $", re.IGNORECA
 PRICED = re.compile(r" (?:at \W?\d+\.|up|down \d|higher|lower|flat|mixed|steady|unchanged|away)")
 
 
-def _lexicon(lang: str) -> tuple[frozenset[int], dict[str, tuple[int, int]], re.Pattern[str]]:
-    """The key of each phrase's last word; its pair, from 1, and its side; and a pattern for them all."""
+class Lexicon(NamedTuple):
+    sides: dict[str, tuple[int, int]]  # each phrase's pair, from 1, and its side
+    phrases: dict[int, list[str]]  # by the key of their last term, which spares most sentences the pattern
+    pattern: re.Pattern[str]
+
+
+def _lexicon(lang: str) -> Lexicon:
     sides = {
         phrase.strip().casefold(): (number, side)
         for number, pair in enumerate(_PAIRS, 1)
         for side, phrases in enumerate(pair.get(lang, ()))
         for phrase in phrases.split(",")
     }
-    keys = frozenset(key for phrase in sides for key in term_keys(phrase, lang))
-    return keys, sides, re.compile(rf"\b(?:{'|'.join(sorted(sides, key=len, reverse=True))})\b")
+    by_key: dict[int, list[str]] = {}
+    for phrase in sides:
+        for key in read_sentence(phrase, lang).rows[-1:, KEY].tolist():
+            by_key.setdefault(key, []).append(phrase)
+    return Lexicon(sides, by_key, re.compile(rf"\b(?:{'|'.join(sorted(sides, key=len, reverse=True))})\b"))
 
 
 LEXICONS = Memo(_lexicon, len)
