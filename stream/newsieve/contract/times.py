@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from newsieve.text.memo import Memo
+
 _DAY = 86_400
 _EPOCH = re.compile(r"\s*[0-9]{9,13}(?:\.[0-9]*)?\s*")  # as a CSV file gives it
 _MILLISECONDS_FROM = 1e11  # 1973 in milliseconds, and the year 5138 in seconds
@@ -24,6 +26,9 @@ def days_of(time: str | float | None) -> float:
     return days if _EARLIEST <= days <= _LATEST else math.nan
 
 
+_DAYS = Memo(days_of, lambda time: len(str(time)), 10_000)
+
+
 def is_before(time: str | float | None, other: str | float | None) -> bool:
     """Whether it is surely earlier. Midnight in UTC may be a bare date, and so any time of that day.
 
@@ -32,7 +37,7 @@ def is_before(time: str | float | None, other: str | float | None) -> bool:
     """
     if time is None or other is None or time == other:
         return False
-    days, later = days_of(time), days_of(other)
+    days, later = _DAYS[time], _DAYS[other]
     return days + 1 <= later if days.is_integer() else days < later
 
 

@@ -124,6 +124,11 @@ class Ledger:
         first = bisect_left(ranked, (ranked[-1][0], -1)) if ranked else 0
         return [self._reading(thing, seq) for _, seq in ranked[first : first + 8]]
 
+    def state_of(self, thing: str) -> tuple[Telling, Reading]:
+        """The first of those. The thing must have a live telling."""
+        ranked = self._things[thing]
+        return self._reading(thing, ranked[bisect_left(ranked, (ranked[-1][0], -1))][1])
+
     def things(self) -> Iterable[str]:
         return self._things
 
@@ -136,11 +141,11 @@ class Ledger:
         """If it is superseded, the first telling of the state that stands in its place."""
         for reading in telling.readings:
             if (ranked := self._things.get(reading.thing)) and ranked[-1][0] > reading.rank:
-                return self.current(reading.thing)[0][0]
+                return self.state_of(reading.thing)[0]
             if reading.rank < 0 and reading.first and (first := self.tellings_of(reading.first, 2)):
                 return first[0]
         if telling.fact in self._overruling:
-            return self.current(self.later_things(telling.fact)[0])[0][0]
+            return self.state_of(self.later_things(telling.fact)[0])[0]
         return None
 
     def stands(self, telling: Telling) -> bool:

@@ -19,6 +19,7 @@ from newsieve.novelty.judges.claims import RETELLS
 from newsieve.novelty.judges.judge import Verdict
 from newsieve.novelty.recall import Recall
 from newsieve.novelty.succession.case import Case, Claim, Ruling
+from newsieve.novelty.succession.claims import may_be_a_twin
 from newsieve.novelty.succession.ruling import rule
 from newsieve.novelty.topic import Topic
 from newsieve.state.entries import (
@@ -160,7 +161,9 @@ class Answers:
             claims = _claims(recall, sentence, verdict)
         tolls = tolls_in(sentence) if sentence.flags & FATE and sentence.flags & (NUMBER | NEGATION) else ()
         states = states_in(sentence) if verdict.importance is None or verdict.importance >= _NOTED else ()
-        is_twin = score > NEWS and evidence.similarity >= _TWIN and sentence.flags & NUMBER
+        is_twin = (
+            score > NEWS and evidence.similarity >= _TWIN and sentence.flags & NUMBER and may_be_a_twin(row)
+        )
         if claims or tolls or states or is_twin or draft.entry.drops or ledger.may_change(retold or closest):
             case = Case(recall, draft.entry, position, origin, draft.time, sentence, row)
             self._apply(ruling := rule(case, tolls, states, claims, retold, closest), row, recall)

@@ -46,9 +46,9 @@ def original_of(recall: Recall, entry: Entry, rows: Sequence[ScoredRow], tally: 
 def _rows_so_far(recall: Recall, entry: Entry, tally: Tally) -> Iterator[ScoredRow]:
     """Other articles' sentences may have come between them."""
     yield from entry.scored_rows
-    nearby = recall.ledger.live(range(max(entry.seq - 8 * tally.sentences, 0), entry.seq))
-    own = [each for each in nearby if entry.doc_id and each.origin.doc_id == entry.doc_id]
-    for telling in own[max(len(own) - tally.sentences + 1, 0) :]:
+    nearby = recall.ledger.since(entry.seq - 8 * tally.sentences)[: -1 if entry.op == "score" else None]
+    own = [each for each in nearby if each and each.origin.doc_id == entry.doc_id and each.is_live]
+    for telling in own[max(len(own) - tally.sentences + 1, 0) :] if entry.doc_id else ():
         if isinstance(row := recall.cite(telling.seq).row, ScoredRow):
             yield row
 

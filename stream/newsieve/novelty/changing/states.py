@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from newsieve.facts.gists import Gist
 from newsieve.novelty.changing.subjects import Subject, subject_of
 from newsieve.text.lang import reports, states
 from newsieve.text.marking import KEY
@@ -29,16 +30,19 @@ class State:
         keys = read_sentence(before, self._sentence.language).rows[:, KEY].tolist()
         return [key for key in keys if key not in reports.OF_ANY_TOLL]
 
+    def may_be_in(self, gist: Gist) -> bool:
+        """Whether another sentence names most of what is in this state."""
+        held = [key in gist.terms for key in self.of]
+        return held[:1] == [True] and 2 * sum(held) > len(held)
+
     def is_about(self, other: "State") -> bool:
         """Whether it is of the same thing, and not of a part: "the westbound lanes" after "the road"."""
         own, its = self.subject, other.subject
         if own.swaps_a_place(its) or (own.gist.swaps_a_name(its.gist) and own.gist.is_parallel(its.gist)):
             return False
-        held = [key in its.gist.terms for key in self.of]
-        if all(held) and held:
+        if self.of and its.gist.terms.issuperset(self.of):
             return len(own.words & its.words) > 1 and not (own.adds_a_place(its) and not its.gist.names)
-        is_wider = bool(other.of) and own.gist.terms.issuperset(other.of)
-        return is_wider and len(other.of) > 1 and held[:1] == [True] and 2 * sum(held) > len(held)
+        return len(other.of) > 1 and own.gist.terms.issuperset(other.of) and self.may_be_in(its.gist)
 
 
 def states_in(sentence: Sentence) -> list[State]:

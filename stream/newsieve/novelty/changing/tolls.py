@@ -96,7 +96,7 @@ def tolls_in(sentence: Sentence) -> list[Toll]:
     size = find_tolls(rows, found) if sentence.flags & NUMBER and len(rows) <= _LONGEST else 0
     for at, fate_at in found[:size].reshape(-1, 2).tolist() if size else ():
         fate = fate_of(int(rows[fate_at, FLAGS]))
-        is_larger = fate not in largest or sentence.terms[at].value > sentence.terms[largest[fate]].value
+        is_larger = fate not in largest or sentence.term(at).value > sentence.term(largest[fate]).value
         if is_larger and _is_a_count(sentence, at, fate_at):
             largest[fate] = at
     unharmed = (
@@ -111,7 +111,7 @@ def tolls_in(sentence: Sentence) -> list[Toll]:
 
 
 def _is_a_count(sentence: Sentence, at: int, fate_at: int) -> bool:
-    rows, term, text = sentence.rows, sentence.terms[at], sentence.text
+    rows, term, text = sentence.rows, sentence.term(at), sentence.text
     around = int(np.bitwise_or.reduce(rows[max(min(at, fate_at) - 1, 0) : max(at, fate_at) + 1, FLAGS]))
     doubts = PARTLY if rows[at, MARKS] & UNDER else PARTLY | UNSURE  # "nearly 80" have died
     if around & doubts or rows[at, MARKS] & (NEGATED | FROM) or term.value <= 0:

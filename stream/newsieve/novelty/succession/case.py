@@ -96,6 +96,10 @@ class Case:
         """The first few of the state that stands."""
         return [telling for telling, _ in self.ledger.current(thing)]
 
+    def last_reading(self, thing: str, value: float) -> tuple[Telling, Reading] | None:
+        readings = islice(self.ledger.readings_of(thing), READINGS)
+        return next((each for each in readings if each[1].value == value), None)
+
     def top_of(self, thing: str) -> float:
         return next((reading.rank for _, reading in self.ledger.readings_of(thing)), 0.0)
 

@@ -1,11 +1,13 @@
 """Any other figure, a denial, or a publisher's correction, beside the fact that it is about."""
 
+from operator import ne
+
 from msgspec.structs import replace
 
 from newsieve.facts.tellings import Telling
 from newsieve.novelty.changed_figures import counted, swapped_figure
 from newsieve.novelty.succession.case import RETOLD, Case, Claim
-from newsieve.state.entries import Reading
+from newsieve.state.entries import Reading, ScoredRow
 from newsieve.text.lang import reports
 from newsieve.text.marking import KEY
 from newsieve.text.spans import as_written
@@ -39,11 +41,17 @@ def weigh_rewrite(case: Case, closest: Telling | None) -> Claim | None:
     return None
 
 
+def may_be_a_twin(row: ScoredRow) -> bool:
+    """A cheap test, which most sentences fail: whether it is its closest but for one word."""
+    own, its = row.text.split(), row.closest.text.split() if row.closest else []
+    return len(own) == len(its) and sum(map(ne, own, its)) == 1
+
+
 def twin_claim(case: Case, closest: Telling) -> Claim | None:
     """If it is another article's sentence word for word, but for one count."""
-    was, text = case.recall.text(closest), case.sentence.text
-    if len(case.gist.terms) <= _TWIN or case.is_beside(closest) or not (case.is_key and case.is_clean):
+    if not (case.is_key and case.is_clean) or case.is_beside(closest) or len(case.gist.terms) <= _TWIN:
         return None
+    was, text = case.recall.text(closest), case.sentence.text
     change = swapped_figure(case.recall.sentence(closest), case.sentence)
     if change and change.counts and was.replace(change.was, change.now) == text:
         return Claim(closest, change)
@@ -101,7 +109,7 @@ def weigh_claim(case: Case, claim: Claim) -> None:
     (telling, change, _), ledger = claim, case.ledger
     was, figure, counts = (change.was, change.now, change.counts) if change else (None, None, None)
     known = [each for each in telling.readings if not each.fate and each.figure == was]
-    later = (ledger.current(thing)[0][1] for thing in ledger.later_things(telling.fact))
+    later = (ledger.state_of(thing)[1] for thing in ledger.later_things(telling.fact))
     known += [each for each in later if (bool(each.figure), each.counts) == (bool(figure), counts)]
     first = known[0] if known else Reading(f"{case.score_id}.{len(case.ruling.readings)}", 0, telling.fact)
     reading = replace(first, figure=figure, counts=counts)

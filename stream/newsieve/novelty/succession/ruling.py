@@ -6,7 +6,13 @@ from newsieve.facts.tellings import Telling
 from newsieve.novelty.changing.states import State
 from newsieve.novelty.changing.tolls import Toll
 from newsieve.novelty.succession.case import Case, Claim, Ruling
-from newsieve.novelty.succession.claims import twin_claim, weigh_claim, weigh_retelling, weigh_rewrite
+from newsieve.novelty.succession.claims import (
+    may_be_a_twin,
+    twin_claim,
+    weigh_claim,
+    weigh_retelling,
+    weigh_rewrite,
+)
 from newsieve.novelty.succession.states import weigh_state
 from newsieve.novelty.succession.tolls import weigh_toll
 
@@ -33,7 +39,7 @@ def rule(
         weigh_state(case, state)
     if not claims and not ruling.superseded and (source := ruling.retold or closest):
         found = weigh_retelling(case, source)
-        if not (found or tolls or ruling.readings) and case.row.kind == "new":
+        if not (found or tolls or ruling.readings) and case.row.kind == "new" and may_be_a_twin(case.row):
             found = twin_claim(case, source)
         claims = [found] if found else []
     for claim in claims:

@@ -15,19 +15,19 @@ def weigh_state(case: Case, state: State) -> None:
     if retold and any(each.fate == said.fate and each.value != said.value for each in retold.readings):
         case.ruling.retold, case.ruling.is_news = None, True
     for thing in case.things_like(said.fate, [retold] if retold else []):
-        (standing, current), reading = case.ledger.current(thing)[0], replace(said, thing=thing)
+        (standing, current), reading = case.ledger.state_of(thing), replace(said, thing=thing)
         if current.value == said.value and current.rank <= 0:  # nothing turns on whether they are one
             continue
         readings = list(islice(case.ledger.readings_of(thing), READINGS))
         tellings = dict.fromkeys([standing, *(telling for telling, _ in readings[-2:])])
-        alike = (each for each in tellings if len(case.gist.terms & case.recall.gist(each).terms) > 1)
+        alike = (each for each in tellings if state.may_be_in(case.recall.gist(each)))
         others = (each for telling in alike for each in case.recall.states(telling))
         if not any(each.pair == state.pair and state.is_about(each) for each in others):
             continue
         if current.value == said.value:
             case.take(reading, current.rank)
-        elif same := [each for each in readings if each[1].value == said.value]:
-            case.retell(same[0][0], replace(reading, rank=same[0][1].rank), Claim(standing))
+        elif same := case.last_reading(thing, said.value):
+            case.retell(same[0], replace(reading, rank=same[1].rank), Claim(standing))
         elif case.is_before(standing):
             case.put_behind(reading)
         elif current.value > said.value and (state.is_background or case.is_beside(standing)):

@@ -35,19 +35,20 @@ def weigh_toll(case: Case, toll: Toll, claims: Sequence[Claim]) -> None:
 def _weigh_against(
     case: Case, toll: Toll, reading: Reading, other: Toll, claims: Sequence[Claim], has_parts: bool
 ) -> None:
-    readings = list(islice(case.ledger.readings_of(reading.thing), READINGS))
-    standing, current = case.ledger.current(reading.thing)[0]
+    standing, current = case.ledger.state_of(reading.thing)
+    if toll.value == current.value:
+        case.take(reading, current.rank)
+        return
+    readings = islice(case.ledger.readings_of(reading.thing), READINGS)
     claim = Claim(
         standing,
         ChangedFigure(current.figure, toll.figure, toll.counts) if current.figure and toll.figure else None,
     )
     is_forced = any(each.is_sure for each in claims)
-    if toll.value == current.value:
-        case.take(reading, current.rank)
-    elif toll.rounds(current.value) and not is_forced:
+    if toll.rounds(current.value) and not is_forced:
         return
-    elif not is_forced and (same := [each for each in readings if each[1].value == toll.value]):
-        case.retell(same[0][0], replace(reading, rank=same[0][1].rank), claim)
+    if not is_forced and (same := case.last_reading(reading.thing, toll.value)):
+        case.retell(same[0], replace(reading, rank=same[1].rank), claim)
     elif _is_older(case, toll, other, reading.thing, standing):
         if claims or toll.may_lag(other) or _replaces(other, case.recall.text(standing), toll):
             case.put_behind(reading)
@@ -57,7 +58,7 @@ def _weigh_against(
     elif is_forced or _is_sure(case, toll, other, standing, bool(claims), has_parts):
         case.ruling.is_correction |= toll.value < current.value and case.says_it_corrects
         case.supersede(claim, reading)
-    elif toll.may_lag(other) and (toll.is_near(other) or toll.value > min(r.value for _, r in readings)):
+    elif toll.may_lag(other) and (toll.is_near(other) or any(r.value < toll.value for _, r in readings)):
         case.take(reading, current.rank - 0.5)
 
 
