@@ -149,7 +149,7 @@ def test_a_long_story_opens_out_and_an_absorbed_one_leads_on(open_page, served):
 
     longest = max(topics, key=lambda each: each["novel_sentences"])
     page.goto(f"{api}/#topic={longest['topic']}")
-    page.get_by_role("button", name=f"Show all {longest['novel_sentences']} new sentences").click()
+    page.get_by_role("button", name="Show all new sentences").click()
     expect(section(page, "The story so far").locator(".sentence")).to_have_count(longest["novel_sentences"])
     page.mouse.wheel(0, 100_000)
     cursors = page.evaluate(CURSORS)

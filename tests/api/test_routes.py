@@ -191,7 +191,7 @@ def test_tail_follows_the_developments(workers, pair):
     wanted = [
         each for each in Scorer().score_many(EVENTS + STORY, stories=True) if each.type == "development"
     ]
-    assert distinct(tail()) == distinct(wanted)
+    assert distinct(each for each in tail() if each["type"] != "forgotten") == distinct(wanted)
     assert tail("--topic", "ferry") == [workers[0].read("/v1/topics/ferry")[1]["latest_development"]]
     assert sum(worker.metric("newsieve_developments_total") for worker in workers) == len(wanted)
 

@@ -104,7 +104,7 @@ def test_stories_and_outputs_through_every_entry_point(monkeypatch):
         *article_stream(0, 70, 0.03),
         *({"topic": "t", "text": sentence(rng), "op": "seed"} for _ in "abc"),
     ]
-    events.append({"topic": "t", "text": "Two hundred and five mills closed."})
+    events += ({"topic": "t", "text": text} for text in ("Two hundred and five mills closed.", "12 died."))
 
     def run():
         scorer = Scorer(topic_sentences=30)

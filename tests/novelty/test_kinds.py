@@ -117,7 +117,7 @@ def test_what_holds_of_every_output_whatever_the_threshold(model):
             == (output.kind in ("new", "update", "denial"))
             == (output.fact_id == output.score_id)
         )
-        assert bool(output.changes) == (output.kind == "update")
+        assert bool(output.changes) <= (output.kind == "update") <= bool(output.revises)
         assert all(change["to"] in output.text for change in output.changes)
         if first := known.get(output.fact_id):
             assert first.topic == output.topic

@@ -93,12 +93,11 @@ def test_a_retracted_sentence_is_not_quoted(tmp_path, seeded):
     assert not any(text in page for text in ("coastguard", "Twelve", DRUNK, "Wire"))
 
 
-@pytest.mark.parametrize(("other", "is_kept"), [("Twelve died.", True), ("Many died.", False)])
-def test_a_change_goes_if_only_the_retracted_article_gave_the_figure(tmp_path, other, is_kept):
+@pytest.mark.parametrize(("retracted", "is_kept"), [("radio", True), ("wire", False)])
+def test_a_change_goes_with_the_sentence_that_gave_its_earlier_figure(tmp_path, retracted, is_kept):
     toll, _, update, _ = story()
-    update["changes"] = [change("Twelve", "31", "people")]
-    outputs = [toll, scored(9, other, doc_id="radio"), update]
-    assert ("<del>" in written(tmp_path, outputs, retracted="wire").read_text()) == is_kept
+    outputs = [toll, scored(9, "Twelve died.", doc_id="radio"), update]
+    assert ("<del>" in written(tmp_path, outputs, retracted=retracted).read_text()) == is_kept
 
 
 def test_a_repeat_of_no_known_fact_claims_only_what_its_words_show(visit, tmp_path):

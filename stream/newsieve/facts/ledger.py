@@ -5,7 +5,7 @@ queries keep another. Whatever took judgement is stored in the rows, so building
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -129,7 +129,7 @@ class Ledger:
         ranked = self._things[thing]
         return self._reading(thing, ranked[bisect_left(ranked, (ranked[-1][0], -1))][1])
 
-    def things(self) -> Iterable[str]:
+    def things(self) -> Collection[str]:
         return self._things
 
     def later_things(self, fact: str | None) -> list[str]:

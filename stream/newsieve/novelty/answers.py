@@ -179,13 +179,13 @@ class Answers:
     def _apply(self, ruling: Ruling, row: ScoredRow, recall: Recall) -> None:
         """A rule alone changes what stands. It changes the kind only for a correction, or for old news.
 
-        The papers' models and older ones, which give no `importance`, keep their own scores.
+        The papers' models and older ones, which give no `importance`, keep their own scores and kinds.
         """
         row.readings, may_overrule = ruling.readings or (), row.importance is not None
-        claims = ruling.superseded if ruling.is_correction or row.kind == "repeat" else ruling.claims
-        if claims and row.kind == "repeat" and not may_overrule:
+        is_ruled = may_overrule and (ruling.is_correction or row.kind == "repeat")
+        if ruling.superseded and row.kind == "repeat" and not may_overrule:
             ruling.retold = None
-        elif claims:
+        elif claims := ruling.superseded if is_ruled else ruling.claims:
             changes = [each.change for each in claims if each.change]
             row.changes = sorted(changes, key=lambda change: row.text.find(change.now)) or ()
             row.kind = "update" if changes or ruling.is_correction else "denial"

@@ -6,8 +6,7 @@ const WORDS = 250;
 function newsSection(title, topic, since, news, ifNone) {
   const list = make("div", {}, news.sentences.map((event) => sentence(event)));
   const none = make("p", { className: "quiet", hidden: news.sentences.length > 0 }, ifNone);
-  const more = make("button", { className: "more", hidden: !news.left_out });
-  more.textContent = `Show all ${count(news.sentences.length + news.left_out, "new sentence")}`;
+  const more = make("button", { className: "more", hidden: !news.left_out }, "Show all new sentences");
   let next = null; // once the reader has asked for them all
   more.onclick = () =>
     attempt(async () => {

@@ -156,9 +156,9 @@ class Case:
         return own.doc_id != its.doc_id and (article_at(own.url) or 0) == article_at(its.url)
 
     def things_like(self, fate: int, pointed: list[Telling]) -> list[str]:
-        """Of a kind: those that some tellings read, and then the latest."""
+        """Of a kind: those that some tellings read, and then the latest. Each has a live telling."""
         latest = self.ledger.live(reversed(self.ledger.tracked.get(fate, [])[-_LATEST:]))
         things = (
             each.thing for telling in pointed + latest for each in telling.readings if each.fate == fate
         )
-        return list(dict.fromkeys(things))
+        return [thing for thing in dict.fromkeys(things) if thing in self.ledger.things()]
