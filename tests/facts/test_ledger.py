@@ -10,6 +10,7 @@ from newsieve.queries.outline import Outline
 from newsieve.queries.sentences import explained
 from newsieve.queries.steps import finish
 from newsieve.queries.summaries import detail
+from newsieve.state.formats import decode, encode
 from tests.novelty.test_retraction import held, run
 from tests.rig.streams import developing_stream
 
@@ -27,6 +28,8 @@ def test_neither_batches_nor_rebuilding_change_an_output(seed):
         rebuilding._stage.drop("")
     assert run(whole, *events) == one_by_one
     assert held(whole) == held(rebuilding)
+    stored = [value for history in whole._runtime._novelty.state.values() for _, value in history.items()]
+    assert [encode(decode(value)) for value in stored] == stored
     assert {"retraction", "development"} < {each.type for each in one_by_one}
 
 

@@ -26,7 +26,8 @@ from newsieve.training.novelty.network import Shape, fit_network
 from tests.operations.test_moving import export, ran
 from tests.rig.basics import ROOT, json_lines
 from tests.rig.simulation import NAMES, World
-from tests.rig.streams import article_stream, mixed_stream
+from tests.rig.standing import what_stands
+from tests.rig.streams import article_stream, developing_stream, mixed_stream
 
 SETTINGS = {"topic_sentences": 30, "idle_days": 5}
 ABROAD = {
@@ -113,6 +114,34 @@ def record_export(path):
     save(path, {"export": text, "events": later, "outputs": ran(scoring, []).outputs(NAMES.scores)})
 
 
+def record_standing(path):
+    """A changelog of tolls, states, revisions and a merge, with what stood in each topic."""
+    events = developing_stream(2, 160)
+    absorbed, survivor = (f"story-{number:020x}" for number in (1, 2))
+    article = {"doc_id": "wire-1", "source": "Wire", "body": "The mine blast killed 12 people."}
+    events += [
+        article | {"topic": absorbed},
+        article | {"topic": survivor, "op": "seed", "merged_from": absorbed},
+        {"topic": absorbed, "op": "seed", "body": "", "merged_into": survivor},
+    ]
+    worker = World().publish(events).worker().run().checkpoint()
+    changelog = {key.decode(): b64encode(value).decode() for key, value in worker.world.changelog().items()}
+    save(path, {"events": events, "changelog": changelog, "standing": standing(worker, events)})
+
+
+def standing(worker, events):
+    """All but the headline and the brief, which a later release may choose better."""
+    return {
+        topic: {
+            "counts": [story[name] for name in ("sentences", "withdrawn", "developments", "merged_into")],
+            "figures": [[each["to"], each["sentence"]["score_id"]] for each in story["figures"]],
+            "latest": (story["latest_development"] or {}).get("fact_id"),
+            "page": [each.score_id for each in page.sentences],
+        }
+        for topic, (story, page, _) in what_stands(worker, events).items()
+    }
+
+
 def sent_on(world):
     """Each event on `sentences`, by the mark that makes it count once."""
     records = world.records(NAMES.sentences)
@@ -167,4 +196,5 @@ if __name__ == "__main__":
     record_changelog(release / "changelog.json.gz")
     record_stories(release / "stories.json.gz")
     record_export(release / "export.json.gz")
+    record_standing(release / "standing.json.gz")
     record_model(release / "model")

@@ -21,7 +21,7 @@ from tests.api.test_reads import asking
 from tests.operations import test_moving
 from tests.rig.simulation import NAMES, World
 from tests.rig.streams import mixed_stream
-from tests.upgrades.record import judge_all, load, load_changelog, sent_on
+from tests.upgrades.record import judge_all, load, load_changelog, sent_on, standing
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name)
@@ -266,6 +266,17 @@ def test_an_export_goes_on_as_it_would_have(path, tmp_path):
         for outputs in (test_moving.ran(scoring, []).outputs(NAMES.scores), stored["outputs"])
     )
     assert got == wanted != []
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("*/standing.json.gz")), ids=lambda p: p.parent.name
+)
+def test_what_stood_still_stands(path):
+    stored = load(path)
+    world = World().publish([{"topic": "blank", "op": "seed", "body": ""}] * len(stored["events"]))
+    world.write_changelog(load_changelog(stored))
+    assert standing(world.worker().run(), stored["events"]) == stored["standing"]
+    assert all(any(each[name] for each in stored["standing"].values()) for name in ("figures", "latest"))
 
 
 def test_a_model_that_gives_kinds_still_gives_an_update_with_its_change(tmp_path):

@@ -104,7 +104,8 @@ class Case:
         return next((reading.rank for _, reading in self.ledger.readings_of(thing)), 0.0)
 
     def take(self, reading: Reading, rank: float) -> None:
-        self.ruling.readings.append(replace(reading, rank=float(rank)))
+        """As floats, so that an entry which is read and written again keeps its length."""
+        self.ruling.readings.append(replace(reading, rank=float(rank), value=float(reading.value)))
 
     def supersede(self, claim: Claim, reading: Reading) -> None:
         self.take(reading, max(self.top_of(reading.thing), 0) + 1)
