@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 import pytest
 
 from newsieve import NewsieveError, Scorer, StoryEvent
+from newsieve.kafka.admin.topic_configs import SMALLEST_MESSAGE_LIMIT
+from newsieve.runtime.layout import MARGIN
 from newsieve.training.corpora.dataset import read_corpora
 from newsieve.training.evaluation.briefing import alerts_measures, briefs_measures
 from newsieve.training.evaluation.readers import serve
@@ -200,12 +202,15 @@ def test_with_no_bar_every_fact_with_enough_outlets_fires_once(needed):
         assert (each.text in texts[each.fact_id], len(each.sources) >= needed) == (True, True)
 
 
-def test_a_development_of_many_long_names_fits_a_kafka_record():
-    names = [f"{number}{chr(1) * 2040}" for number in range(60)]
-    world = World(alert_sources=60).publish(told(*((name, TWELVE) for name in names)))
+def test_the_largest_development_fits_any_kafka_topic():
+    """A control character takes six bytes."""
+    name, text = "\x01" * 2040, TWELVE + "\x01" * 4900
+    fields = dict.fromkeys(["topic", "time", "url"], name) | {"text": text, "meta": {"x": "y" * 16_300}}
+    events = [fields | dict.fromkeys(["source", "doc_id"], f"{number}{name}") for number in range(60)]
+    world = World(alert_sources=60, alert_importance=0).publish(events)
     world.worker().run()
     (record,) = world.records(NAMES.stories)
-    assert len(record.value) < 200_000
+    assert 200_000 < len(record.key) + len(record.value) < SMALLEST_MESSAGE_LIMIT - MARGIN
 
 
 @pytest.mark.parametrize(("before", "after", "count"), [(2, 3, 1), (3, 2, 0)])

@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+import orjson
+
 from newsieve.facts.headlines import Story, headline_of
 from newsieve.facts.ledger import Ledger
 from newsieve.facts.tellings import Origin, Telling, first_of_each_outlet
@@ -11,7 +13,7 @@ from newsieve.state.entries import ScoredRow, StoredDevelopment
 
 ALONE = 0.85  # the `standalone` that it takes to be pushed to a reader
 _AS_GOOD = 0.8  # of the best worth. Among such tellings, the first is shown.
-_ROOM_FOR_SOURCES = 16_384  # characters, so that a development fits any Kafka topic
+_ROOM_FOR_SOURCES = 48 * 1024  # bytes of JSON, so that a development fits any Kafka topic
 
 
 def outlets_of(tellings: Iterable[Telling]) -> list[Origin]:
@@ -86,4 +88,5 @@ def names_of(outlets: Iterable[Origin]) -> list[str]:
 
 def _names(outlets: Iterable[Origin]) -> list[str]:
     names = names_of(outlets)
-    return names[: bisect_right(list(accumulate(map(len, names))), _ROOM_FOR_SOURCES)]
+    sizes = accumulate(len(orjson.dumps(name)) + 1 for name in names)
+    return names[: bisect_right(list(sizes), _ROOM_FOR_SOURCES)]
