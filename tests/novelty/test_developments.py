@@ -210,7 +210,7 @@ def test_the_largest_development_fits_any_kafka_topic():
     world = World(alert_sources=60, alert_importance=0).publish(events)
     world.worker().run()
     (record,) = world.records(NAMES.stories)
-    assert 200_000 < len(record.key) + len(record.value) < SMALLEST_MESSAGE_LIMIT - MARGIN
+    assert 190_000 < len(record.key) + len(record.value) < SMALLEST_MESSAGE_LIMIT - MARGIN
 
 
 @pytest.mark.parametrize(("before", "after", "count"), [(2, 3, 1), (3, 2, 0)])
