@@ -202,6 +202,16 @@ def test_with_no_bar_every_fact_with_enough_outlets_fires_once(needed):
         assert (each.text in texts[each.fact_id], len(each.sources) >= needed) == (True, True)
 
 
+def test_a_lead_does_not_tell_its_title_again():
+    title = "Divers recover lost Halden bell from harbour"
+    lead = "A bell that vanished from Halden in 1961 has been raised from the harbour."
+    events = [
+        {"topic": "bell", "doc_id": name, "title": title, "body": lead.replace("has been", verb)}
+        for name, verb in [("wire", "has been"), ("post", "has been"), ("wire", "has now been")]
+    ]
+    assert len(developments(events)) == 1 < len(developments(events, alert_importance=0))
+
+
 def test_the_largest_development_fits_any_kafka_topic():
     """A control character takes six bytes."""
     name, text = "\x01" * 2040, TWELVE + "\x01" * 4900

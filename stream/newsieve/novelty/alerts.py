@@ -30,11 +30,11 @@ def fire(rules: AlertRules, recall: Recall, entry: Entry) -> None:
     an absorbed story had enough outlets for, it has sent already.
     """
     ledger, rows, due = recall.ledger, entry.scored_rows, []
-    since = _start_of_merge(ledger, entry.seq)
+    since, dropped = _start_of_merge(ledger, entry.seq), _dropped_by_fact(ledger, entry)
     for fact, seq in _open_facts(ledger, since, rules.sources).items():
         witnesses = ledger.witnesses_of(fact, 2 * rules.sources + _WITNESSES)
         if shown := _to_show(rules, recall, fact, witnesses):
-            before = [each for each in witnesses if each.seq < since]
+            before = [each for each in witnesses + dropped.get(fact, []) if each.seq < since]
             absorbed = [each for each in witnesses if since <= each.seq < entry.seq]
             if not (_to_show(rules, recall, fact, before) or _to_show(rules, recall, fact, absorbed)):
                 due.append((fact, seq - entry.seq, shown, witnesses))
@@ -62,6 +62,15 @@ def _start_of_merge(ledger: Ledger, end: int) -> int:
         elif telling and telling.kind != "seed":
             break
     return start
+
+
+def _dropped_by_fact(ledger: Ledger, entry: Entry) -> dict[str | None, list[Telling]]:
+    """They bore their facts out until now, so an outlet that only rewords one is no further outlet."""
+    dropped: dict[str | None, list[Telling]] = {}
+    for telling in filter(None, map(ledger.at, entry.drops or ())):
+        for fact in (telling.fact, *telling.confirms):
+            dropped.setdefault(fact, []).append(telling)
+    return dropped
 
 
 def _open_facts(ledger: Ledger, since: int, sources: int) -> dict[str, int]:
@@ -112,6 +121,8 @@ def _is_told(rules: AlertRules, recall: Recall, fact: str, shown: Telling) -> bo
             gist for each, gist in zip(sent, gists, strict=True) if each.readings and ledger.stands(each)
         )
         return any(own.terms <= each.terms and own.is_negated == each.is_negated for each in current)
+    if not shown.readings and any(_spells_out(shown, each, recall) for each in sent):
+        return True
     others = gists if is_repeat else [each for each in gists if not own.is_parallel(each)]
     untold = own.terms.difference(*[each.terms for each in others])
     has_new_fate = any(all(fate not in each.fates for each in others) for fate in own.fates) or any(
@@ -130,3 +141,11 @@ def _is_told(rules: AlertRules, recall: Recall, fact: str, shown: Telling) -> bo
     if len(own.terms) - len(untold) > _TOLD * len(own.terms):
         return True
     return any(len(own.terms & each.terms) > min(_HELD * len(each.terms), _MOST_SHARED) for each in others)
+
+
+def _spells_out(telling: Telling, title: Telling, recall: Recall) -> bool:
+    """Whether that is its own article's title, and it says the same at more length."""
+    if title.opening != "title" or not title.origin.doc_id or telling.origin.doc_id != title.origin.doc_id:
+        return False
+    terms = recall.gist(title).terms
+    return len(terms & recall.gist(telling).terms) >= _HELD * len(terms)
