@@ -96,3 +96,27 @@ def test_a_crash_sends_the_kept_sentences_again():
     world.worker().run()
     assert distinct(world.outputs()) == distinct(before)
     assert sum(each["type"] == "sentence" for each in before) == 7
+
+
+def test_a_lost_commit_sends_the_same_again_after_a_kept_sentence_is_evicted():
+    advert = "Sign up for our newsletter and follow us on Twitter."
+    others = [{"topic": "t", "text": text} for text in unlike(3)]
+    events = [version(advert, SANK), version(advert, SANK, FLED), version(advert, SANK, ALLEGATION, FLED)]
+    world = World(topic_sentences=5).publish([*events, *others])
+    world.worker().run().checkpoint().kill()
+    first = {each["score_id"]: each for each in world.outputs()}
+    world.discard_outputs()
+    world.cluster.commits |= {at: each._replace(offset=0) for at, each in world.cluster.commits.items()}
+    world.worker().run()
+    again = [each for each in world.outputs() if each.get("doc_length") == 4]
+    assert [each["text"] for each in again] == [ALLEGATION, FLED]
+    assert again == [first[each["score_id"]] for each in again]
+
+
+@pytest.mark.parametrize("model", ["default", "lee"])
+def test_whatever_a_revision_keeps_scores_nothing(model):
+    scorer, lines = Scorer(model), [SANK, "Click here to read more about the ferry.", "And so it was."]
+    scorer.score_many([version(*lines)])
+    *kept, added = scorer.score_many([version(*lines, FLED)])
+    assert [(each.score, each.doc_score, each.novel) for each in kept] == [(0, 0, False)] * 3
+    assert added.doc_score == pytest.approx(added.score / 4, abs=1e-4)

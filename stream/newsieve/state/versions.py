@@ -14,26 +14,38 @@ Find = Callable[[int], Cited | None]  # by seq
 
 
 def kept_rows(entry: Entry, find: Find) -> Kept:
-    """Each is a repeat of its stored copy. One whose copy has been evicted is left out."""
+    """Each is a repeat of its stored copy. One whose copy has been evicted is left out.
+
+    They all score 0, so that the others' `doc_score` is the same with it or without.
+    """
     kept, tally = Kept(), Tally()
     for place, seq in enumerate(entry.seqs() if entry.version and entry.is_scored else ()):
         if seq >= entry.seq:
             tally = tally.counting(entry.scored_rows[seq - entry.seq], seq)
-        elif (cited := find(seq)) and isinstance(cited.row, ScoredRow):
-            row = kept[place] = repeat_of(cited)
-            tally = tally.counting(row, seq)
-            row.doc_score = tally.mean
+            continue
+        tally = replace(tally, sentences=tally.sentences + 1)
+        if (cited := find(seq)) and isinstance(cited.row, ScoredRow):
+            kept[place] = _repeat_of(cited, tally.mean)
     return kept
 
 
-def repeat_of(cited: Cited) -> ScoredRow:
+def _repeat_of(cited: Cited, doc_score: float) -> ScoredRow:
     entry, row, own = cited.entry, cited.row, cited.entry.score_id(cited.position)
     assert isinstance(row, ScoredRow)
-    row = replace(row, novel=False, new_terms=[], changes=(), development=None, revises=None)
-    if row.kind == "boilerplate" or not (row.score or row.closest or row.related):  # it has no terms
+    row = replace(
+        row,
+        score=0.0,
+        novel=False,
+        new_terms=[],
+        doc_score=doc_score,
+        changes=(),
+        development=None,
+        revises=None,
+    )
+    if row.kind == "boilerplate":
         return row
     closest = Citation(own, entry.doc_id, row.text, 1.0, entry.source, entry.url)
-    return replace(row, score=0.0, kind="repeat", closest=closest, related=row.told(own))
+    return replace(row, kind="repeat", closest=closest, related=row.told(own))
 
 
 def kept_in(history: History, entry: Entry) -> Kept:
