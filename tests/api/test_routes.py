@@ -32,7 +32,7 @@ AWKWARD = [
     "😀" * 2048,
 ]
 EVENTS = [event for event in mixed_stream(3, 900) if event["op"] != "forget"]
-STORY = told(("Wire", TWELVE), ("Post", TWELVE), ("Post", MORE))
+STORY = told(("Wire", TWELVE), ("Post", TWELVE), ("Post", MORE), ("Wire", CAPTAIN), ("Post", CAPTAIN))
 
 
 @pytest.fixture(scope="module")
@@ -192,7 +192,10 @@ def test_tail_follows_the_developments(workers, pair):
         each for each in Scorer().score_many(EVENTS + STORY, stories=True) if each.type == "development"
     ]
     assert distinct(each for each in tail() if each["type"] != "forgotten") == distinct(wanted)
-    assert tail("--topic", "ferry") == [workers[0].read("/v1/topics/ferry")[1]["latest_development"]]
+    toll, arrest = tail("--topic", "ferry")
+    assert (toll["text"], arrest["text"]) == (TWELVE, CAPTAIN)
+    story = workers[0].read("/v1/topics/ferry")[1]
+    assert story["latest_development"] == arrest | {"headline": story["headline"]}
     assert sum(worker.metric("newsieve_developments_total") for worker in workers) == len(wanted)
 
 
