@@ -15,6 +15,8 @@ COPY --from=build /opt/newsieve /opt/newsieve
 COPY deploy/healthcheck.py /opt/healthcheck.py
 ENV PATH=/opt/newsieve/bin:$PATH
 ENV NUMBA_CACHE_DIR=/var/cache/newsieve
+# The language detector unpacks its model there for a moment, and the root may be read-only.
+ENV TMPDIR=/var/cache/newsieve
 # onnxruntime would otherwise report usage to its vendor, and keep a device identifier on disk.
 ENV ORT_DISABLE_TELEMETRY=1
 ENV NEWSIEVE_METRICS_HOST=0.0.0.0

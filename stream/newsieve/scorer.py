@@ -1,11 +1,13 @@
 """Scoring without a broker."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Literal, overload
 
 from newsieve.contract.events import Event, check_language, parse_event
+from newsieve.contract.names import UnreadFields
 from newsieve.contract.outputs import SentenceScore, StoryEvent
 from newsieve.contract.replies import CatchUp
 from newsieve.contract.rows import as_fields, rows_of
@@ -39,10 +41,10 @@ class Scorer:
     >>> scorer.score("ferry", "BREAKING: 12 people died").novel
     False
 
-    `model` is a shipped model's name or a model folder, and `lang` the language of events that
-    name none. A topic remembers about its last `topic_sentences` sentences. An article with no topic is
-    assigned a story, and a higher `story_breadth` makes those broader. A fact that `alert_sources` outlets
-    have told is a development, if it matters by `alert_importance` or more.
+    `model` is a shipped model's name or a model folder, and `lang` the language of events that name none,
+    which is otherwise detected. A topic remembers about its last `topic_sentences` sentences. An article with
+    no topic is assigned a story, and a higher `story_breadth` makes those broader. A fact that
+    `alert_sources` outlets have told is a development, if it matters by `alert_importance` or more.
     """
 
     def __init__(
@@ -50,14 +52,15 @@ class Scorer:
         model: str | os.PathLike[str] = "default",
         *,
         threshold: float = THRESHOLD,
-        lang: str = "en",
+        lang: str | None = None,
         topic_sentences: int = TOPIC_SENTENCES,
         context_memory_mb: float = CONTEXT_MEMORY_MB,
         story_breadth: float = STORY_BREADTH,
         alert_sources: int = ALERT_SOURCES,
         alert_importance: float = ALERT_IMPORTANCE,
     ) -> None:
-        self._lang = check_language(lang)
+        self._lang = None if lang is None else check_language(lang)
+        self._unread = UnreadFields()
         self._stage = NoveltyStage(
             load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources, alert_importance
         )
@@ -106,6 +109,8 @@ class Scorer:
                     parsed.append(parse_event(as_fields(fields), self._lang, assigns=True))
             except EventError as error:
                 raise EventError(f"event {len(parsed)}: {error}", error.reason) from None
+            for notice in self._unread.notices(event.unread for event in parsed):
+                warnings.warn(notice, stacklevel=2)
             outputs = self._runtime.score(parsed, documents=documents, stories=stories)
             parsed.clear()  # or the collector's first act would be to search them
         return outputs

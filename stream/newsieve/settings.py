@@ -1,4 +1,4 @@
-"""Settings that decide a score. Each is a flag, and a `NEWSIEVE_<NAME>` environment variable."""
+"""Settings of scoring and fetching. Each is a flag, and a `NEWSIEVE_<NAME>` environment variable."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
@@ -15,6 +15,12 @@ TOPIC_SENTENCES = 20_000
 CONTEXT_MEMORY_MB = 1024
 ALERT_SOURCES, MOST_ALERT_SOURCES = 2, 1000
 ALERT_IMPORTANCE = 0.4
+
+
+def _check_header(value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("must be one line of ASCII")
+    return value
 
 
 class Settings(BaseSettings):
@@ -43,8 +49,8 @@ class ScoringSettings(Settings):
         le=1,
         description="How much a development must matter. At 0, every confirmed fact is one.",
     )
-    lang: Annotated[str, AfterValidator(check_language)] = Field(
-        "en", description="For events with no `lang`."
+    lang: Annotated[str, AfterValidator(check_language)] | None = Field(
+        None, description="For text that declares no language. Unset, it is detected."
     )
     topic_sentences: int = Field(
         TOPIC_SENTENCES, ge=1, description="About how many sentences a topic remembers."
@@ -53,6 +59,12 @@ class ScoringSettings(Settings):
         CONTEXT_MEMORY_MB,
         ge=0,
         description="Memory for contexts. Past it, the least used are rebuilt on demand.",
+    )
+
+
+class FetchingSettings(Settings):
+    user_agent: Annotated[str, AfterValidator(_check_header)] | None = Field(
+        None, description="Sent to feeds' servers. Unset, it names newsieve and its version."
     )
 
 

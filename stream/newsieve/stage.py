@@ -88,7 +88,7 @@ class Onward(NamedTuple):
         """Seeds tell an absorbed topic where it went, and what its articles have dropped since."""
         if self.merge:
             notice = {"topic": self.merge.topic, "op": "seed", "body": "", "merged_into": self.merge.into}
-            return [*self.events, parse_event(notice)]
+            return [*self.events, parse_event(notice, self.events[-1].lang)]
         revisions = (
             replace(self.events[-1], topic=topic, op="seed", merged_into=into)
             for topic, into in pairwise([*self.earlier, *(event.topic for event in self.events[-1:])])

@@ -36,11 +36,11 @@ def command(output: Path | None, reason: str | None, since: str | None, as_json:
       newsieve dead-letters --output refused.jsonl
       newsieve publish refused.jsonl
     """
+    from newsieve.contract.dates import read_time
     from newsieve.kafka.admin.topics import partition_counts
     from newsieve.kafka.clients import connect
     from newsieve.kafka.follower import Follower
     from newsieve.operations.dead_letters import dead_letters_in
-    from newsieve.sources.dates import read_time
 
     settings = load_settings(OutputSettings, given)
     check_destination(output)

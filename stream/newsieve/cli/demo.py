@@ -7,7 +7,6 @@ from threading import Thread
 from typing import Any, BinaryIO
 
 import click
-import orjson
 
 from newsieve.cli.console import QuietConsole, complain, progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination, every_option
@@ -15,7 +14,7 @@ from newsieve.cli.options import setting_options
 from newsieve.report.escaping import json_line
 from newsieve.report.feed import Feed
 from newsieve.report.tally import Tally
-from newsieve.settings import ScoringSettings, load_settings
+from newsieve.settings import FetchingSettings, ScoringSettings, load_settings
 from newsieve.sources.reading import Place
 from newsieve.worker.settings import WorkerSettings
 
@@ -37,6 +36,7 @@ _SHOWN = 200
 @every_option
 @click.option("--metrics-port", default=0, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option("--api-port", default=0, type=click.IntRange(0, 65535), help="The same, for the front page.")
+@setting_options(FetchingSettings)
 @setting_options(ScoringSettings)
 def command(
     sources: tuple[Place, ...],
@@ -45,6 +45,7 @@ def command(
     every: float | None,
     metrics_port: int,
     api_port: int,
+    user_agent: str | None,
     **given: Any,
 ) -> None:
     """Run the real worker on an embedded broker.
@@ -62,7 +63,7 @@ def command(
     if api_port and not keep:
         raise click.UsageError("--api-port needs --keep, or the front page would go as soon as it came")
     scoring = load_settings(ScoringSettings, given)
-    source = Inputs(sources or FEEDS, scoring.lang, every)
+    source = Inputs(sources or FEEDS, scoring.lang, every, user_agent)
     check_destination(output, *source.files)
     with progress("Starting a broker and a worker"):
         from newsieve.demo.mock_broker import MockBroker
@@ -92,7 +93,7 @@ def command(
             trip, feed = RoundTrip(settings, layout, worker), Feed(console)
             with output.open("wb") if output else nullcontext() as saved:
                 for number, events in enumerate(source.rounds()):
-                    values = ((orjson.dumps(line.fields), event) for line, event in events)
+                    values = ((line.encode(scoring.lang), event) for line, event in events)
                     _present(trip.outputs(values), feed, console, saved)
                     status = int(source.failed)
                     if number == 0:

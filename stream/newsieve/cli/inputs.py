@@ -12,12 +12,14 @@ from click.shell_completion import CompletionItem
 
 from newsieve.cli.console import complain
 from newsieve.contract.events import Event
+from newsieve.contract.names import UnreadFields
 from newsieve.contract.times import unusable
 from newsieve.errors import EventError, InputError
+from newsieve.settings import FetchingSettings, load_settings
 from newsieve.sources.addresses import Address
 from newsieve.sources.files import name_of
 from newsieve.sources.ordering import in_order
-from newsieve.sources.reading import Place, read_places
+from newsieve.sources.reading import Place, lists_feeds, read_places
 from newsieve.sources.source import Line, Source
 
 _STDIN = Path("-")
@@ -52,21 +54,30 @@ every_option = click.option(
 class Inputs:
     """The events of a command's sources. With `every`, the files are read once and the addresses polled."""
 
-    def __init__(self, places: Sequence[Place], lang: str, every: float | None = None) -> None:
+    def __init__(
+        self,
+        places: Sequence[Place],
+        lang: str | None,
+        every: float | None = None,
+        user_agent: str | None = None,
+    ) -> None:
         self._places, self._lang, self._every = places, lang, every
+        self._user_agent = load_settings(FetchingSettings, {"user_agent": user_agent}).user_agent
         self._paths = [place for place in places if isinstance(place, Path)]
         self._addresses = [place for place in places if isinstance(place, Address)]
         self._is_stopped = False
         self._mistimed: set[str] = set()  # the sources that have been warned of
+        self._noticed: set[str] = set()
+        self._unread = UnreadFields()
         self.failed = False  # a poll's failures do not count, since it tries again
         if self._paths.count(_STDIN) > 1:
             raise click.UsageError("standard input can be read only once; give - once")
         if every is not None:
             if not 1 <= every < math.inf:
                 raise click.UsageError("--every takes a number of seconds, 1 or more")
-            if not self._addresses:
+            if not (self._addresses or any(map(lists_feeds, self._paths))):
                 raise click.UsageError(
-                    "--every polls http(s) addresses, and none is given; a file is read once"
+                    "--every polls http(s) addresses, and none is given or in an OPML file"
                 )
             if _STDIN in self._paths:
                 raise click.UsageError("--every cannot be used with standard input, which might never end")
@@ -93,14 +104,16 @@ class Inputs:
 
     def rounds(self) -> Iterator[Iterator[tuple[Line, Event]]]:
         """Just one, unless polling. The next may be long in coming, so finish with each before asking."""
-        once = self._places if self._every is None else self._paths
-        if once:
-            yield self._events(read_places(once, self._fail), self._fail)
-        if self._every is not None:
-            from newsieve.sources.polling import poll
+        if self._every is None:
+            yield self._events(read_places(self._places, self._fail, self._user_agent), self._fail)
+            return
+        from newsieve.sources.polling import poll
 
-            for sources in poll(self._addresses, self._every, complain, lambda: self._is_stopped):
-                yield self._events(sources, complain)
+        addresses = list(self._addresses)
+        if self._paths:
+            yield self._events(read_places(self._paths, self._fail, listed=addresses), self._fail)
+        for sources in poll(addresses, self._every, complain, lambda: self._is_stopped, self._user_agent):
+            yield self._events(sources, complain)
 
     def stop_polling_on_signals(self) -> None:
         """Ctrl-C or SIGTERM ends the rounds after the present one. A second acts as it otherwise would."""
@@ -123,7 +136,7 @@ class Inputs:
     def _events(
         self, sources: Iterable[Source], report: Callable[[str], None]
     ) -> Iterator[tuple[Line, Event]]:
-        for name, line in in_order(sources, report):
+        for name, line in in_order(map(self._with_notices, sources), report):
             try:
                 event = line.event(self._lang)
             except EventError as error:
@@ -134,7 +147,26 @@ class Inputs:
                 complain(
                     f"{name}: {line.unit} {line.number}: {problem}; such articles are grouped with no time"
                 )
+            for notice in self._unread.notices([line.unread or event.unread]):
+                complain(f"{name}: {line.unit} {line.number}: {notice}")
             yield line, event
+
+    def _with_notices(self, source: Source) -> Source:
+        """Says what went wrong without costing an event, and so without failing the command."""
+
+        def lines() -> Iterator[Line]:
+            line = None
+            for line in source.lines:
+                yield line
+            if line is None and not source.feeds:
+                complain(
+                    f"{source.name}: is empty: it holds no {'articles' if source.is_listing else 'events'}"
+                )
+
+        if source.notice and source.name not in self._noticed:
+            self._noticed.add(source.name)
+            complain(f"{source.name}: {source.notice}")
+        return source._replace(lines=lines())
 
     def _fail(self, message: str) -> None:
         self.failed = True

@@ -5,7 +5,6 @@ from time import monotonic
 from typing import Any
 
 import click
-import orjson
 
 from newsieve.cli.console import progress
 from newsieve.cli.inputs import SOURCE, Inputs, every_option
@@ -14,7 +13,7 @@ from newsieve.contract.events import check_language
 from newsieve.errors import EventError
 from newsieve.kafka.settings import KafkaSettings
 from newsieve.report.tally import counted
-from newsieve.settings import load_settings
+from newsieve.settings import FetchingSettings, load_settings
 from newsieve.sources.reading import Place
 
 
@@ -27,12 +26,13 @@ def _language(_context: click.Context, _option: click.Parameter, tag: str | None
 
 @click.command("publish")
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
-@click.option(
-    "--lang", callback=_language, help="Sent in events with no `lang`; unset, the worker's applies."
-)
+@click.option("--lang", callback=_language, help="Sent in events with no `lang`; unset, the worker decides.")
 @every_option
+@setting_options(FetchingSettings)
 @setting_options(KafkaSettings)
-def command(sources: tuple[Place, ...], lang: str | None, every: float | None, **given: Any) -> None:
+def command(
+    sources: tuple[Place, ...], lang: str | None, every: float | None, user_agent: str | None, **given: Any
+) -> None:
     """Send the events of files and feeds to Kafka.
 
     SOURCES are what `score` takes. An article with no topic goes to `articles`, to be assigned a
@@ -52,7 +52,7 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
     from newsieve.runtime.forwarding import home_partition
 
     settings = load_settings(KafkaSettings, given)
-    source = Inputs(sources, lang or "en", every)
+    source = Inputs(sources, lang, every, user_agent)
     sent, created = Counter[str](), []
     with progress(f"Connecting to {settings.broker}") as say:
         admin = clients.connect(settings)
@@ -63,8 +63,7 @@ def command(sources: tuple[Place, ...], lang: str | None, every: float | None, *
         source.stop_polling_on_signals()
         for events in source.rounds():
             for line, event in events:
-                fields = line.fields | {"lang": event.lang} if lang else line.fields
-                record = settings.names.addressed(event, orjson.dumps(fields))
+                record = settings.names.addressed(event, line.encode(lang))
                 if record.topic not in counts:
                     counts[record.topic] = ensure_input(admin, settings, record.topic)
                     created.append(record.topic)

@@ -1,7 +1,7 @@
 """`newsieve score`."""
 
 import sys
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from newsieve.cli.console import progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination
 from newsieve.cli.options import setting_options
 from newsieve.report.escaping import json_line
-from newsieve.settings import ScoringSettings, load_settings
+from newsieve.settings import FetchingSettings, ScoringSettings, load_settings
 from newsieve.sources.reading import Place
 
 
@@ -27,6 +27,7 @@ from newsieve.sources.reading import Place
     help="csv is for a spreadsheet, and holds only the sentences.",
 )
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
+@setting_options(FetchingSettings)
 @setting_options(ScoringSettings)
 def command(
     sources: tuple[Place, ...],
@@ -34,14 +35,15 @@ def command(
     stories: bool,
     written_as: str,
     html: Path | None,
+    user_agent: str | None,
     **given: Any,
 ) -> None:
     """Score files and feeds, with no broker.
 
-    A source is a file of JSON Lines, CSV, a JSON array, RSS, Atom or JSON Feed, or a saved article
-    page, gzipped or not; - for standard input; or a feed's http(s) address. Feeds and pages go oldest
-    first, and an article with no topic is assigned a story. Scores go to standard output as JSON
-    Lines. A bad line or source is reported and skipped, and the exit status is then 1.
+    A source is a file of JSON Lines, CSV, a JSON array, RSS, Atom or JSON Feed, an OPML list of feeds,
+    or a saved article page, gzipped or not; - for standard input; or a feed's http(s) address. Feeds and
+    pages go oldest first, and an article with no topic is assigned a story. Scores go to standard output
+    as JSON Lines. A bad line or source is reported and skipped, and the exit status is then 1.
 
     \b
     Example:
@@ -64,7 +66,7 @@ def command(
     if is_sheet and (documents or stories):
         raise click.UsageError("a CSV has a row for each sentence; leave out --documents and --stories")
     settings = load_settings(ScoringSettings, given)
-    source = Inputs(sources, settings.lang)
+    source = Inputs(sources, settings.lang, user_agent=user_agent)
     check_destination(html, *source.files)
     events = (event for _, event in source)
     # A pipe may pause at any line, and no answer should wait for the next one.
@@ -75,14 +77,13 @@ def command(
         done = 0
         sys.stdout.buffer.write(sheet.HEADER * is_sheet)
         while batch := list(islice(events, batch_size)):
-            for lang, run in groupby(batch, lambda event: event.lang if is_sheet else ""):
-                for output in runtime.score(run, documents=documents, stories=True):
-                    if is_sheet and isinstance(output, SentenceScore):
-                        sys.stdout.buffer.write(sheet.row_of(output, lang))
-                    elif stories or not isinstance(output, StoryEvent):
-                        sys.stdout.buffer.write(json_line(output))
-                    if html:
-                        reading.take(output)
+            for output in runtime.score(batch, documents=documents, stories=True):
+                if is_sheet and isinstance(output, SentenceScore):
+                    sys.stdout.buffer.write(sheet.row_of(output))
+                elif stories or not isinstance(output, StoryEvent):
+                    sys.stdout.buffer.write(json_line(output))
+                if html:
+                    reading.take(output)
             sys.stdout.buffer.flush()
             done += len(batch)
             say(f"{done:,} events scored" + ", slowly until the code is compiled" * COMPILER.is_running)

@@ -14,7 +14,11 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf, OnErrorOmit, PlainValidator
 from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
 
+from newsieve.contract.doc_ids import sealed
+from newsieve.contract.names import FIELD_NAMES, LANGUAGE_TAG, in_own_names, unread_text
+from newsieve.contract.outlets import article_at
 from newsieve.errors import EventError
+from newsieve.text.detection import language_in, sample_of
 from newsieve.text.lang.languages import language_code
 from newsieve.text.splitting import split_article
 
@@ -32,15 +36,15 @@ MAX_NAME_CHARACTERS = 2_048
 MAX_META_BYTES = 16 * 1024
 MAX_META_DEPTH = 32
 MAX_COUNT = 2**31 - 1
-ROOM_FOR_TOPIC = 80  # bytes that an assigned topic, and after a merge the earlier one, add to an event
+# Bytes that the stories stage adds: a topic, a language, a mark on a reused `doc_id`, and an absorbed topic.
+ROOM_FOR_TOPIC = 120
 
 _ASSIGNED = re.compile(STORY_PREFIX + "[0-9a-f]{20}")
-_LANGUAGE_TAG = re.compile(r"^\s*[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,6}\s*$")
 _WHOLE_NUMBER = re.compile(r"^\s*([0-9]{1,10})(?:[.,]00?)?\s*$")  # "1.000" could be a thousand
 
 
 def check_language(tag: object) -> str:
-    if not isinstance(tag, str) or not _LANGUAGE_TAG.match(tag):
+    if not isinstance(tag, str) or not LANGUAGE_TAG.match(tag):
         raise EventError("`lang` must be a language tag, such as en or pt-BR")
     return tag
 
@@ -129,7 +133,7 @@ class Event:
     index: _Count | None
     doc_length: _Count | None
     time: _Name | Annotated[float, PlainValidator(_number, Annotated[float, _64_BITS])] | None
-    lang: Annotated[str, PlainValidator(check_language, Annotated[str, Field(pattern=_LANGUAGE_TAG)])]
+    lang: Annotated[str, PlainValidator(check_language, Annotated[str, Field(pattern=LANGUAGE_TAG)])]
     meta: Annotated[InstanceOf[dict[str, Any]], AfterValidator(_meta)] | None
     source: _Label | None
     url: _Label | None
@@ -141,6 +145,8 @@ class Event:
     body: Annotated[str, Field(strict=True, max_length=MAX_EVENT_BYTES)] | None
     is_article: bool
     sentences: list[str]
+    is_lang_guessed: bool  # from the text alone, so its topic may know better
+    unread: str | None  # an unknown field that holds a long text
 
     @property
     def content(self) -> tuple[str | None, str | None, str | None]:
@@ -151,16 +157,21 @@ class Event:
         """Whether it has no topic, or an assigned one, whose events must keep their order with those."""
         return not self.topic or is_assigned(self.topic)
 
+    @property
+    def sample(self) -> str:
+        """Enough of its text to tell the language."""
+        return sample_of(self.title, self.body) if self.text is None else sample_of(None, self.text)
+
     def encode(self) -> bytes:
         """JSON that `parse_event` reads as this same event."""
         fields = {name: getattr(self, name) for name in self.__slots__}
-        del fields["is_article"], fields["sentences"]
+        del fields["is_article"], fields["sentences"], fields["unread"]
+        if fields.pop("is_lang_guessed"):
+            del fields["lang"]
         return orjson.dumps({name: value for name, value in fields.items() if value is not None})
 
 
-# What a publisher may send, in the order in which faults are looked for. Null means absent.
-_INPUT_NAMES = "op text title body topic id doc_id index doc_length time lang meta source url outlet".split()
-INPUT_FIELDS = {name: Event.__annotations__[name] | None for name in _INPUT_NAMES}
+INPUT_FIELDS = {name: Event.__annotations__[name] | None for name in FIELD_NAMES}  # null means absent
 _Input: Any = TypedDict("_Input", INPUT_FIELDS, total=False)  # type: ignore[misc]
 _validate = pydantic.TypeAdapter(_Input).validator.validate_python
 # Not defaults on Event: pydantic's keys are not interned, so Python is slow to match them to parameters.
@@ -183,31 +194,38 @@ def decode_json(raw: bytes | str) -> Any:
 
 
 def parse_event(
-    fields: object, lang: str = "en", key: bytes | None = None, *, assigns: bool = False
+    fields: object, lang: str | None = None, key: bytes | None = None, *, assigns: bool = False
 ) -> Event:
     """Check an event's fields. `lang` and the Kafka record's `key` stand in for absent ones.
 
-    Where the caller `assigns` stories, an article or its retraction may have no topic.
+    With no language from either, it is detected. Where the caller `assigns` stories, an article or its
+    retraction may have no topic.
     """
     if type(fields) is dict:
         given = fields
     elif isinstance(fields, Mapping):
-        given = {name: fields.get(name) for name in INPUT_FIELDS}
+        given = dict(fields)
     else:
         raise EventError(f"an event must be a JSON object, not {_kind(fields)}")
     try:
         if key and given.get("topic") is None:
             given = given | {"topic": key.decode()}
-        event = _event(**_validate(given))
+        event = _event(**_validate(given := in_own_names(given)))
     except UnicodeDecodeError:
         raise EventError("no `topic`, and the record's key is not valid UTF-8") from None
     except pydantic.ValidationError as error:
         raise _refusal(error) from None
     event.topic = event.topic or UNASSIGNED
     event.op = op = event.op or "score"
-    event.lang = event.lang or lang
+    event.unread = unread_text(given)
+    declared = event.lang or lang or ("en" if op in ERASING else None)
+    event.is_lang_guessed, event.lang = not declared, declared or language_in(event.sample)
     text, title, body = event.text, event.title, event.body
     event.is_article = text is None
+    if event.doc_id is not None:
+        event.doc_id = sealed(event.doc_id)
+    elif text is None and op != "forget" and event.id is None and article_at(event.url):
+        event.doc_id = event.url
     event.sentences = [] if text is None else [text]
     if not event.topic and not (assigns and op != "forget" and text is None):
         raise EventError(f"no `topic`: {_cure_for_no_topic(op, text, title or body)}")
@@ -216,7 +234,7 @@ def parse_event(
             raise EventError("`forget` erases a whole topic, so it takes no `id`, `doc_id` or text")
     elif op == "retract":
         if event.doc_id is None:
-            raise EventError("`retract` needs the `doc_id` of the article to erase")
+            raise EventError("`retract` needs the `doc_id` or `url` of the article to erase")
         if event.content != (None, None, None):
             raise EventError("`retract` erases a whole article by its `doc_id`, so it takes no text")
     elif text is not None:

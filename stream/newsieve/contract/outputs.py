@@ -62,6 +62,7 @@ class SentenceScore(Fields):
     source: str | None
     outlet: str | None
     url: str | None
+    lang: str
     text: str
     score: float
     novel: bool
@@ -92,6 +93,7 @@ class DocumentScore(Fields):
     source: str | None
     outlet: str | None
     url: str | None
+    lang: str
     duplicate_of: str | None
     score: float
     max_score: float

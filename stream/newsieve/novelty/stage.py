@@ -28,6 +28,7 @@ from newsieve.state.history import NO_HISTORY, Action, History, Write
 from newsieve.state.retraction import Mentions, bar_of
 from newsieve.state.topic_cache import Key, TopicCache
 from newsieve.state.versions import kept_rows
+from newsieve.text.detection import language_in
 from newsieve.text.memo import clear_memos
 from newsieve.text.terms import Sentence, read_sentences
 
@@ -144,6 +145,10 @@ class NoveltyStage:
                 batch.counts["barred"] += 1
                 continue
             entry = self._entry(source, given, topic)
+            if event.is_lang_guessed and topic.lang and topic.lang != event.lang:
+                entry.lang = language_in(event.sample, topic.lang)
+                if entry.lang != event.lang:
+                    self.judge.screen(sentences := read_sentences(event.sentences, entry))
             if event.op == "probe":
                 draft = Draft(topic, offset, entry, sentences, [], entry.time)
                 for sentence in sentences:

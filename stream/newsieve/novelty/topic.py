@@ -40,8 +40,8 @@ class Topic:
     """While a stage has it open, its entries are those of `history`, followed by the `unwritten` ones."""
 
     __slots__ = tuple(
-        """_doc_ids _is_tangled articles barred context floor history identities keep kept ledger name
-        next_seq offsets recalled seqs unwritten versions""".split()
+        """_doc_ids _is_tangled articles barred context floor history identities keep kept lang ledger
+        name next_seq offsets recalled seqs unwritten versions""".split()
     )
 
     def __init__(self, name: str, history: History, judge: Judge) -> None:
@@ -58,6 +58,7 @@ class Topic:
         self._doc_ids = array("q")  # a hash for each entry
         self._is_tangled = False  # two articles have used one `id`
         self.barred: dict[str, int] = {}  # the offset of the entry that holds each bar
+        self.lang: str | None = None  # of its latest event, apart from retractions
         self.next_seq = self.floor = self.keep = self.kept = 0
         if (last := next(reversed(history), None)) is not None:
             latest = decode_head(history[last])
@@ -142,6 +143,8 @@ class Topic:
         if entry.barred:
             self.barred |= dict.fromkeys(entry.barred, offset)
         self._doc_ids.append(hash(entry.doc_id))
+        if entry.op != "retract":
+            self.lang = entry.lang
         self.kept = entry.kept_before + entry.kept if entry.version else entry.kept_before
         if entry.op != "retract" and (name := identity(entry)) is not None:
             if entry.id is not None and (other := self.identities.get(name)) is not None:

@@ -21,11 +21,9 @@ COLUMNS = (
 HEADER = f"\ufeff{','.join(COLUMNS)}\r\n".encode()  # without that mark, Excel does not take it for UTF-8
 
 
-def row_of(score: SentenceScore, lang: str) -> bytes:
-    """`lang` is its event's, without which the row would be read back as English."""
+def row_of(score: SentenceScore) -> bytes:
     fields: dict[str, Any] = {
         **score,
-        "lang": lang,
         **{f"closest_{name}": value for name, value in (score.closest or {}).items()},
         **{f"revises_{name}": value for name, value in (score.revises or {}).items()},
         "changes": "; ".join(map(change_line, score.changes)),

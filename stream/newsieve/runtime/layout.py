@@ -95,7 +95,7 @@ class Layout(NamedTuple):
 
 
 class Policy(NamedTuple):
-    lang: str
+    lang: str | None
     idle: int  # milliseconds after which a topic expires; 0 for never
     trust_publisher_time: bool
     forward: bool

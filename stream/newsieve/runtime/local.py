@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from operator import length_hint
+from time import time
 
 from newsieve.compiled.functions import load_compiled
 from newsieve.contract.events import ERASING, Event
@@ -67,9 +68,9 @@ class LocalStage:
         self._stage = stage
         self._offsets = count(1)
 
-    def run(self, events: list[Event]) -> Iterator[Result]:
+    def run(self, events: list[Event], arrived: int = 0) -> Iterator[Result]:
         read = zip(events, self._stage.read(events), strict=True)
-        inputs = iter([Input(next(self._offsets), 0, event, sentences) for event, sentences in read])
+        inputs = iter([Input(next(self._offsets), 0, *each, (), arrived) for each in read])
         while length_hint(inputs):
             result = self._stage(self.state, "", inputs)
             self._apply(result.writes)
@@ -128,7 +129,7 @@ class LocalRuntime:
         """Runs of events with topics, each after any merge. Events take the way that `publish` gives."""
         if not (its_own := [event for event in batch if event.is_for_stories]):
             return [(None, batch)]
-        results = self._stories.run(its_own)
+        results = self._stories.run(its_own, int(time() * 1000))
         runs: list[tuple[StoryEvent | None, list[Event]]] = [(None, [])]
         for event in batch:
             onward = next(results).onward[0] if event.is_for_stories else Onward(0, [event])

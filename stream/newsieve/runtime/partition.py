@@ -38,12 +38,14 @@ class Outcome:
     passed_on: list[Outgoing] = field(default_factory=list)  # forwards and dead letters
     counts: Counter[str] = field(default_factory=Counter)  # by op, by dead letter's reason, and so on
     lost: list[tuple[int, range]] = field(default_factory=list)  # offsets that Kafka deleted, by partition
+    unread: set[str] = field(default_factory=set)  # unknown fields that held a long text
     seconds: float = 0.0  # spent on them, without waiting for Kafka
 
     def extend(self, other: "Outcome") -> None:
         self.replies += other.replies
         self.passed_on += other.passed_on
         self.lost += other.lost
+        self.unread |= other.unread
         self.counts.update(other.counts)
 
 
@@ -139,6 +141,8 @@ class Turn:
         self, record: Record, event: Event, sentences: list[Sentence], headers: Headers | None
     ) -> Input | None:
         self.outcome.counts[event.op] += 1
+        if event.unread:
+            self.outcome.unread.add(event.unread)
         self._staged[offset := self._base + record.offset] = headers, record.timestamp
         return Input(offset, self._checkpoint.clock, event, sentences, (), record.timestamp)
 

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import unquote_plus, urljoin, urlsplit
+from urllib.parse import unquote_plus, urljoin, urlsplit, urlunsplit
 
+from newsieve.contract.doc_ids import secrets_in
 from newsieve.errors import InputError
 
 
 @dataclass(frozen=True)
 class Address:
     url: str = field(repr=False)
+    is_public_only: bool = False  # a public server has named it, and may not lead us into a private network
 
     def __post_init__(self) -> None:
         try:
@@ -24,7 +26,7 @@ class Address:
         return self.masked(self.url)
 
     def masked(self, target: str) -> str:
-        """`target`, seen from here, with no user or password, and no value from this address's query."""
+        """`target`, seen from here, with no user, password or secret in its path, and none of this query."""
         try:
             parts = urlsplit(urljoin(self.url, target))
         except ValueError:
@@ -37,4 +39,6 @@ class Address:
             )
 
         query = "&".join(re.sub(r"(?<==).+|^[^=]+$", mask, pair) for pair in parts.query.split("&"))
-        return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query, fragment="").geturl()
+        hidden = {*secrets_in(parts.path), *secrets_in(urlsplit(self.url).path)}
+        path = "/".join("***" if segment in hidden else segment for segment in parts.path.split("/"))
+        return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, query, ""))

@@ -4,22 +4,24 @@ from typing import Any
 
 import orjson
 
+from newsieve.contract.dates import is_milliseconds, iso, read_time
+from newsieve.contract.events import ERASING
+from newsieve.contract.names import in_own_names, language_tag
 from newsieve.errors import InputError
-from newsieve.sources.articles import article_fields, digest, language_tag
-from newsieve.sources.columns import stand_ins
-from newsieve.sources.dates import is_milliseconds, iso, read_time
+from newsieve.sources.articles import article_fields, digest
 from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
-from newsieve.sources.source import NOT_UTF8, Line, Source, entry_line
+from newsieve.sources.languages import with_languages
+from newsieve.sources.source import Line, Source, entry_line
 from newsieve.sources.tidying import tidy_body, visible, without_site
 
 ARRAY_KEYS = "articles", "items", "results", "data", "news", "docs", "posts", "entries", "events", "records"
 
 
-def read_json(name: str, content: bytes) -> Source:
+def read_json(name: str, content: str, address: str | None = None) -> Source:
     """An array in newsieve's own terms is a file of events. One in an API's, with no topics, is a listing."""
     document = _decode(content)
     if is_json_feed(document):
-        return Source(name, parse_json_feed(document).lines(), is_listing=True)
+        return Source(name, parse_json_feed(document).lines(address), is_listing=True)
     records = [document] if isinstance(document, dict) and is_event(document) else _array_in(document)
     if records is None:
         raise InputError(
@@ -35,22 +37,22 @@ def read_json(name: str, content: bytes) -> Source:
     ]
     if is_listing and _is_newest_first(lines, is_wrapped=isinstance(document, dict)):
         lines.reverse()
-    return Source(name, lines, is_listing)
+    return Source(name, with_languages(lines) if is_listing else lines, is_listing)
 
 
 def is_event(fields: dict[str, Any]) -> bool:
     """As against a wrapper, which may have a `title` or a `topic` too."""
     if any(isinstance(fields.get(name), str) for name in ("text", "body", "op")):
         return True
-    return isinstance(fields.get("title"), str) and ("topic" in fields or _array_in(fields) is None)
+    if _array_in(fields) is not None:
+        return isinstance(fields.get("title"), str) and "topic" in fields
+    return any(isinstance(in_own_names(fields).get(name), str) for name in ("title", "body"))
 
 
-def _decode(content: bytes) -> Any:
+def _decode(content: str) -> Any:
     try:
         return orjson.loads(content)
     except orjson.JSONDecodeError as error:
-        if "UTF-8:" in error.msg:
-            raise InputError(NOT_UTF8) from None
         cure = ""
         if "end of data" in error.msg:
             cure = "; it stops before its end, so download it again"
@@ -83,25 +85,15 @@ def _is_newest_first(lines: list[Line], *, is_wrapped: bool) -> bool:
 
 
 def _is_foreign(record: dict[str, Any]) -> bool:
-    return bool(_stand_ins(record)) or (isinstance(record.get("source"), dict) and "topic" not in record)
-
-
-def _stand_ins(record: dict[str, Any]) -> dict[str, str]:
     """A sentence, or an event with a topic and a body, means what it would as a line."""
-    filled = [name for name, value in record.items() if value not in (None, "")]
-    if "topic" in filled and not {"text", "body"}.isdisjoint(filled):
-        return {}
-    found = stand_ins(filled)
-    is_sentence = "text" in filled and "title" not in {*filled, *found.values()}
-    return {} if is_sentence else found
+    fields = in_own_names(record)
+    is_own = fields.get("text") is not None or fields.get("op") in ERASING
+    return fields != record and not (is_own or (record.get("topic") and record.get("body")))
 
 
 def _fields(record: dict[str, Any], in_listing: bool) -> dict[str, Any]:
-    fields = {name: value for name, value in record.items() if value is not None}
-    renamed = _stand_ins(record)
-    for name, field in renamed.items():
-        fields[field] = _unwrapped(fields.pop(name))
-    if in_listing or renamed:
+    fields = in_own_names({name: value for name, value in record.items() if value is not None})
+    if in_listing or _is_foreign(record):
         fields = _as_article(fields)
     if (in_listing or is_milliseconds(fields.get("time"))) and (time := read_time(fields.get("time"))):
         fields["time"] = iso(time)
@@ -110,7 +102,6 @@ def _fields(record: dict[str, Any], in_listing: bool) -> dict[str, Any]:
 
 def _as_article(fields: dict[str, Any]) -> dict[str, Any]:
     """Values of the wrong type are left for the event's own checks to name."""
-    fields |= {name: _unwrapped(fields[name]) for name in ("source", "title") if name in fields}
     title, body, source, url = (
         value if isinstance(value := fields.get(name), str) else ""
         for name in ("title", "body", "source", "url")
@@ -119,7 +110,7 @@ def _as_article(fields: dict[str, Any]) -> dict[str, Any]:
         doc_id=url or digest(f"{source}\n{title}\n{body}"),
         title=without_site(title, source),
         source=visible(source),
-        lang=language_tag(fields.pop("lang", None)) or language_tag(fields.get("language")),
+        lang=language_tag(fields.pop("lang", None)),
     )
     if body:
         found["body"] = tidy_body(body, found.get("title", ""), url)
@@ -128,10 +119,3 @@ def _as_article(fields: dict[str, Any]) -> dict[str, Any]:
     if fields.get("doc_id", "") != "":
         del found["doc_id"]
     return fields | found
-
-
-def _unwrapped(value: object) -> object:
-    """Such as `{"name": "Coast News"}` or `{"rendered": "<p>…</p>"}`."""
-    if not isinstance(value, dict):
-        return value
-    return next((value[key] for key in ("name", "title", "main", "rendered") if value.get(key)), None)

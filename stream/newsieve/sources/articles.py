@@ -7,28 +7,32 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit, urlunsplit
 
-from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, check_language
+from newsieve.contract.dates import iso, read_time
+from newsieve.contract.doc_ids import sealed, secrets_in
+from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS
+from newsieve.contract.names import language_tag
 from newsieve.contract.outlets import site_of
-from newsieve.errors import EventError
-from newsieve.sources.dates import iso
+from newsieve.sources.languages import with_languages
 from newsieve.sources.source import Line, entry_line, too_large
 from newsieve.sources.tidying import tidy_body, visible, without_site
 
 _MAX_MARKUP = 8 * MAX_EVENT_BYTES  # of one body, which is mostly tags
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_TOKEN = re.compile(r"(?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{12,}")  # surely no word, and no date
 
 
 @dataclass(frozen=True)
 class Entry:
-    """As its feed wrote it."""
+    """As its feed wrote it, with `title` and `body` as HTML."""
 
     name: str  # unique in its feed
     title: str
     body: str
     link: str | None
     written_time: str | None
-    time: datetime | None
+    time: datetime | None  # None too if it lies far ahead
     language: str | None
     source: str | None = None  # where an aggregator took it from
     home: str | None = None  # an address there
@@ -39,30 +43,39 @@ class Feed:
     name: str | None  # its own id or address, and never where it was found: a saved copy must agree
     title: str | None
     link: str | None
+    own_address: str | None  # as it gives it
     language: str | None
     entries: list[Entry]  # as listed
 
-    def lines(self) -> list[Line]:
-        """Last listed first, since feeds list the newest first."""
-        return [self._line(number, entry) for number, entry in enumerate(self.entries, 1)][::-1]
+    def lines(self, address: str | None) -> list[Line]:
+        """Last listed first, since feeds list the newest first. `address` is where it was found."""
+        bases = self.link, self.own_address, address
+        paths = (re.sub(r"^\w+://[^/]*|\?.*", "", each) for each in bases[1:] if each)
+        tokens = {token for path in paths for token in _TOKEN.findall(path)}
+        lines = [self._line(number, entry, bases, tokens) for number, entry in enumerate(self.entries, 1)]
+        return with_languages(lines, may_overrule=True)[::-1]
 
-    def _line(self, number: int, entry: Entry) -> Line:
+    def _line(self, number: int, entry: Entry, bases: Sequence[str | None], tokens: set[str]) -> Line:
+        """A link that repeats one of the `tokens` in the feed's address is as private as that."""
         if len(entry.body) > _MAX_MARKUP:
             return Line(number, too_large(), "entry")
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
-        is_guid = entry.link == entry.name and "/" not in entry.name  # which RSS takes for a link
-        url = None if is_guid else _absolute(entry.link, self.link)
+        url, source = absolute(entry.link, *bases), visible(entry.source or self.title or "")
         # An aggregator that gives only an outlet's name leaves that to say who it is.
         homes = [entry.home] if entry.source else [entry.home, url, self.link]
         fields = article_fields(
             doc_id=f"{scope} {entry.name}",
-            title=without_site(entry.title, entry.source),
+            title=without_site(entry.title, source),
             body=tidy_body(entry.body, entry.title, entry.link),
-            time=iso(entry.time) if entry.time else entry.written_time,
+            time=iso(entry.time)
+            if entry.time
+            else None
+            if read_time(entry.written_time)
+            else entry.written_time,
             lang=language_tag(entry.language) or language_tag(self.language),
-            source=visible(entry.source or self.title or ""),
-            url=url,
+            source=source,
+            url=None if url and any(token in url for token in tokens) else url,
             outlet=next(filter(None, map(site_of, homes)), None),
         )
         return entry_line(number, fields)
@@ -70,7 +83,7 @@ class Feed:
 
 def article_fields(*, doc_id: str, **fields: str | None) -> dict[str, str]:
     """Without the empty ones, and with a `doc_id` that fits."""
-    doc_id = doc_id if len(doc_id) <= MAX_NAME_CHARACTERS else digest(doc_id)
+    doc_id = sealed(doc_id) if len(doc_id) <= MAX_NAME_CHARACTERS else digest(doc_id)
     return {"doc_id": doc_id} | {name: value for name, value in fields.items() if value}
 
 
@@ -94,16 +107,6 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def language_tag(declared: object) -> str | None:
-    """What can be saved of a tag such as `en-US, en` or `pt_BR.UTF-8`."""
-    if not isinstance(declared, str):
-        return None
-    with suppress(EventError):
-        return check_language(declared).strip()
-    primary = re.match(r"\s*([A-Za-z]{2,3})(?![^\W_])", declared)
-    return primary[1] if primary else None
-
-
 def _without_secrets(name: str) -> str:
     """A private feed's own address may repeat the password or key that it was asked for with."""
     address = re.fullmatch(r"(https?://)([^/?]*@)?([^?]*)(\?.*)?", name, re.IGNORECASE | re.DOTALL)
@@ -112,8 +115,13 @@ def _without_secrets(name: str) -> str:
     return address[1] + address[3] + (f"#{digest(address[4])}" if address[4] else "")
 
 
-def _absolute(link: str | None, base: str | None) -> str | None:
-    try:
-        return urljoin(base, link) if link and base and "://" not in link else link
-    except ValueError:
-        return link
+def absolute(link: str | None, *bases: str | None) -> str | None:
+    """Each of `bases` may be relative to the next. A link never takes a secret from one."""
+    for base in filter(None, bases):
+        if not link or _SCHEME.match(link := link.strip()):
+            break
+        with suppress(ValueError):
+            parts = urlsplit(base.strip())
+            path = "/" if secrets_in(parts.path) else parts.path
+            link = urljoin(urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", "")), link)
+    return link

@@ -1,30 +1,37 @@
-"""One request to one address, within a deadline and a size."""
+"""One download, through any redirects, within a deadline and a size."""
 
 import asyncio
 import os
+import socket
 import ssl
 from collections.abc import Mapping
 from concurrent.futures import Future
+from dataclasses import replace
 from datetime import UTC, datetime
 from http.client import responses
 from importlib.metadata import version
 from threading import BoundedSemaphore, Thread
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 import aiohttp
 
+from newsieve.contract.dates import read_time
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
-from newsieve.sources.dates import read_time
 from newsieve.sources.files import read_download
+from newsieve.sources.hops import Hop, is_public
 from newsieve.sources.source import Source
 
 DEADLINE_SECONDS = 30.0
 MAX_BYTES = 16 * 2**20
+MAX_REDIRECTS = 10
+USER_AGENT = f"newsieve/{version('newsieve')} (feed reader)"
+_MAX_HEADER_BYTES = 2**17
+_REDIRECTS = 301, 302, 303, 307, 308
 _AT_ONCE = BoundedSemaphore(32)  # each download holds four file descriptors, of as few as 256
 
 _HEADERS = {
-    "User-Agent": f"newsieve/{version('newsieve')}",
     "Accept": "application/atom+xml, application/rss+xml, application/feed+json, application/json, */*;q=0.5",
     "Accept-Encoding": "gzip, deflate",
 }
@@ -39,24 +46,35 @@ class RefusedError(InputError):
         self.retry_seconds = retry_seconds
 
 
+class _PrivateError(InputError):
+    def __init__(self) -> None:
+        super().__init__("is in a private network, where no public server may send newsieve")
+
+
 class Download(NamedTuple):
     address: Address
     content: bytes | None  # None if it has not changed
     conditions: Mapping[str, str]  # the headers that ask whether it has changed since
+    found_at: str = ""
+    charset: str | None = None
+    is_public: bool = False  # of any server on the way
 
     def read(self) -> Source:
         if self.content is None:
             return Source(str(self.address), [], is_listing=True)
-        return read_download(str(self.address), self.content, MAX_BYTES)
+        source = read_download(str(self.address), self.content, MAX_BYTES, self.found_at, self.charset)
+        return source._replace(feeds=[replace(feed, is_public_only=self.is_public) for feed in source.feeds])
 
 
-def start_download(address: Address, conditions: Mapping[str, str]) -> Future[Download]:
+def start_download(
+    address: Address, conditions: Mapping[str, str], user_agent: str | None
+) -> Future[Download]:
     """May end in an `InputError`. The thread is no pool's, since Ctrl-C would have to wait for that."""
     future: Future[Download] = Future()
 
     async def settle() -> None:  # inside the loop, whose end waits for a slow name lookup
         try:
-            future.set_result(await _download(address, conditions))
+            future.set_result(await _Journey(address, conditions, user_agent or USER_AGENT).run())
         except Exception as error:
             future.set_exception(error)
 
@@ -68,29 +86,75 @@ def start_download(address: Address, conditions: Mapping[str, str]) -> Future[Do
     return future
 
 
-async def _download(address: Address, conditions: Mapping[str, str]) -> Download:
-    """The client's own messages quote the address, secrets and all, so none is passed on."""
-    try:
+class _Journey:
+    """Once a public server has had its say, only public ones are asked."""
+
+    def __init__(self, address: Address, conditions: Mapping[str, str], user_agent: str) -> None:
+        self._address, self._conditions = address, conditions
+        self._headers = {**_HEADERS, **conditions, "User-Agent": user_agent}
+        self._is_public_only = address.is_public_only
+        self._has_met_public = False
+        self._location: str | None = None  # of the latest redirect
+        self._proxy: str | None = None
+
+    async def run(self) -> Download:
+        try:
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                return await self._follow()
+        except InputError as error:
+            failure = error
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
+            failure = InputError(_in_words(error))
+        if self._location is not None:
+            failure.args = (f"is redirected to {self._address.masked(self._location)}: {failure}",)
+        raise failure
+
+    async def _follow(self) -> Download:
+        first = hop = Hop.to(self._address.url)
+        for _ in range(MAX_REDIRECTS + 1):
+            if isinstance(answer := await self._ask(hop), Download):
+                return answer
+            self._is_public_only |= self._has_met_public
+            self._location = urljoin(str(hop.url), answer)
+            hop = hop.redirected(self._location, first)
+        raise InputError(f"that makes more than {MAX_REDIRECTS} redirects")
+
+    async def _ask(self, hop: Hop) -> Download | str:
+        """The download, or where it has moved to."""
+        self._proxy = hop.proxy
+        if self._proxy and self._is_public_only and not await hop.is_public():
+            raise _PrivateError
+        headers = self._headers | ({"Authorization": hop.authorization} if hop.authorization else {})
         async with (
-            asyncio.timeout(DEADLINE_SECONDS),
-            aiohttp.ClientSession(headers=_HEADERS) as session,
-            session.get(address.url, headers=conditions, allow_redirects=False) as response,
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(socket_factory=self._open_socket),
+                max_line_size=_MAX_HEADER_BYTES,
+                max_field_size=_MAX_HEADER_BYTES,
+            ) as session,
+            session.get(hop.url, headers=headers, allow_redirects=False, proxy=self._proxy) as response,
         ):
-            if response.status == 304 and conditions:
-                return Download(address, None, conditions)
-            if response.status != 200:
-                raise _refusal(address, response)
+            if response.status == 304 and self._conditions:
+                return Download(self._address, None, self._conditions)
+            if self._proxy:
+                self._has_met_public |= await hop.is_public()
+            if response.status in _REDIRECTS and (location := response.headers.get("Location", "").strip()):
+                return location
+            if response.status not in (200, 203):
+                raise _refusal(response)
             given = {ask: response.headers.get(told, "") for told, ask in _CONDITIONS.items()}
             usable = {ask: value for ask, value in given.items() if value and value.isprintable()}
-            return Download(address, await _content(response), usable)
-    except TimeoutError:
-        raise InputError(f"no whole answer within {DEADLINE_SECONDS:g} s") from None
-    except aiohttp.ClientConnectorError as error:
-        raise InputError(f"cannot connect: {_cause(error.os_error)}") from None
-    except (aiohttp.InvalidURL, ValueError):
-        raise InputError("is not a valid address") from None
-    except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
-        raise InputError("the answer broke off, or is damaged") from None
+            content, is_public = await _content(response), self._has_met_public
+            return Download(self._address, content, usable, str(hop.url), response.charset, is_public)
+
+    def _open_socket(self, found: aiohttp.AddrInfoType) -> socket.socket:
+        """The address is judged as it is connected to, so a name cannot stand for two in turn."""
+        family, kind, protocol, _, address = found
+        if not self._proxy:
+            if is_public(str(address[0])):
+                self._has_met_public = True
+            elif self._is_public_only:
+                raise _PrivateError
+        return socket.socket(family, kind, protocol)
 
 
 async def _content(response: aiohttp.ClientResponse) -> bytes:
@@ -105,18 +169,27 @@ async def _content(response: aiohttp.ClientResponse) -> bytes:
     return bytes(content)
 
 
-def _refusal(address: Address, response: aiohttp.ClientResponse) -> RefusedError:
+def _refusal(response: aiohttp.ClientResponse) -> RefusedError:
     message = f"the server answered {response.status} {responses.get(response.status, '')}".rstrip()
-    if 300 <= response.status < 400 and (target := response.headers.get("Location")):
-        message += f" and points to {address.masked(target)}; to follow it, give that address"
-    return RefusedError(message, _retry_seconds(response.headers.get("Retry-After", "").strip()))
+    wait = response.headers.get("Retry-After", "").strip()
+    if wait.isascii() and wait.isdigit():
+        return RefusedError(message, float(wait))
+    now = read_time(response.headers.get("Date")) or datetime.now(UTC)  # its clock may differ from ours
+    return RefusedError(message, ((read_time(wait) or now) - now).total_seconds())
 
 
-def _retry_seconds(header: str) -> float:
-    if header.isascii() and header.isdigit():
-        return float(header)
-    time = read_time(header)
-    return (time - datetime.now(UTC)).total_seconds() if time else 0.0
+def _in_words(error: Exception) -> str:
+    """The client's own messages quote the address, secrets and all, so none is passed on."""
+    if isinstance(error, TimeoutError):
+        return f"no whole answer within {DEADLINE_SECONDS:g} s"
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return f"the proxy answered {error.status} {responses.get(error.status, '')}".rstrip()
+    if isinstance(error, aiohttp.ClientConnectorError):
+        whom = " to the proxy" * isinstance(error, aiohttp.ClientProxyConnectionError)
+        return f"cannot connect{whom}: {_cause(error.os_error)}"
+    return (
+        "is not a valid address" if isinstance(error, ValueError) else "the answer broke off, or is damaged"
+    )
 
 
 def _cause(error: OSError) -> str:

@@ -9,12 +9,14 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 from newsieve.errors import InputError
 from newsieve.sources.arrays import read_json
+from newsieve.sources.charsets import declared_in, decode
 from newsieve.sources.feeds import parse_feed
 from newsieve.sources.formats import find_format, kind_of_markup
+from newsieve.sources.opml import read_opml
 from newsieve.sources.pages import read_page
 from newsieve.sources.source import Line, Source
 from newsieve.sources.streams import PIECE_CHARACTERS, read_stream
@@ -24,7 +26,7 @@ MAX_MARKUP_BYTES = 16 * 2**20
 MAX_JSON_BYTES = 128 * 2**20
 
 _GZIP = b"\x1f\x8b"
-_NEVER_EMPTY = ".rss", ".atom", ".xml", ".html", ".htm"  # as a file of events may be
+_NEVER_EMPTY = ".rss", ".atom", ".xml", ".opml", ".html", ".htm"  # as a file of events may be
 _UTF16 = "line 1: looks like UTF-16; save the file as UTF-8"
 
 
@@ -39,18 +41,18 @@ def open_file(path: Path) -> Iterator[Source]:
         with _explained():
             if path.suffix.lower() in _NEVER_EMPTY and path.is_file() and not path.stat().st_size:
                 raise InputError("is empty; download it again")
-            source = _read(name_of(path), _open(path, stack), stack, takes_pages=True)
+            source = _read(name_of(path), _open(path, stack), stack)
         yield source
 
 
-def read_download(name: str, content: bytes, limit: int) -> Source:
-    """A page is refused: where a feed is expected, it is a login form or an apology."""
+def read_download(name: str, content: bytes, limit: int, address: str, charset: str | None) -> Source:
+    """`address` is where it was found in the end, and `charset` what the server said of it."""
     with ExitStack() as stack, _explained():
         if content.startswith(_GZIP):
             content = _within(gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1), limit)
         if not content.strip():
             raise InputError("the answer is empty")
-        source = _read(name, io.BufferedReader(io.BytesIO(content)), stack, takes_pages=False)
+        source = _read(name, io.BufferedReader(io.BytesIO(content)), stack, address, charset)
         return source._replace(lines=list(source.lines))
 
 
@@ -78,27 +80,39 @@ def _open(path: Path, stack: ExitStack) -> BinaryIO:
     return file
 
 
-def _read(name: str, file: BinaryIO, stack: ExitStack, *, takes_pages: bool) -> Source:
+def _read(
+    name: str, file: BinaryIO, stack: ExitStack, address: str | None = None, charset: str | None = None
+) -> Source:
+    """A page is refused from an `address`: where a feed is expected, it is a login form or an apology."""
     if _is_wide(file):  # only markup says what its encoding is
         content = file.read(MAX_MARKUP_BYTES + 1)
         if not kind_of_markup(content):
             raise InputError(_UTF16)
     else:
         text = _text(file, stack)
+        has_mark = _start(file).startswith(codecs.BOM_UTF8)
         format, taken = find_format(_pieces(text))
-        if format == "stream":
+        if format == "stream" and not charset:
             return Source(name, _stream(chain(taken, _pieces(text))))
         limit = MAX_JSON_BYTES if format == "json" else MAX_MARKUP_BYTES
-        content = "".join([*taken, text.read(limit + 1)]).encode(errors="surrogateescape")
-        if format == "json":
-            return read_json(name, _within(content, limit))
+        content = "".join(["\ufeff" * has_mark, *taken, text.read(limit + 1)]).encode(
+            errors="surrogateescape"
+        )
+        if format != "markup":
+            decoded, notice = decode(_within(content, limit), charset)
+            if format == "json":
+                return read_json(name, decoded, address)._replace(notice=notice)
+            return Source(name, _stream(_pieces(io.StringIO(decoded, newline=""))), notice=notice)
     kind = kind_of_markup(_within(content, MAX_MARKUP_BYTES))
     if kind is None:
-        raise InputError("is XML, but not an RSS or Atom feed")
-    if kind == "page" and not takes_pages:
+        raise InputError("is XML, but not an RSS or Atom feed, or OPML")
+    if kind == "page" and address:
         raise InputError("is a web page, not a feed; give the address of the site's feed, or save the page")
-    lines = parse_feed(content).lines() if kind == "feed" else [read_page(content)]
-    return Source(name, lines, is_listing=True)
+    decoded, notice = decode(content, declared_in(content) or charset)
+    if kind == "list":
+        return read_opml(name, decoded)
+    lines = parse_feed(decoded).lines(address) if kind == "feed" else [read_page(decoded)]
+    return Source(name, lines, is_listing=True, notice=notice)
 
 
 def _stream(pieces: Iterator[str]) -> Iterator[Line]:
@@ -121,7 +135,7 @@ def _text(file: BinaryIO, stack: ExitStack) -> io.TextIOWrapper:
     return text
 
 
-def _pieces(text: io.TextIOWrapper) -> Iterator[str]:
+def _pieces(text: TextIO) -> Iterator[str]:
     return iter(lambda: text.readline(PIECE_CHARACTERS), "")
 
 

@@ -17,8 +17,10 @@ _WRAPPER = re.compile(
     rf'\A\{{\s*?[\r\n]|"(?:{"|".join(ARRAY_KEYS)})"\s*:\s*\[|jsonfeed\.org\\?/version'
     r'|\A\{"[^"]*":\s*\{"\d+":'  # columns, which pandas writes unless told otherwise
 )
-_DECLARATION = re.compile(r"<(?:\?xml|!doctype|html|rss|feed)\b", re.IGNORECASE)
-_ROOT = re.compile(r"<(?:(?P<feed>(?:\w{1,20}:)?(?:rss|feed|rdf))|(?:!doctype )?html)[\s>]", re.IGNORECASE)
+_DECLARATION = re.compile(r"<(?:\?xml|!doctype|html|rss|feed|opml)\b", re.IGNORECASE)
+_ROOT = re.compile(
+    r"<(?:(?P<feed>(?:\w{1,20}:)?(?:rss|feed|rdf))|(?P<list>opml)|(?:!doctype )?html)[\s>]", re.IGNORECASE
+)
 _FRAGMENT = re.compile(
     r"<(?:!--|(?:head|meta|title|link|script|style|body|main|article|section|div|h1|p)[\s>])", re.IGNORECASE
 )
@@ -53,11 +55,11 @@ def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
     return "markup" if is_markup else "stream", taken
 
 
-def kind_of_markup(markup: bytes) -> Literal["feed", "page"] | None:
+def kind_of_markup(markup: bytes) -> Literal["feed", "list", "page"] | None:
     """Tags are ASCII, so the encoding need not be known."""
     opening = markup[:_OPENING_CHARACTERS].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
     if root := _ROOT.search(_COMMENT.sub("", opening)):
-        return "feed" if root["feed"] else "page"
+        return "feed" if root["feed"] else "list" if root["list"] else "page"
     return "page" if _FRAGMENT.match(opening) else None
 
 

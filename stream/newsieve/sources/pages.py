@@ -6,12 +6,16 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from newsieve.contract.dates import iso, read_time
+from newsieve.contract.names import language_tag
 from newsieve.contract.outlets import site_of
 from newsieve.errors import InputError
-from newsieve.sources.articles import article_fields, digest, language_tag
-from newsieve.sources.dates import iso, read_time
+from newsieve.sources.articles import article_fields, digest
+from newsieve.sources.gates import remove_gates
+from newsieve.sources.languages import with_languages
 from newsieve.sources.source import Line, entry_line
 from newsieve.sources.tidying import tidy_body, without_site
+from newsieve.text.markup import as_markup
 
 # Captions, a video's embedding code, and "Please enable JavaScript".
 _NEVER_THE_ARTICLE = "//figcaption | //textarea | //noscript[string-length(normalize-space()) < 200]"
@@ -26,15 +30,17 @@ _LANGUAGES = [
 _BLOCKS = {"p", "head", "item", "quote", "row", "list", "table", "div"}  # in trafilatura's own markup
 
 
-def read_page(content: bytes) -> Line:
-    page = LexborHTMLParser(content, encoding=True)  # as a browser decodes it; trafilatura would guess
-    found = _extract(page.raw_html.decode(errors="replace"))
+def read_page(markup: str) -> Line:
+    page = LexborHTMLParser(markup)
+    remove_gates(page)
+    found = _extract(page.html or "")
     if found is None or not (text := _text(found.body)).strip():
-        raise InputError("is a page with no article; if scripts write it, save it from a browser")
-    if text.count("\ufffd") > len(text) / 100:
-        raise InputError("does not declare its encoding at its start, and is not UTF-8; save it as UTF-8")
+        raise InputError(
+            "is a page with no article; if scripts write it, or it asks for consent or a login, "
+            "save it from a browser"
+        )
     title = without_site(found.title or "", found.sitename, found.hostname)
-    body = tidy_body(text, title)
+    body = tidy_body(as_markup(text), title)
     fields = article_fields(
         doc_id=found.url if _is_its_own(found.url) else digest(f"{title}\n{body}"),
         title=title,
@@ -45,7 +51,8 @@ def read_page(content: bytes) -> Line:
         url=found.url,
         outlet=site_of(found.url),
     )
-    return entry_line(1, fields)._replace(unit="article")
+    (line,) = with_languages([entry_line(1, fields)], may_overrule=True)
+    return line._replace(unit="article")
 
 
 def _extract(markup: str) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
 from newsieve.sources.files import name_of, open_file
+from newsieve.sources.opml import LIST_IN_A_LIST
 from newsieve.sources.source import Source
 
 if TYPE_CHECKING:
@@ -16,9 +17,46 @@ if TYPE_CHECKING:
 Place = Path | Address
 
 
-def read_places(places: Sequence[Place], report: Callable[[str], None]) -> Iterator[Source]:
-    """A file stays open until the next source is asked for. One that cannot be read is reported."""
-    downloads = {place: _start(place) for place in dict.fromkeys(places) if isinstance(place, Address)}
+def read_places(
+    places: Sequence[Place],
+    report: Callable[[str], None],
+    user_agent: str | None = None,
+    listed: list[Address] | None = None,
+) -> Iterator[Source]:
+    """A file stays open until the next source is asked for. One that cannot be read is reported.
+
+    The feeds of an OPML list are read in its place, or else added to `listed`.
+    """
+    known = {place.url for place in places if isinstance(place, Address)}
+    for source in _read(places, report, user_agent):
+        yield source
+        feeds = [feed for feed in source.feeds if feed.url not in known]
+        known.update(feed.url for feed in feeds)
+        if listed is not None:
+            listed += feeds
+            continue
+        for feed in _read(feeds, report, user_agent):
+            if feed.feeds:
+                report(f"{feed.name}: {LIST_IN_A_LIST}")
+            else:
+                yield feed
+
+
+def lists_feeds(path: Path) -> bool:
+    """Whether it is OPML. A pipe would lose what is read of it, so it never is."""
+    if not path.is_file():
+        return False
+    try:
+        with open_file(path) as source:
+            return bool(source.feeds)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read(places: Sequence[Place], report: Callable[[str], None], user_agent: str | None) -> Iterator[Source]:
+    downloads = {
+        each: _start(each, user_agent) for each in dict.fromkeys(places) if isinstance(each, Address)
+    }
     for place in places:
         try:
             if isinstance(place, Address):
@@ -30,7 +68,7 @@ def read_places(places: Sequence[Place], report: Callable[[str], None]) -> Itera
             report(f"{place if isinstance(place, Address) else name_of(place)}: {error}")
 
 
-def _start(address: Address) -> "Future[Download]":
+def _start(address: Address, user_agent: str | None) -> "Future[Download]":
     from newsieve.sources.fetching import start_download  # the HTTP client is slow to load
 
-    return start_download(address, {})
+    return start_download(address, {}, user_agent)

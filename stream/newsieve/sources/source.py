@@ -1,14 +1,17 @@
 """What every format is read into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from time import time
 from typing import Any, NamedTuple
 
 import orjson
 
+from newsieve.contract.dates import read_time
 from newsieve.contract.events import MAX_EVENT_BYTES, Event, parse_event
+from newsieve.contract.times import is_misdated
 from newsieve.errors import EventError
-from newsieve.sources.dates import read_time
+from newsieve.sources.addresses import Address
 
 NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
 
@@ -19,15 +22,22 @@ class Line(NamedTuple):
     number: int
     fields: Any
     unit: str = "line"  # what `number` counts
+    lang: str | None = None  # that of the listing around it, if it declares none and is too short to show it
+    unread: str | None = None  # a column that holds a long text, and is not among the fields
 
     @property
     def time(self) -> datetime | None:
-        return read_time(self.fields.get("time")) if isinstance(self.fields, dict) else None
+        return possible_time(self.fields.get("time")) if isinstance(self.fields, dict) else None
 
-    def event(self, lang: str = "en") -> Event:
+    def event(self, lang: str | None = None) -> Event:
         if isinstance(self.fields, EventError):
             raise self.fields
-        return parse_event(self.fields, lang, assigns=True)
+        return parse_event(self.fields, lang or self.lang, assigns=True)
+
+    def encode(self, lang: str | None = None) -> bytes:
+        """For a worker to read as `event` does."""
+        is_added = (lang := lang or self.lang) and self.fields.get("lang") is None
+        return orjson.dumps(self.fields | {"lang": lang} if is_added else self.fields)
 
 
 class Source(NamedTuple):
@@ -36,6 +46,14 @@ class Source(NamedTuple):
     name: str
     lines: Iterable[Line]
     is_listing: bool = False  # of articles that go by their dates, and not of events in a chosen order
+    feeds: Sequence[Address] = ()  # those that it lists, if it is OPML
+    notice: str | None = None  # of a fault that cost no event
+
+
+def possible_time(written: object) -> datetime | None:
+    """None also for one that lies far ahead."""
+    read = read_time(written)
+    return None if read is None or is_misdated(read.timestamp(), time()) else read
 
 
 def entry_line(number: int, fields: object) -> Line:

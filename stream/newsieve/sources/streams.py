@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
+from newsieve.contract.names import in_own_names
 from newsieve.errors import EventError, InputError
 from newsieve.sources.source import NOT_UTF8, Line
 from newsieve.sources.tables import Header, find_header, read_rows
@@ -100,7 +101,8 @@ def _json_lines(lines: Iterator[str]) -> Iterator[Line]:
     for number, line in enumerate(lines, 1):
         if content := line.lstrip("\ufeff").strip():  # joined files carry a mark at each seam
             try:
-                yield Line(number, decode_json(content.encode()))
+                fields = decode_json(content.encode())
+                yield Line(number, in_own_names(fields) if isinstance(fields, dict) else fields)
             except UnicodeEncodeError:
                 yield Line(number, EventError(NOT_UTF8, "invalid-json"))
             except EventError as error:

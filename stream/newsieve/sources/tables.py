@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
+from newsieve.contract.names import field_called, in_own_names, unread_text
 from newsieve.errors import EventError, InputError
 from newsieve.sources.cells import unguarded
-from newsieve.sources.columns import stand_ins
 from newsieve.sources.source import NOT_UTF8, Line, too_large
 
 _COLUMNS = frozenset(
@@ -45,7 +45,12 @@ class Header(NamedTuple):
 
     @property
     def known_columns(self) -> int:
-        return len(_READ_COLUMNS.intersection(self.names)) + len(stand_ins(self.names))
+        return len(_READ_COLUMNS.intersection(self.fields))
+
+    @property
+    def fields(self) -> set[str]:
+        """Those that its columns may give. `text` alone gives only sentences."""
+        return {name if name == "text" else field_called(name) or name for name in self.names}
 
 
 def find_header(line: str) -> Header | None:
@@ -56,11 +61,16 @@ def find_header(line: str) -> Header | None:
     for separator in _SEPARATORS:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         header = Header(_column_names(cells), separator)
-        if header.has_topic and not {"text", "title", "body", "op"}.isdisjoint(header.names):
+        if header.has_topic and not {"text", "title", "body", "op"}.isdisjoint(header.fields):
             return header
-        if "body" in header.names or "title" in {*header.names, *stand_ins(header.names).values()}:
+        if {"title", "body"} & {*header.names, *header.fields - {"body"}} or _has_text_and_more(header):
             of_articles.append(header)
     return max(of_articles, key=lambda header: header.known_columns, default=None)
+
+
+def _has_text_and_more(header: Header) -> bool:
+    """A lone "Summary" or "Description" is more likely a sheet's title."""
+    return "body" in header.fields and (header.known_columns > 1 or header.names == ["content"])
 
 
 def read_rows(
@@ -70,8 +80,7 @@ def read_rows(
     for name in (*_COLUMNS, *extra):
         if header.names.count(name) > 1:
             raise InputError(f"line {header_line}: two columns are named `{name}`; rename one")
-    renamed = {} if header.has_topic else stand_ins(header.names)
-    columns, separator = [renamed.get(name, name) for name in header.names], header.separator
+    columns, separator = header.names, header.separator
     wanted = _READ_COLUMNS.union(extra)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_EVENT_BYTES))
     taken: list[str] = []  # the lines of the row being read
@@ -90,7 +99,9 @@ def read_rows(
             if cells is None:
                 return
             if any(cell.strip() for cell in cells) and _column_names(cells[: len(columns)]) != header.names:
-                yield Line(number, _fields(columns, cells, separator, wanted))
+                fields = _fields(columns, cells, separator)
+                read = {name: value for name, value in fields.items() if name in wanted}
+                yield Line(number, read, unread=unread_text(fields))
         except csv.Error as error:
             # A stray quote swallows the lines after it. Give them back, so that it costs one row.
             again += reversed(taken[1:])
@@ -112,7 +123,7 @@ def _column_names(cells: list[str]) -> list[str]:
     return list(map(column_name, cells))
 
 
-def _fields(columns: list[str], cells: list[str], separator: str, wanted: Collection[str]) -> dict[str, Any]:
+def _fields(columns: list[str], cells: list[str], separator: str) -> dict[str, Any]:
     if sum(map(len, cells)) > MAX_EVENT_BYTES:
         raise too_large()
     if any(_UNDECODED.search(cell) for cell in cells):
@@ -125,7 +136,7 @@ def _fields(columns: list[str], cells: list[str], separator: str, wanted: Collec
     fields: dict[str, Any] = {
         name: cell.strip().replace("\r\n", "\n")
         for name, cell in zip(columns, cells, strict=False)
-        if name in wanted and cell.strip()
+        if cell.strip()
     }
     if "score_id" in columns:  # `score` wrote it
         fields = {name: unguarded(cell) for name, cell in fields.items()}
@@ -136,4 +147,4 @@ def _fields(columns: list[str], cells: list[str], separator: str, wanted: Collec
             fields["meta"] = decode_json(fields["meta"])
         except EventError as error:
             raise EventError(f"`meta` is {error}") from None
-    return fields
+    return in_own_names(fields)

@@ -3,7 +3,8 @@
 import html
 import re
 
-from newsieve.text.markup import strip_markup
+from newsieve.sources.appeals import is_appeal
+from newsieve.text.markup import as_markup, strip_markup
 
 _TAIL_CHARACTERS = 600  # tails are sought only here, so that no pattern meets a long text
 _AFTER_A_SENTENCE = r"(?:^|(?<=[.!?…\]”\"»\n\u2028]))\s*"
@@ -35,11 +36,17 @@ _LISTED_LINK = re.compile(r"<li>\s*+<a [^<>]*+>[^<>]*+</a>\s*+</li>")  # to anot
 _LONE_LINK = re.compile(r"\s*+(?:<p>)?<a [^<>]*+>[^<>\s]*+</a>(?:</p>)?\s*+")  # such as "Comments"
 _CAPTION = re.compile(r"<figcaption\b(?:(?!<figcaption).)*?</figcaption>", re.IGNORECASE | re.DOTALL)
 _POINTER = re.compile(r"(?:Related|Read more|Read also|Also read|See also):\s.{,200}", re.IGNORECASE)
+_SURELY_HTML = re.compile(r"</\w+>|<(?:br|hr)\s*/?>|<img\s|^\s*<p>|&#?\w+;", re.IGNORECASE)
 _TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
 
 
 def visible(markup: str) -> str:
     return " ".join(strip_markup(markup).split())
+
+
+def as_text(text: str) -> str:
+    """The markup for what should be plain text. Publishers put HTML there too, which stays HTML."""
+    return text if _SURELY_HTML.search(text) else as_markup(text)
 
 
 def has_text(markup: str) -> bool:
@@ -56,7 +63,9 @@ def tidy_body(body: str, title: str, link: str | None = None) -> str:
         body = body[: last_link.start()]
     body = _CAPTION.sub("", _LISTED_LINK.sub("", body))
     paragraphs = (part.strip() for part in re.split(r"\n[^\S\n]*+\n", strip_markup(body)))
-    text = "\n\n".join(part for part in paragraphs if part and not _POINTER.fullmatch(part))
+    text = "\n\n".join(
+        part for part in paragraphs if part and not (_POINTER.fullmatch(part) or is_appeal(part))
+    )
     first_line = re.split("[\n\u2028]", text, maxsplit=1)[0]
     if _letters(first_line) == _letters(visible(title)):
         text = text[len(first_line) :].lstrip()
@@ -66,7 +75,7 @@ def tidy_body(body: str, title: str, link: str | None = None) -> str:
     if text.endswith(_CUT_MARKS):
         text = text.rpartition("[")[0].rstrip()
         text += "…" if text[-1:].isalnum() else ""
-    return text if strip_markup(text) == text else html.escape(text, quote=False)  # it is read again
+    return as_markup(text)  # it is read again
 
 
 def without_site(title: str, *sites: str | None) -> str:

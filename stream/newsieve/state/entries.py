@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from newsieve.contract.events import MAX_ARTICLE_SENTENCES, Op
 from newsieve.contract.outputs import Kind
 
-FORMAT: Final = 6
+FORMAT: Final = 7
 _KEPT = 0x1000  # past any row's position
 POINTS = 10_000  # in a score of 1
 NEWS = 0.5  # the score above which a sentence is `new`, an `update` or a `denial`, whatever the threshold

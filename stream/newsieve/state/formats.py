@@ -13,12 +13,13 @@ from cramjam import zstd
 from msgspec.json import Decoder, Encoder
 from msgspec.structs import asdict, astuple, replace
 
+from newsieve.contract.doc_ids import sealed
 from newsieve.contract.outlets import outlet_of
 from newsieve.errors import JournalError
 from newsieve.state import checkpoints, entries, story_entries
 from newsieve.state.checkpoints import Checkpoint, Marker
 from newsieve.state.entries import NEWS, Entry, Row, ScoredRow
-from newsieve.state.story_entries import KeptArticle, Placement, StoriesEntry, StoryVersion
+from newsieve.state.story_entries import KeptArticle, Placement, RecentSentences, StoriesEntry, StoryVersion
 
 S = TypeVar("S", bound=StoriesEntry)
 Fields = list[Any]
@@ -71,7 +72,15 @@ def _without_readings(row: Fields) -> Fields:
     return row[:_FIELDS_IN_5]
 
 
-_FEW_WORDS, _FIELDS_IN_5 = 3, 13
+def _with_sealed_ids(row: Fields, _: str) -> Fields:
+    """Those of `closest`, `revises`, and a development's telling and headline."""
+    for field, place in ((4, 1), (12, 1), (9, 1), (9, 16)):
+        if len(cited := (row[field] if field < len(row) else None) or ()) > place and cited[place]:
+            row[field][place] = sealed(cited[place])
+    return row
+
+
+_FEW_WORDS, _FIELDS_IN_5, _PRESENT_LAYOUT = 3, 13, 6
 _UPGRADES = {
     # 2 added sources, links, kinds, changes and a repeat's fact
     1: _Upgrade(_with_kinds, _without_kinds),
@@ -83,8 +92,11 @@ _UPGRADES = {
     4: _Upgrade(lambda row, _: row, _without_counts),
     # 6 added outlets, readings, what a revision keeps and drops, and more of a development
     5: _Upgrade(_with_readings, _without_readings),
+    # 7 holds only sealed `doc_id`s
+    6: _Upgrade(_with_sealed_ids, lambda row: row),
 }
-_STORIES_FORMATS = "stories 1", story_entries.FORMAT  # 2 added retractions, and `Placement.earlier`
+# 2 added retractions, and `Placement.earlier`; 3 added sketches, and each source's recent sentences
+_STORIES_FORMATS = "stories 1", "stories 2", story_entries.FORMAT
 
 _PRESENT = b"[%d," % entries.FORMAT
 _STORIES = tuple(b'["%s",' % name.encode() for name in _STORIES_FORMATS)
@@ -141,7 +153,13 @@ def decode_head(encoded: bytes) -> Entry:
         return _HEAD.decode(head)
     check_format(head)
     entry = msgspec.convert([entries.FORMAT, *orjson.loads(head)[1:]], Entry)
-    entry.outlet = outlet_of(None, entry.source, entry.doc_id)
+    entry.doc_id = entry.doc_id and sealed(entry.doc_id)
+    if _number_of(head) < _PRESENT_LAYOUT:
+        entry.outlet = outlet_of(None, entry.source, entry.doc_id)
+    elif entry.outlet:  # which may be the `doc_id`
+        entry.outlet = sealed(entry.outlet)
+    if (document := entry.document) and document.duplicate_of:
+        document.duplicate_of = sealed(document.duplicate_of)
     return entry
 
 
@@ -160,10 +178,10 @@ def decode_row(head: bytes, entry: Entry, line: bytes, position: int) -> Row:
 def cut_down(encoded: bytes, entry: Entry, positions: Iterable[int]) -> bytes:
     """An entry once a retraction has taken something from these of its rows, or from its head.
 
-    It keeps its format, so that it cannot grow: one that shrank again would take back a changelog key that it
+    It keeps its layout, so that it cannot grow: one that shrank again would take back a changelog key that it
     had given up, and that a frozen worker may yet delete.
     """
-    if encoded.startswith(_PRESENT):
+    if _number_of(encoded) >= _PRESENT_LAYOUT:
         return encode(entry)
     head, *lines = encoded.split(b"\n")
     for position in positions:
@@ -195,6 +213,14 @@ _TERM_BYTES = 16
 
 def encode_placement(placement: Placement) -> bytes:
     return _encode(placement)
+
+
+def encode_recent(recent: RecentSentences) -> bytes:
+    return _encode(recent)
+
+
+def decode_recent(value: bytes) -> RecentSentences:
+    return _decode_stories(value, RecentSentences)
 
 
 def decode_placement(value: bytes) -> Placement:

@@ -5,16 +5,25 @@ from typing import Final, NamedTuple
 
 from msgspec import Struct
 
-FORMAT: Final = "stories 2"
+FORMAT: Final = "stories 3"
 RETRACTED = "retracted"
 
 
 class StoriesEntry(Struct, array_like=True, tag=FORMAT):
-    """What both kinds start with."""
+    """What every kind starts with."""
 
     clock: int
     seq: int
     keep: int  # the offset of the first entry that its history retains
+
+
+class Sketch(Struct, array_like=True):
+    """Hashes by which to know a feed's entry again."""
+
+    source: int
+    address: int
+    time: int
+    terms: Sequence[int]  # of its headline
 
 
 class Placement(StoriesEntry, kw_only=True):
@@ -23,6 +32,13 @@ class Placement(StoriesEntry, kw_only=True):
     topic: str
     digest: str  # of the version that came last, or RETRACTED
     earlier: Sequence[str] = ()  # the absorbed stories that it was in, which still have its text
+    sketch: Sketch | None = None  # if its `doc_id` is a feed's guid
+
+
+class RecentSentences(StoriesEntry, kw_only=True):
+    """Hashes of a source's latest sentences. Its history is named after the source, and has only this."""
+
+    shapes: Sequence[int]
 
 
 class StoryTotals(Struct, array_like=True):

@@ -19,13 +19,14 @@ STORIES_GRAPH = "stories.onnx"
 class Assigner:
     """A `PairScorer`."""
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes, width: int = len(COLUMNS)) -> None:
+        self._width = width
         self.digest = blake2b(graph, digest_size=16).hexdigest()
         self._session = open_session(graph)
 
     def __call__(self, features: Floats) -> Floats:
         """Rounded, so that a processor's last digits decide no tie."""
-        scores: Floats = self._session.run(["score"], {"features": features})[0]
+        scores: Floats = self._session.run(["score"], {"features": features[:, : self._width]})[0]
         return scores[:, 0].round(6)
 
 
@@ -40,11 +41,11 @@ def load_assigner(name_or_folder: str | os.PathLike[str]) -> Assigner:
     with reading(folder := find_folder(name_or_folder)) as manifest:
         if "stories" not in manifest and folder != shipped_folder("default"):
             return load_assigner("default")
-        if manifest["stories"]["features"] != list(COLUMNS):
+        if (columns := manifest["stories"]["features"]) != list(COLUMNS[: len(columns)]):
             raise ModelError("it assigns stories by other features")
         graph = (folder / STORIES_GRAPH).read_bytes()
     try:
-        trial = (assigner := Assigner(graph))(np.zeros((2, len(COLUMNS))))
+        trial = (assigner := Assigner(graph, len(columns)))(np.zeros((2, len(COLUMNS))))
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise ModelError(f"{folder / STORIES_GRAPH} does not run: {' '.join(str(error).split())}") from None
     if not ((trial >= 0) & (trial <= 1)).all():

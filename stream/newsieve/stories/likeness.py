@@ -17,9 +17,10 @@ from newsieve.compiled import (
     square,
 )
 from newsieve.stories.index import ARTICLES, CANDIDATES, LANGUAGE, SIZE, Index, days_apart, nearest, weighed
-from newsieve.stories.profile import HEADLINE, KEY, NAME, TRAITS
+from newsieve.stories.profile import FIGURE, HEADLINE, KEY, NAME, SUBJECT, SUPPORT, TRAITS
 
 # Few, on purpose. Given a text's length or a story's size, a model learns to tell its corpora apart by them.
+# Add only at the end: an older model takes the first so many.
 COLUMNS = (
     "log_cosine",
     "headline_shared",  # the part of its own headline that the other has
@@ -29,14 +30,19 @@ COLUMNS = (
     "days_apart",  # rises from 0 towards 1
     "crowd",  # how like the article its least likely candidate is, as when many stories share their words
     "crowd_days_apart",
-    "is_merge",  # from here on, 0 for an article
+    "is_merge",  # these three are 0 for an article
     "merge_articles",  # of the smaller story
     "merge_is_timed",
+    "own_names_missed",  # its names that the other lacks, as a share of itself
+    "other_subject",  # 1 if they say much the same of different names, as notes from one template do
 )
 _WIDTH = len(COLUMNS)
-LOG_COSINE, _HEADLINE_SHARED, _NAMES_MISSED, NAMES_CLASH, _IS_TIMED, DAYS_APART = range(6)
-CROWD, CROWD_DAYS_APART, IS_MERGE, _MERGE_ARTICLES, _MERGE_IS_TIMED = range(6, _WIDTH)
+LOG_COSINE, HEADLINE_SHARED, NAMES_MISSED, NAMES_CLASH, _IS_TIMED, DAYS_APART = range(6)
+CROWD, CROWD_DAYS_APART, IS_MERGE, _MERGE_ARTICLES, _MERGE_IS_TIMED = range(6, 11)
+OWN_NAMES_MISSED, OTHER_SUBJECT = range(11, _WIDTH)
 _MOST_CROWDED = 0.35  # or the pieces of one big story would keep each other from growing
+# The share of their other words that two then have in common, if they share some subjects and if none.
+_SAME_WORDING, _LIKE_WORDING = 0.5, 0.3
 _TINY = 1e-9
 _ALL, _NAMES, _HEADLINE = range(3)  # sums over a profile's terms
 
@@ -78,7 +84,7 @@ def _set_crowd(row: Floats, crowd: float) -> None:
 def _compare(
     index: Index, story: Floats, profile: Ints, values: Floats, slot: int, live: int, row: Floats
 ) -> None:
-    """Fills the row as far as `crowd`."""
+    """Fills the row, but for the crowd and the merge."""
     other_story = index[1][slot]
     other = index[0][slot, : long(other_story[SIZE])]
     other_values, sums = weighed(index[2], other, story[LANGUAGE], live), np.zeros((5, 3))
@@ -97,11 +103,41 @@ def _compare(
     days, headline = days_apart(story, other_story), _HEADLINE if own[_HEADLINE] else _ALL
     missed = (theirs[_NAMES] - theirs_shared[_NAMES]) / theirs[_ALL]
     row[LOG_COSINE] = math.log((product[_ALL] + _TINY) / math.sqrt(own[_ALL] * theirs[_ALL]))
-    row[_HEADLINE_SHARED] = math.sqrt(own_shared[headline] / own[headline])
-    row[_NAMES_MISSED] = missed
+    row[HEADLINE_SHARED] = math.sqrt(own_shared[headline] / own[headline])
+    row[NAMES_MISSED] = missed
+    row[OWN_NAMES_MISSED] = (own[_NAMES] - own_shared[_NAMES]) / own[_ALL]
+    row[OTHER_SUBJECT] = _has_other_subject(profile, other)
     row[NAMES_CLASH] = 0.0 if product[_NAMES] else math.sqrt(math.sqrt(own[_NAMES] / own[_ALL] * missed))
     row[_IS_TIMED] = days >= 0
     row[DAYS_APART] = 1 - math.exp(-max(days, 0.0) / 1.5)
+
+
+@inner
+def _has_other_subject(one: Ints, other: Ints) -> bool:
+    subjects, subjects_found, words, words_found = _found_in(one, other)
+    its_subjects, its_subjects_found, its_words, its_words_found = _found_in(other, one)
+    if subjects_found == subjects or its_subjects_found == its_subjects:
+        return False
+    wording = math.sqrt(words_found * its_words_found) / (math.sqrt(words * its_words) + 1)
+    return wording > (_SAME_WORDING if subjects_found or its_subjects_found else _LIKE_WORDING)
+
+
+@inner
+def _found_in(profile: Ints, other: Ints) -> tuple[int, int, int, int]:
+    """How many main subjects a profile has, and how many of them the other has too. Then its plain words."""
+    most = subjects = subjects_found = words = words_found = j = 0
+    for term in profile:
+        if term[TRAITS] & SUBJECT:
+            most = max(most, long(term[SUPPORT]))
+    for term in profile:
+        while j < len(other) and other[j, KEY] < term[KEY]:
+            j += 1
+        found = 1 if j < len(other) and other[j, KEY] == term[KEY] else 0
+        if not term[TRAITS] & (SUBJECT | NAME | FIGURE):
+            words, words_found = words + 1, words_found + found
+        elif term[TRAITS] & SUBJECT and 2 * long(term[SUPPORT]) > most:
+            subjects, subjects_found = subjects + 1, subjects_found + found
+    return subjects, subjects_found, words, words_found
 
 
 @inner

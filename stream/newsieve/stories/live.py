@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from msgspec.structs import astuple
 
-from newsieve.compiled import Floats, Ints
+from newsieve.compiled import Floats, Ints, Longs
 from newsieve.contract.events import Event
 from newsieve.contract.times import days_of
 from newsieve.state.story_entries import StoryTotals, StoryVersion
@@ -36,11 +36,14 @@ class Story(NamedTuple):
     profile: Ints
 
     @classmethod
-    def of(cls, event: Event, sentences: Sequence[Sentence], ranks: Ints) -> "Story":
+    def of(
+        cls, event: Event, sentences: Sequence[Sentence], ranks: Ints, template: Longs | None = None
+    ) -> "Story":
+        """`template` marks the terms that its source repeats."""
         _, title, body = event.content
         language, day = crc32(language_of(event.lang).encode()), days_of(event.time)
         row = np.array([language, 1, len(title or "") + len(body or ""), 0, day, day], np.float64)
-        return cls(row, profile_of(sentences, bool(title and title.strip()), ranks))
+        return cls(row, profile_of(sentences, bool(title and title.strip()), ranks, template))
 
     @classmethod
     def restored(cls, version: StoryVersion) -> "Story":

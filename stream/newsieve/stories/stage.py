@@ -1,36 +1,47 @@
 """The stories stage: gives each article a topic, and passes it on to be scored.
 
-Its state has a history for each live story, under its topic, and one for each article that it has placed.
+Its state has a history for each live story, under its topic, one for each article that it has placed, and one
+for each source.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import chain
 from typing import Self
 
 import orjson
+from msgspec import structs
 
+from newsieve.compiled import Longs
+from newsieve.contract.doc_ids import is_guid, key_of
 from newsieve.contract.events import STORY_PREFIX, Event, parse_event
 from newsieve.contract.outputs import Merge
+from newsieve.contract.times import is_misdated
 from newsieve.errors import ConfigurationError
 from newsieve.settings import ScoringSettings
 from newsieve.stage import Input, Onward, Result, State
 from newsieve.state.formats import (
     decode_placement,
+    decode_recent,
     decode_story,
     encode_placement,
+    encode_recent,
     encode_story,
     pack,
     unpack,
 )
 from newsieve.state.history import NO_HISTORY, History, Write
-from newsieve.state.story_entries import RETRACTED, KeptArticle, Placement
+from newsieve.state.story_entries import RETRACTED, KeptArticle, Placement, RecentSentences, Sketch
 from newsieve.stories.assigner import Assigner, load_assigner, word_ranks
+from newsieve.stories.guids import doc_ids_for, is_another, sketch_of
 from newsieve.stories.live import Choice, LiveStories, Story
 from newsieve.stories.profile import read_lead
+from newsieve.stories.templates import find_template, source_of
 from newsieve.text.terms import Sentence
 
-_ARTICLE_PREFIX = "article-"
+_ARTICLE_PREFIX, _SOURCE_PREFIX = "article-", "source-"
+_EARLIEST_ARRIVAL = 10**12  # in 2001. A record may have no timestamp, or one in seconds.
 
 
 class StoriesStage:
@@ -93,28 +104,28 @@ class StoriesStage:
     def _assign(self, state: State, source: str, given: Input) -> Result:
         offset, clock, event, sentences = given[:4]
         live, digest = self._load(state, source), _digest(event.content)
-        name = _ARTICLE_PREFIX + (
-            own := _digest(event.doc_id or event.id or [digest, event.time, event.lang])
-        )
-        placed = decode_placement(stored) if (stored := _latest(state, name)) else None
+        event, sketch = replace(event, is_lang_guessed=False), None  # its story will have this language
+        if event.doc_id and is_guid(event.doc_id, event.source):
+            sketch = sketch_of(event, sentences)
+            event.doc_id = _doc_id_among(state, doc_ids_for(event, event.doc_id), digest, sketch, sentences)
+        own = key_of(event.doc_id) if event.doc_id else _digest(event.id or [digest, event.time, event.lang])
+        placed = _placement(state, name := _ARTICLE_PREFIX + own)
         if placed and placed.digest == RETRACTED:  # written again, so that it expires only once polls stop
-            return Result(
-                [_placing(name, given, placed.topic, RETRACTED, placed.earlier)],
-                [],
-                {"barred": 1},
-                [Onward(offset, [])],
-            )
+            return Result([_placing(name, given, placed)], [], {"barred": 1}, [Onward(offset, [])])
         if placed and (placed.digest == digest or event.op == "probe"):
             return Result([], [], {"known": 1}, [Onward(offset, [replace(event, topic=placed.topic)])])
 
-        article = live.prepared(Story.of(event, sentences, word_ranks()))
+        template, writes = _template(state, given)
+        article = live.prepared(Story.of(_dated(event, given), sentences, word_ranks(), template))
         choice = Choice(placed.topic) if placed else self._choose(live, article, given)
         event = replace(event, topic=choice.topic or STORY_PREFIX + own)
         if event.op == "probe":
             return Result([], [], {"probed": 1}, [Onward(offset, [event])])
 
-        writes = [_placing(name, given, event.topic, digest, placed.earlier if placed else ())]
-        onward = Onward(offset, [event], earlier=placed.earlier if placed else ())
+        earlier = placed.earlier if placed else ()
+        placement = Placement(0, 0, 0, topic=event.topic, digest=digest, earlier=earlier, sketch=sketch)
+        writes.append(_placing(name, given, placement))
+        onward = Onward(offset, [event], earlier=earlier)
         counts = {"known" if placed else "joined" if choice.topic else "opened": 1}
         if not live.can_take(event.topic, article) and (placed or event.topic in live):
             # A revision keeps its topic, and does not bring back a story that has gone.
@@ -144,11 +155,11 @@ class StoriesStage:
     def _retract(self, state: State, source: str, given: Input) -> Result:
         """An unknown article is barred from the story that it would have opened."""
         event, live = given.event, self._load(state, source)
-        name = _ARTICLE_PREFIX + (own := _digest(event.doc_id))
-        placed = decode_placement(stored) if (stored := _latest(state, name)) else None
-        home, earlier = (placed.topic, placed.earlier) if placed else (event.topic or STORY_PREFIX + own, ())
-        topics = list(dict.fromkeys(filter(None, [*earlier, home, event.topic])))
-        writes = [_placing(name, given, home, RETRACTED, earlier)]
+        name = _ARTICLE_PREFIX + (own := key_of(event.doc_id or ""))
+        unknown = Placement(0, 0, 0, topic=event.topic or STORY_PREFIX + own, digest=RETRACTED)
+        placed = _placement(state, name) or unknown
+        topics = list(dict.fromkeys(filter(None, [*placed.earlier, placed.topic, event.topic])))
+        writes = [_placing(name, given, structs.replace(placed, digest=RETRACTED))]
         faded: list[str] = []
         for topic in sorted(topics):  # as `_load` orders those that one event changed
             if topic in live and (write := _without(state, live, topic, name, given)):
@@ -170,9 +181,43 @@ class StoriesStage:
         return live.choose(article, self.assigner, self._threshold, may_merge=given.event.op != "probe")
 
 
-def _placing(name: str, given: Input, topic: str, digest: str, earlier: Sequence[str]) -> Write:
-    placement = Placement(given.clock, 0, given.offset, topic=topic, digest=digest, earlier=earlier)
-    return Write("append", name, given.offset, encode_placement(placement), given.offset)
+def _placement(state: State, name: str) -> Placement | None:
+    return decode_placement(stored) if (stored := _latest(state, name)) else None
+
+
+def _placing(name: str, given: Input, placement: Placement) -> Write:
+    value = encode_placement(structs.replace(placement, clock=given.clock, keep=given.offset))
+    return Write("append", name, given.offset, value, given.offset)
+
+
+def _doc_id_among(state: State, doc_ids: list[str], digest: str, sketch: Sketch, lead: list[Sentence]) -> str:
+    """The one that this article has had, or else the first that no other has."""
+    taken = {
+        each: placed for each in doc_ids if (placed := _placement(state, _ARTICLE_PREFIX + key_of(each)))
+    }
+    unchanged = (each for each, placed in taken.items() if placed.digest == digest)
+    revised = (
+        each
+        for each, placed in reversed(taken.items())
+        if not placed.sketch or not is_another(placed.sketch, sketch, lead)
+    )
+    return next(chain(unchanged, revised, (each for each in doc_ids if each not in taken)), doc_ids[-1])
+
+
+def _template(state: State, given: Input) -> tuple[Longs, list[Write]]:
+    """The terms that its source has lately had in the same words, and any write that remembers the others."""
+    name = _SOURCE_PREFIX + _digest(source_of(given.event))
+    recent = decode_recent(stored).shapes if (stored := _latest(state, name)) else []
+    template, shapes = find_template(given.sentences, recent)
+    value = encode_recent(RecentSentences(given.clock, 0, given.offset, shapes=shapes))
+    is_bare = len(given.sentences) < 2 and shapes == recent
+    return template, [] if is_bare else [Write("append", name, given.offset, value, given.offset)]
+
+
+def _dated(event: Event, given: Input) -> Event:
+    """Without a time that lies far past its arrival."""
+    is_wrong = given.timestamp > _EARLIEST_ARRIVAL and is_misdated(event.time, given.timestamp / 1000)
+    return replace(event, time=None) if is_wrong else event
 
 
 def _without(state: State, live: LiveStories, topic: str, name: str, given: Input) -> Write | None:
@@ -185,7 +230,7 @@ def _without(state: State, live: LiveStories, topic: str, name: str, given: Inpu
         live.remove(topic)
         return Write("erase", topic, given.offset)
     events = (parse_event(orjson.loads(kept.event)) for kept in others)
-    story = live.regrow(topic, [Story.of(event, read_lead(event), word_ranks()) for event in events])
+    story = live.regrow(topic, [Story.of(_dated(e, given), read_lead(e), word_ranks()) for e in events])
     version = story.version(given.clock, last.seq + 1, given.offset, None, pack(others))
     return Write("append", topic, given.offset, encode_story(version), given.offset)
 
@@ -207,8 +252,10 @@ def _moving(
 ) -> Iterator[Write]:
     """An article's placement may have expired, and been made again in another story."""
     for name in dict.fromkeys(kept.name for kept in articles):
-        if (stored := _latest(state, name)) and (placed := decode_placement(stored)).topic == absorbed:
-            yield _placing(name, given, into, placed.digest, [*placed.earlier, absorbed])
+        if (placed := _placement(state, name)) and placed.topic == absorbed:
+            yield _placing(
+                name, given, structs.replace(placed, topic=into, earlier=[*placed.earlier, absorbed])
+            )
 
 
 def _history(state: State, name: str) -> History:

@@ -35,6 +35,13 @@ def strip_markup(text: str) -> str:
     return text
 
 
+def as_markup(text: str) -> str:
+    """What `strip_markup` reads as just this text, although it forgives markup that was escaped."""
+    if strip_markup(text) == text:
+        return text
+    return _ENTITY.sub(lambda entity: f"&amp;amp;{entity[0][1:]}", text).replace("<", "&#x003c;")
+
+
 def _visible(text: str) -> str:
     if not (documents := plain_html(text)):
         return text

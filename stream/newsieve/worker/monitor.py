@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from time import monotonic, time
 
 from newsieve.compiled.functions import COMPILER
+from newsieve.contract.names import UnreadFields
 from newsieve.errors import BrokerAwayError, JournalError
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.broker import Broker
@@ -29,6 +30,7 @@ class Monitor(ABC):
         self._owned, self._broker, self._layout = runtime.owned, broker, layout
         self._metrics, self._health = metrics, health
         self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
+        self._unread = UnreadFields()
         self._lost = self._short_answers = 0
         self._stalled_since: float | None = None
         runtime.owned.on_progress = lambda: health.progressed(layout.input)
@@ -36,6 +38,8 @@ class Monitor(ABC):
     def count(self, outcome: Outcome) -> None:
         """Call once a batch's outputs are acknowledged."""
         self._health.progressed(self._layout.input)
+        for notice in self._unread.notices(sorted(outcome.unread)):
+            log.warning("in events on %s, %s", self._layout.input, notice)
         if outcome.lost:
             self._lost += outcome.counts["lost"]
             log.error(

@@ -22,11 +22,17 @@ _SHARED = (
 
 def fingerprint(settings: WorkerSettings, model_digest: str) -> str:
     """A short hash of each setting that decides an output."""
-    code, mark = language_code(settings.lang), decimal_mark(settings.lang)
-    given = {**dict(settings), "model": model_digest, "lang": code + mark * (mark != decimal_mark(code))}
+    given = {**dict(settings), "model": model_digest, "lang": _dialect(settings.lang)}
     values = (given[name] for name in _SHARED)
     written = (repr(value if isinstance(value, str) else float(value)) for value in values)
     return "-".join(blake2b(value.encode(), digest_size=3).hexdigest() for value in written)
+
+
+def _dialect(tag: str | None) -> str:
+    if tag is None:
+        return "detected"
+    code, mark = language_code(tag), decimal_mark(tag)
+    return code + mark * (mark != decimal_mark(code))
 
 
 def differences(own: str, other: str) -> list[str]:

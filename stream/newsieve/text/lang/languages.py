@@ -59,6 +59,7 @@ _LANGUAGES = {
     "tr": ("turkish", "değil yok hayır hiç asla hiçbir"),
     "yi": ("yiddish", "ניט נישט קיין קיינמאָל אָן"),
 }
+WITH_RULES = tuple(_LANGUAGES)
 _ALIASES = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr", "fil": "tl"}  # to those with rules here
 # Stop words for the Snowball languages that stopwords-iso lacks.
 _STOP_WORDS = {

@@ -17,9 +17,13 @@ from newsieve.stories.likeness import (
     CROWD,
     CROWD_DAYS_APART,
     DAYS_APART,
+    HEADLINE_SHARED,
     IS_MERGE,
     LOG_COSINE,
     NAMES_CLASH,
+    NAMES_MISSED,
+    OTHER_SUBJECT,
+    OWN_NAMES_MISSED,
 )
 from newsieve.stories.live import LiveStories, PairScorer
 from newsieve.training.onnx_graph import Graph
@@ -28,9 +32,10 @@ from newsieve.training.stories.grouping import Labelled, b_cubed, group, labelle
 Corpora = Sequence[Sequence[Labelled]]
 _STEEPNESS = 2.0  # of the score, which decides only how far the breadth setting reaches
 _COSINES = (0.2, 0.16, 0.25, 0.125, 0.32, 0.1, 0.4, 0.5, 0.63, 0.8)  # to start from; of equals, the first
-_CROWDS = ((0, 0), (2, 0), (2, 2))
-_ROUNDS, _PAIRS = 32, 6
-_WINDOW = 1600  # articles of each corpus in one round
+_CROWDS = 0, 2
+_OF_MERGES = slice(IS_MERGE, OWN_NAMES_MISSED)  # the columns that are 0 for an article
+_ROUNDS, _PAIRS = 48, 5
+_WINDOW = 3200  # articles of each corpus in one round
 _NOISE, _RATE, _PULL = 0.03, 0.3, 0.05  # the last is back towards the start
 
 
@@ -44,11 +49,12 @@ class Sum:
     high: Floats
 
     @classmethod
-    def plain(cls, cosine: float, crowd: float = 0, crowd_later: float = 0) -> "Sum":
+    def plain(cls, cosine: float, crowd: float = 0) -> "Sum":
         """Join at this cosine. It takes more days later, with other names, to merge, and in a crowd."""
         start, none = np.zeros(len(COLUMNS) + 1), np.zeros(len(COLUMNS))
         start[[LOG_COSINE, DAYS_APART, NAMES_CLASH, IS_MERGE, -1]] = 1, -0.8, -1, -0.55, -np.log(cosine)
-        start[[CROWD, CROWD_DAYS_APART]] = -crowd, -crowd_later
+        start[[HEADLINE_SHARED, NAMES_MISSED, OWN_NAMES_MISSED, OTHER_SUBJECT]] = 0.4, -0.6, -0.5, -4
+        start[[CROWD, CROWD_DAYS_APART]] = -crowd
         return cls(_STEEPNESS * start, np.zeros_like(start), none, none)
 
     def __call__(self, features: Floats) -> Floats:
@@ -75,7 +81,7 @@ def fit(corpora: Corpora, seed: int, progress: Callable[[str], None]) -> Sum:
             np.mean([b_cubed(each, topics) for each in windows for topics in group(each, judge, live)])
         )
 
-    starts = (Sum.plain(cosine, *crowd) for crowd in _CROWDS for cosine in _COSINES)
+    starts = (Sum.plain(cosine, crowd) for crowd in _CROWDS for cosine in _COSINES)
     plain = max(starts, key=lambda judge: quality(corpora, judge))
     headlines = [[_headline(each) for each in corpus] for corpus in corpora]
     plain, directions = _directions([*corpora, *headlines], plain, live)
@@ -119,10 +125,10 @@ def _directions(corpora: Corpora, plain: Sum, live: LiveStories) -> tuple[Sum, F
         return plain, directions[-1:]
     rows, shares = np.concatenate([rows for rows in close if rows]), [1 / len(c) for c in close for _ in c]
     low, high = np.quantile(rows, [0.05, 0.95], axis=0, weights=shares, method="inverted_cdf")
-    low[IS_MERGE:], high[IS_MERGE:] = rows[:, IS_MERGE:].min(axis=0), rows[:, IS_MERGE:].max(axis=0)
+    low[_OF_MERGES], high[_OF_MERGES] = rows[:, _OF_MERGES].min(axis=0), rows[:, _OF_MERGES].max(axis=0)
     rows = rows.clip(low, high)
     centre = np.average(rows, axis=0, weights=shares)
-    centre[IS_MERGE:] = 0  # these are 0 for an article, and should not move its score
+    centre[_OF_MERGES] = 0  # or they would move an article's score
     spread = np.sqrt(np.average((rows - centre) ** 2, axis=0, weights=shares))
     directions[:-1, -1] = -centre
     directions[:-1] /= np.maximum(spread, 0.05)[:, None]

@@ -12,6 +12,7 @@ from newsieve.sources.files import read_lines
 from newsieve.stories.assigner import word_ranks
 from newsieve.stories.live import LiveStories, PairScorer, Story
 from newsieve.stories.profile import read_lead
+from newsieve.stories.templates import find_template, source_of
 from newsieve.training.corpora.corpus import event_files
 from newsieve.training.corpora.trec import is_trec
 
@@ -29,8 +30,11 @@ class Grouping(NamedTuple):
     merged: Sequence[Hashable]  # once the merges have been followed
 
 
-def labelled(label: str | None, event: Event) -> Labelled:
-    return Labelled(label, event, Story.of(event, read_lead(event), word_ranks()))
+def labelled(label: str | None, event: Event, recent: dict[str, list[int]] | None = None) -> Labelled:
+    """`recent` holds each source's latest sentences, and takes in this article's."""
+    lead, source, recent = read_lead(event), source_of(event), {} if recent is None else recent
+    template, recent[source] = find_template(lead, recent.get(source, ()))
+    return Labelled(label, event, Story.of(event, lead, word_ranks(), template))
 
 
 def split_corpora(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -65,7 +69,7 @@ def _has_story_labels(path: Path) -> bool:
 
 
 def _read_articles(path: Path) -> list[Labelled]:
-    articles = []
+    articles, recent = [], dict[str, list[int]]()
     for line in read_lines(path):
         try:
             event = line.event()
@@ -78,7 +82,7 @@ def _read_articles(path: Path) -> list[Labelled]:
         except EventError as error:
             raise InputError(f"{path}: {line.unit} {line.number}: {error}") from None
         name = "" if label is None else str(label).strip().removesuffix(".0")
-        articles.append(labelled(name or None, event))
+        articles.append(labelled(name or None, event, recent))
     sizes = Counter(each.label for each in articles if each.label)
     if len(sizes) < 2 or max(sizes.values()) < 2:
         raise InputError(f"{path}: needs at least two stories, and one of them with several articles")

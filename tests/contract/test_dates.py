@@ -1,6 +1,6 @@
 import pytest
 
-from newsieve.sources.dates import iso, read_time
+from newsieve.contract.dates import iso, read_time
 
 
 @pytest.mark.parametrize(
