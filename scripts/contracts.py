@@ -46,7 +46,8 @@ def input_schema(
         **_DRAFT,
         "title": "Input event",
         "description": (
-            f"{summary} Null means absent. Beyond this schema, "
+            f"{summary} Null means absent. The fields have other names too, such as `content` for `body`, "
+            "which docs/reference/events.md lists. Beyond this schema, "
             f"newsieve refuses an event over {events.MAX_EVENT_BYTES} bytes; an article that splits into "
             f"more than {events.MAX_ARTICLE_SENTENCES} sentences, or into one over "
             f"{events.MAX_SENTENCE_CHARACTERS} characters; `meta` over {events.MAX_META_BYTES} bytes or "
@@ -63,8 +64,8 @@ def input_schema(
         "else": {
             "if": has(op={"const": "retract"}),
             "then": {
-                "required": ["doc_id"],
-                "properties": {"doc_id": {"not": no_name}, "text": absent, "title": absent, "body": absent},
+                "anyOf": [has(doc_id={"not": no_name}), has(url={**text, "pattern": "^https?://[^/]+/."})],
+                "properties": {"text": absent, "title": absent, "body": absent},
             },
             "else": {
                 "anyOf": [has(text=text), has(title=text), has(body=text)],
@@ -82,8 +83,9 @@ def article_schema() -> Schema:
         "an event that would be too large once it has its topic and is sent on",
     )
     topic = {**schema["properties"]["id"], "description": "Where absent or empty, a story is assigned."}
+    sentence = {**has(text={"type": "string"}), "not": has(title={"type": "string", "minLength": 1})}
     needs_topic = {
-        "if": {"anyOf": [has(op={"const": "forget"}), has(text={"type": "string"})]},
+        "if": {"anyOf": [has(op={"const": "forget"}), sentence]},
         "then": has(topic={"type": ["string", "integer"], "minLength": 1}),
     }
     properties = schema["properties"] | {"topic": topic}

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 from newsieve.api.settings import ApiClientSettings, ApiSettings
 from newsieve.cli.main import main
 from newsieve.kafka.settings import KafkaSettings, OutputSettings
-from newsieve.settings import ScoringSettings, Settings
+from newsieve.settings import FetchingSettings, ScoringSettings, Settings
 from newsieve.worker.settings import WorkerSettings
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
@@ -28,6 +28,10 @@ SECTIONS: dict[str, tuple[type[Settings], str]] = {
         ScoringSettings,
         "Give every worker the same values. See [choosing a threshold](models.md#choosing-a-threshold) and "
         "[story breadth](../guides/stories.md#make-stories-broader-or-narrower).",
+    ),
+    "Fetching": (
+        FetchingSettings,
+        "For `score`, `demo` and `publish`. See [addresses](sources.md#addresses).",
     ),
     "Kafka": (KafkaSettings, "[Connect to Kafka](../guides/kafka.md) explains names and security."),
     "Shadow": (OutputSettings, "See [running a shadow](../guides/training.md#run-a-shadow)."),

@@ -36,7 +36,7 @@ def test_it_joins_on_the_id_and_shows_each_flip_once(tmp_path):
 def test_a_file_from_an_older_release_compares_with_a_present_sheet(tmp_path):
     revises, changes = revised(scored(0, "12 died.")), [change("12", "31", "dead"), change("1", "2")]
     update = scored(1, "31 died.", revises=revises, changes=changes, importance=0.75, standalone=0.0)
-    (sheet := tmp_path / "b.csv").write_bytes(HEADER + row_of(update, "en"))
+    (sheet := tmp_path / "b.csv").write_bytes(HEADER + row_of(update))
     assert '"dead: 12 → 31; 1 → 2"' in sheet.read_text()
     old = write_events(tmp_path / "a", [score(update.score_id, False)])
     assert "revises: 12 died." in run("compare", old, sheet)

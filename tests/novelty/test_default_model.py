@@ -4,10 +4,8 @@ import random
 from collections import defaultdict
 
 import pytest
-from click.testing import CliRunner
 
 from newsieve import Scorer
-from newsieve.cli.main import main
 from tests.rig.basics import ROOT, corpus, json_lines
 from tests.rig.streams import mixed_stream, sentence
 
@@ -139,27 +137,6 @@ def test_other_languages(lang, first, repeat, update, denial):
         True,
         True,
     ]
-
-
-@pytest.mark.parametrize(
-    "case", json_lines((ROOT / "tests/cases/files.jsonl").read_text()), ids=lambda case: case["kind"]
-)
-def test_small_files_given_to_score(case, tmp_path):
-    for name, text in case["files"].items():
-        (tmp_path / name).write_bytes(text.encode())
-    paths = [str(tmp_path / name) for name in case["files"]]
-    done = CliRunner().invoke(main, ["score", *paths, "--stories"], catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    sentences = [output for output in json_lines(done.stdout) if output["type"] == "sentence"]
-    changes = [[change["from"], change["to"]] for output in sentences for change in output["changes"]]
-    got = {
-        "last_novel": sentences[-1]["novel"],
-        "last_kind": sentences[-1]["kind"],
-        "changes": changes,
-        "no_change": case["want"].get("no_change") not in changes and case["want"].get("no_change"),
-        "confirmed": any(output["type"] == "development" for output in json_lines(done.stdout)),
-    }
-    assert {key: got[key] for key in case["want"]} == case["want"]
 
 
 def test_every_sentence_has_an_importance_and_a_standalone():

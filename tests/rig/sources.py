@@ -23,6 +23,11 @@ def entry(guid, title, description=None, time=None, more=""):
     return f"<item>{elements}{more}</item>"
 
 
+def opml(*urls):
+    outlines = "".join(f'<outline type="rss" text="A feed" xmlUrl="{escape(url)}"/>' for url in urls)
+    return f'<opml version="2.0"><head><title/></head><body><outline text="News">{outlines}</outline></body></opml>'
+
+
 def saved(folder, *contents):
     paths = [folder / f"source-{number}" for number in range(1, len(contents) + 1)]
     for path, content in zip(paths, contents, strict=True):

@@ -1,12 +1,13 @@
 """A publisher's web server, on loopback."""
 
+import ssl
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
 
 class Site:
-    def __init__(self):
+    def __init__(self, host="127.0.0.1", certificate=None):
         self.requests = []  # each one's path, with its query, and headers
         self._answers, self._closed = {}, Event()
         site = self
@@ -20,9 +21,12 @@ class Site:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = ThreadingHTTPServer((host, 0), Handler)
         self._server.socket.listen(128)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            certificate.configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://{host}:{self._server.server_port}"
         Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
 
     def serve(self, path, content=b"", status=200, headers=(), *, drips=False):

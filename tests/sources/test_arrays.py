@@ -24,8 +24,9 @@ EVENTS = [
         "[\n" + ",\n".join(map(json.dumps, EVENTS)) + "\n]",
         json.dumps({"schema": {"fields": []}, "data": EVENTS}),
         gzip.compress(json.dumps(EVENTS).encode()),
+        json.dumps(EVENTS, ensure_ascii=False).encode("cp1252"),
     ],
-    ids=["one line", "indented", "a line each", "pandas table", "gzip"],
+    ids=["one line", "indented", "a line each", "pandas table", "gzip", "windows-1252"],
 )
 def test_an_array_of_events_means_what_its_lines_would(tmp_path, content):
     lines = articles(tmp_path, "\n".join(map(json.dumps, EVENTS)))
@@ -129,10 +130,13 @@ def test_a_bad_item_costs_only_itself(tmp_path):
         (json.dumps(EVENTS)[:-20], "stops before its end"),
         (json.dumps(ANSWERS["source as an object"])[:-20], "stops before its end"),
         (json.dumps(EVENTS) * 2, "write one array"),
-        (json.dumps(EVENTS, ensure_ascii=False).encode("cp1252"), "save the file as UTF-8"),
+        (
+            json.dumps([{"title": "Паром затонул"}], ensure_ascii=False).encode("cp1251"),
+            "save the file as UTF-8",
+        ),
         (json.dumps({"title": {"0": TITLE}, "body": {"0": BODY}}), 'orient="records"'),
     ],
-    ids=["cut", "cut answer", "two arrays", "windows-1252", "pandas columns"],
+    ids=["cut", "cut answer", "two arrays", "windows-1251", "pandas columns"],
 )
 def test_an_unusable_document_says_why(tmp_path, content, said):
     assert said in refusal(tmp_path, content)

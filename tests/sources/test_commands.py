@@ -2,11 +2,14 @@
 
 import json
 import signal
+from contextlib import closing
 
 import pytest
+import trustme
 
 from tests.rig.basics import json_lines, newsieve, start, wait_for
-from tests.rig.sources import entry, rss, saved
+from tests.rig.sources import entry, opml, rss, saved
+from tests.rig.web import Site
 
 SANK, DIVERS = "A ferry sank near Varn.", "Divers found twelve bodies."
 
@@ -39,9 +42,55 @@ def test_score_merges_files_and_addresses_and_reports_the_bad_ones(site, tmp_pat
 
 def test_lang_covers_only_a_feed_that_declares_none(tmp_path):
     item = entry("1", None, "Die Fähre sank am 3. März vor Varn.")
-    paths = saved(tmp_path, rss(item), rss(item, site="valley", about="<language>en</language>"))
-    done = newsieve("score", *paths, "--lang", "de")
-    assert [o["doc_length"] for o in json_lines(done.stdout)] == [1, 2, 2]  # English ends a sentence at "3."
+    paths = saved(tmp_path, rss(item), rss(item, site="valley", about="<language>de-AT</language>"))
+    done = newsieve("score", *paths, "--lang", "en")
+    assert [(o["lang"], o["doc_length"]) for o in json_lines(done.stdout)] == [
+        ("en", 2),
+        ("en", 2),
+        ("de-AT", 1),
+    ]
+
+
+def test_what_costs_no_event_is_said_once_and_fails_nothing(tmp_path):
+    story = f"{SANK} {DIVERS} " * 3
+    paths = saved(
+        tmp_path,
+        "".join(json.dumps({"title": title, "report": story}) + "\n" for title in "AB"),
+        f"title,write-up\nC,{story}\nD,{story}\n",
+        "",
+        "title,body\n",
+        rss(),
+        rss(entry("1", "Паром затонул ?")).encode().replace(b" ?<", b" \xff<"),
+    )
+    done = newsieve("score", *paths)
+    assert (done.returncode, len(json_lines(done.stdout))) == (0, 5)
+    assert sorted(line.partition("source-")[2] for line in done.stderr.splitlines()) == [
+        "1: line 1: the text in 'report' is ignored; to have it read, send it as `body`",
+        "2: line 2: the text in 'write_up' is ignored; to have it read, send it as `body`",
+        "3: is empty: it holds no events",
+        "4: is empty: it holds no events",
+        "5: is empty: it holds no articles",
+        "6: line 6: not valid UTF-8; stray bytes cost 1 of its characters",
+    ]
+
+
+def test_the_user_agent_can_be_set(site):
+    url = site.serve("/feed", rss(entry("1", SANK)))
+    assert newsieve("score", url, user_agent="Varn Desk/2").returncode == 0
+    assert [headers["User-Agent"] for headers in site.asked("/feed")] == ["Varn Desk/2"]
+
+
+def test_a_redirect_may_lead_into_https_but_not_out_of_it(site, tmp_path, monkeypatch):
+    (authority := trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with closing(Site(certificate=authority.issue_cert("127.0.0.1"))) as safe:
+        into = site.serve("/in", status=301, headers={"Location": safe.serve("/feed", rss(entry("1", SANK)))})
+        out = safe.serve(
+            "/out", status=301, headers={"Location": site.serve("/feed", rss(entry("2", DIVERS)))}
+        )
+        done = newsieve("score", into, out)
+    assert ([o["text"] for o in json_lines(done.stdout)], site.asked("/feed")) == ([SANK], [])
+    assert f"is redirected to {site.url}/feed: that would leave https for http" in done.stderr
 
 
 def test_a_feed_can_be_piped():
@@ -65,6 +114,7 @@ def test_no_source_is_written_over(tmp_path):
         ("publish URL --every 0.1", "1 or more"),
         ("publish URL --every nan", "1 or more"),
         ("publish URL --lang ?", "--lang"),
+        ("score URL --user-agent é", "one line of ASCII"),
         ("demo URL --every 60", "needs --keep"),
     ],
 )
@@ -82,7 +132,8 @@ def test_publish_polls_until_it_is_stopped(deployment, site, tmp_path, stop):
 
     deployment.create_topics()
     (seeds,) = saved(tmp_path, '{"topic": "ferry", "op": "seed", "title": "Sturm", "lang": "de"}')
-    sources = site.serve("/news", events(SANK)), f"{site.url}/gone", seeds
+    (feeds := tmp_path / "feeds.opml").write_text(opml(site.serve("/news", events(SANK)), f"{site.url}/gone"))
+    sources = feeds, seeds
     at = [f"--{name}={deployment.settings[name]}" for name in ("broker", "namespace")]
     with start("publish", *sources, "--every", 1, "--lang", "en-GB", *at) as process:
         try:

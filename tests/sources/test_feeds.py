@@ -3,6 +3,7 @@
 import gzip
 import json
 from hashlib import sha256
+from html import escape
 
 import pytest
 
@@ -56,6 +57,10 @@ SAVED = {
     "gzip": gzip.compress(RSS.encode()),
     "utf-16": RSS.replace("utf-8", "utf-16").encode("utf-16"),
     "latin-1": RSS.replace("utf-8", "iso-8859-1").encode("latin-1"),
+    "undeclared windows-1252": RSS.partition("?>")[2].encode("cp1252"),
+    "utf-16 with no mark": RSS.replace("utf-8", "utf-16").encode("utf-16-le"),
+    "utf-16 in name only": RSS.replace("utf-8", "utf-16"),
+    "mark against declaration": "\ufeff" + RSS.replace("utf-8", "iso-8859-1"),
     "wrong declaration": RSS.replace("utf-8", "us-ascii"),
     "bare ampersand": RSS.replace("<item>", "<copyright>Coast & Co&nbsp;</copyright><item>"),
     "half an emoji": RSS.replace(HELD, f"{HELD}&#55357;"),
@@ -194,9 +199,12 @@ def test_a_doc_id_fits_and_holds_no_secret_of_the_feeds_address(tmp_path):
     assert len(names) == 2
 
 
-@pytest.mark.parametrize(("declared", "lang"), [("pt_BR.UTF-8", "pt"), ("de, en", "de"), ("", None)])
+@pytest.mark.parametrize(
+    ("declared", "lang"), [("pt_BR.UTF-8", "pt"), ("de, en", "de"), ("und", None), ("", None)]
+)
 def test_a_language_is_saved_from_a_loose_tag(tmp_path, declared, lang):
-    assert articles(tmp_path, RSS.replace("en-GB", declared))[0].get("lang") == lang
+    feed = rss(entry("1", "Varn 2, Tarnby 1"), about=f"<language>{declared}</language>")
+    assert articles(tmp_path, feed)[0].get("lang") == lang
 
 
 def test_an_entrys_language_wins_over_its_feeds(tmp_path):
@@ -216,6 +224,7 @@ def test_a_bad_entry_costs_only_itself(tmp_path):
 
 REFUSED = {
     "not an RSS or Atom feed": '<?xml version="1.0"?><urlset><url/></urlset>',
+    "declare its own encoding": rss(entry("1", "Паром затонул " * 20)).encode("cp1251"),
     "no `items` array": json.dumps(JSON_FEED | {"items": 3}, indent=1),
     "over the limit of 16 MiB": gzip.compress(RSS.encode()) + gzip.compress(b" " * 2**20) * 10_000,
     "could swell it": RSS.replace("<rss", f'<!DOCTYPE rss [\n<!ENTITY a "{"x" * 10**5}">]><rss').replace(
@@ -227,3 +236,107 @@ REFUSED = {
 @pytest.mark.parametrize("said", REFUSED)
 def test_an_unusable_feed_says_why(tmp_path, said):
     assert said in refusal(tmp_path, REFUSED[said])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Мост закрыт до весны.", "utf-8"),
+        ("大桥封闭至明年春天。", "gb2312"),
+        ("Η γέφυρα έκλεισε.", "iso-8859-7"),
+    ],
+)
+def test_a_stray_byte_costs_one_character(tmp_path, text, encoding):
+    feed = rss(entry("1", f"{text} ~", text)).replace("utf-8", encoding).encode(encoding)
+    assert articles(tmp_path, feed.replace(b"~", b"\xff "))[0]["sentences"] == [f"{text} \ufffd", text]
+
+
+def atom(entry, about="", base=""):
+    return f'<feed xmlns="http://www.w3.org/2005/Atom" {base}>{about}<entry><id>1</id>{entry}</entry></feed>'
+
+
+@pytest.mark.parametrize(
+    "text", ["Wrap it in <b> and </b>, not <br>.", "Write &lt; or &amp;amp; there.", "Why <div> soup fails"]
+)
+def test_what_is_said_to_be_text_stays_text(tmp_path, text):
+    said = atom(f'<title type="text">Re: {escape(text)}</title><summary type="text">{escape(text)}</summary>')
+    listed = json.dumps(JSON_FEED | {"items": [{"id": "1", "content_text": text}]})
+    found = [article["sentences"] for article in articles(tmp_path, said, listed)]
+    assert found == [[f"Re: {text}", text], [text]]
+
+
+def test_atom_that_names_no_type_is_text_unless_it_is_plainly_html(tmp_path):
+    feed = atom(f"<title>Why &lt;div&gt; soup fails</title><summary>{escape(f'<p>{DIED}</p>')}</summary>")
+    assert articles(tmp_path, feed)[0]["sentences"] == ["Why <div> soup fails", DIED]
+
+
+SELF = '<link rel="self" href="https://me:hunter2@coast.example/news/feed?key=hunter2"/>'
+
+
+@pytest.mark.parametrize(
+    ("link", "about", "base", "url"),
+    [
+        ("/ferry", SELF, "", LINK),
+        ("ferry", SELF, "", "https://coast.example/news/ferry"),
+        ("#ferry", SELF, "", "https://coast.example/news/feed#ferry"),
+        ("//coast.example/ferry", SELF, "", LINK),
+        ("ferry", f'<link href="/"/>{SELF}', "", LINK),
+        ("ferry", SELF, 'xml:base="/2026/"', "https://coast.example/2026/ferry"),
+        ("/go?to=https://a.example", SELF, "", "https://coast.example/go?to=https://a.example"),
+    ],
+)
+def test_a_relative_link_becomes_absolute(tmp_path, link, about, base, url):
+    assert articles(tmp_path, atom(f'<title>A</title><link href="{link}"/>', about, base))[0]["url"] == url
+
+
+def linked_to_itself(path, link=LINK):
+    own = f'<link xmlns="http://www.w3.org/2005/Atom" rel="self" href="{path}"/>'
+    return rss(entry("101", TITLE, more=f"<link>{link}</link>"), about=own)
+
+
+@pytest.mark.parametrize(
+    ("path", "secret"),
+    [
+        ("https://coast.example/feeds/%s/all.xml", "k9f3a7c2e1b84d60"),
+        ("https://coast.example/rss/%s.rss", "550e8400-e29b-41d4-a716-446655440000"),
+        ("https://coast.example/%s", "QxZtWbKpLmNvRs"),
+        ("https://coast.example/private/%s/rss", "correct-horse"),
+        ("/feeds/%s/all.xml", "k9f3a7c2e1b84d60"),
+    ],
+)
+def test_a_secret_in_the_feeds_own_path_is_in_no_field(tmp_path, path, secret):
+    first, other = articles(tmp_path, linked_to_itself(path % secret), linked_to_itself(path % secret[::-1]))
+    assert secret not in json.dumps(first)
+    assert (first["url"], first["doc_id"] == other["doc_id"]) == (LINK, False)
+
+
+def test_a_link_that_holds_the_feeds_key_is_left_out_but_not_one_with_its_name(tmp_path):
+    found = articles(
+        tmp_path,
+        *(
+            linked_to_itself(f"https://coast.example/{part}/rss", f"https://coast.example/{part}/ferry")
+            for part in ("formula1racing", "k9f3a7c2e1b84d60")
+        ),
+    )
+    assert [each.get("url") for each in found] == ["https://coast.example/formula1racing/ferry", None]
+
+
+@pytest.mark.parametrize(
+    "path", ["/feed/", "/news/world/rss2.xml", "/2026/topStories.atom", "/tag/caf%C3%A9"]
+)
+def test_a_public_feeds_doc_ids_stay_readable(tmp_path, path):
+    (article,) = articles(tmp_path, linked_to_itself(f"https://coast.example{path}"))
+    assert article["doc_id"] == f"https://coast.example{path} 101"
+
+
+def test_an_entry_dated_years_ahead_has_no_time_and_keeps_its_place(tmp_path):
+    days = {"C": "2026-03-03", "B": "2096-03-02", "A": "2026-03-01"}
+    found = articles(tmp_path, rss(*(entry(title, title, time=day) for title, day in days.items())))
+    assert [(each["title"], "time" in each) for each in found] == [("A", True), ("B", False), ("C", True)]
+
+
+def test_an_appeal_to_subscribe_is_not_part_of_an_entry(tmp_path):
+    body = (
+        f"<p>{BODY}</p><p>This post is for paying subscribers only</p><p>Already have an account? Sign in</p>"
+    )
+    assert articles(tmp_path, rss(entry("1", TITLE, body)))[0]["sentences"] == [TITLE, DIED, HELD]

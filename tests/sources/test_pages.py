@@ -85,7 +85,13 @@ def test_a_year_in_the_footer_is_not_the_date(tmp_path):
 
 REFUSED = {
     "no article": "<html><body><noscript>Enable JavaScript to run this app.</noscript></body></html>",
-    "save it as UTF-8": PAGE.replace('<meta charset="utf-8">', "").replace(" the ", " thé ").encode("cp1252"),
+    "save it as UTF-8": PAGE.replace('<meta charset="utf-8">', "")
+    .replace(" the ", " эти слова ")
+    .replace("ø", "")
+    .replace("é", "")
+    .encode("cp1251"),
+    "asks for consent": "<html><body><div class='cookie-wall'><p>We use cookies to give you the best of our site."
+    "</p><p>You can change your choice at any time, in the settings at the foot of each page.</p></div></body></html>",
     "web archive": f"From: <Saved>\nContent-Type: multipart/related;\n\n--x\n{PAGE.replace('=', '=3D')}",
 }
 
@@ -93,3 +99,43 @@ REFUSED = {
 @pytest.mark.parametrize("said", REFUSED)
 def test_an_unusable_page_says_why(tmp_path, said):
     assert said in refusal(tmp_path, REFUSED[said])
+
+
+OFFER = "<p>The Harbour plan costs £3 a month, and comes with puzzles, podcasts and a canvas bag.</p>"
+GATES = {
+    "box": f'<div class="reg-wall"><h3>Enjoying this?</h3><p>Subscribe now to keep reading.</p>{OFFER}</div>',
+    "box with a button": f"<div><p>You have reached your limit of free articles.</p>{OFFER}<button>Go</button></div>",
+    "no box": f"<p>This article is only available to our subscribers.</p>{OFFER}",
+    "dialog": f'<div role="dialog"><h1>Before you go on</h1>{OFFER}</div>',
+    "consent": f'<section id="cmp-box">{OFFER}<p>We and our 81 partners use cookies on this site.</p></section>',
+    "german": f'<div class="abo"><p>Sie sind bereits Abonnent? Hier anmelden.</p>{OFFER}</div>',
+    "french": f"<p>La suite de cet article est réservée aux abonnés.</p>{OFFER}",
+}
+
+
+@pytest.mark.parametrize("gate", GATES)
+def test_a_paywall_or_a_consent_notice_is_not_the_article(tmp_path, gate):
+    (article,) = articles(tmp_path, PAGE.replace("</article>", f"{GATES[gate]}</article>"))
+    assert article["sentences"] == [TITLE, *SENTENCES]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The owner said that subscribers who sign in to keep reading will be told of its cookies.",
+        "“We use cookies to track you,” the owner's site told those who looked for their relatives.",
+        "Subscribers to its newsletter were already members of a group that sued the owner.",
+    ],
+)
+def test_news_of_such_things_stays_even_behind_a_paywall(tmp_path, text):
+    behind = f'<div class="paywall"><p>{text}</p><p>Already a subscriber? Log in.</p></div></article>'
+    assert articles(tmp_path, PAGE.replace("</article>", behind))[0]["sentences"] == [TITLE, *SENTENCES, text]
+
+
+def test_a_stray_byte_costs_a_page_one_character(tmp_path):
+    (article,) = articles(tmp_path, PAGE.encode().replace(b"Twelve", b"Twel\xffve"))
+    assert article["sentences"] == [TITLE, *(each.replace("Twelve", "Twel\ufffdve") for each in SENTENCES)]
+
+
+def test_a_templates_language_gives_way_to_the_articles(tmp_path):
+    assert articles(tmp_path, PAGE.replace("en-GB", "nb"))[0]["lang"] == "en"

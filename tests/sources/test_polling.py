@@ -10,7 +10,7 @@ from newsieve.sources.freshness import Seen
 from newsieve.sources.ordering import in_order
 from newsieve.sources.polling import back_off, poll
 from newsieve.sources.source import Line
-from tests.rig.sources import entry, rss
+from tests.rig.sources import entry, opml, rss
 
 A, B, C = (entry(title, title, f"About {title}.", f"2026-03-0{day}") for day, title in enumerate("ABC", 1))
 
@@ -104,8 +104,8 @@ def test_feeds_that_fail_or_hang_do_not_stop_another(site, monkeypatch):
 
 
 def test_a_parsers_own_fault_is_that_feeds_failure(site, monkeypatch):
-    def read_download(name, content, limit, real=fetching.read_download):
-        return {}["secret"] if name.endswith("odd") else real(name, content, limit)
+    def read_download(name, *rest, real=fetching.read_download):
+        return {}["secret"] if name.endswith("odd") else real(name, *rest)
 
     monkeypatch.setattr(fetching, "read_download", read_download)
     poller = Poller(site.serve("/odd", rss(B)), site.serve("/feed", rss(A)))
@@ -113,7 +113,28 @@ def test_a_parsers_own_fault_is_that_feeds_failure(site, monkeypatch):
     assert poller.problems == [f"{site.url}/odd: cannot be read: KeyError (next try in 0 s)"]
 
 
-@pytest.mark.parametrize(("header", "wait"), [("7200", "7,200"), ("Fri, 01 Jan 2100 00:00:00 GMT", "86,400")])
+def test_a_lists_feeds_are_polled_for_as_long_as_it_lists_them(site):
+    coast, valley = site.serve("/coast", rss(A)), site.serve("/valley", rss(B, site="valley"))
+    poller = Poller(site.serve("/list", opml(coast), headers={"ETag": '"1"'}))
+    assert (poller.next_round() or poller.next_round()) == ["A"]
+    site.serve("/coast", rss(C, A))
+    assert poller.next_round() == ["C"]
+    site.serve("/list", opml(valley))
+    assert poller.next_round() == ["B"]
+    asked, polls = len(site.asked("/coast")), len(site.asked("/valley"))
+    assert poller.stop_when(lambda: len(site.asked("/valley")) > polls + 2) == []
+    assert (len(site.asked("/coast")), poller.problems) == (asked, [])
+
+
+@pytest.mark.parametrize(
+    ("header", "wait"),
+    [
+        ("7200", "7,200"),
+        ("Fri, 01 Jan 2100 00:00:00 GMT", "86,400"),
+        ("Tuesday, 01-Jan-64 00:00:00 GMT", "86,400"),
+        ("Fri Jan  1 00:00:00 2100", "86,400"),
+    ],
+)
 def test_a_server_that_asks_for_a_pause_gets_it(site, header, wait):
     busy = site.serve("/busy", status=429, headers={"Retry-After": header})
     poller = Poller(busy, site.serve("/feed", rss(A)))

@@ -18,7 +18,7 @@ from tests.rig.basics import ROOT
 from tests.upgrades.record import load, load_changelog
 
 RELEASES = sorted(path.name for path in (ROOT / "tests/upgrades").glob("[0-9]*"))
-PRESENT = b"[6,"
+PRESENT = b"[7,"
 HEAD = (
     b'"score",false,"ab","",null,"post",0,2,null,"en",null,"m@1",5,6,0,1,null,null,null,null,0,null,null,[]]'
 )
@@ -40,9 +40,11 @@ def test_the_present_formats_are_written_byte_for_byte_as_they_were_released():
         assert formats.encode_checkpoint(formats.decode_checkpoint(value)) == value
     for _, _, _, value in values("0.5.0", "changelog", MARKER):
         assert formats.encode_marker(formats.decode_marker(value)) == value
-    for _, _, name, value in values("0.5.0", "stories", ENTRY):
+    for _, _, name, value in values(RELEASES[-1], "stories", ENTRY):
         if name.startswith("story-"):
             assert formats.encode_story(formats.decode_story(value)) == value
+        elif name.startswith("source-"):
+            assert formats.encode_recent(formats.decode_recent(value)) == value
         else:
             assert formats.encode_placement(formats.decode_placement(value)) == value
 
@@ -96,7 +98,8 @@ def test_a_row_of_format_4_opens_with_nulls_and_its_changes_stay_pairs():
 def test_a_row_is_put_back_as_its_release_wrote_it(release):
     for _, _, _, value in values(release, "changelog", ENTRY, PROBE):
         entry = formats.decode(value)
-        assert formats.cut_down(value, entry, range(len(entry.scored_rows))) == value
+        written = formats.cut_down(value, entry, range(len(entry.scored_rows)))
+        assert written == (PRESENT + value[3:] if value.startswith(b"[6,") else value)  # they share a layout
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -127,7 +130,7 @@ def test_an_older_entry_that_was_retracted_has_the_present_number_and_its_own_le
     assert (entry.seq, entry.source, entry.barred, [row.text for row in entry.rows]) == (6, None, (), [""])
 
 
-@pytest.mark.parametrize("value", [b'[7,"score"]', b'[61,"score"]', b'["stories 3",0,0,0]'])
+@pytest.mark.parametrize("value", [b'[8,"score"]', b'[61,"score"]', b'["stories 4",0,0,0]'])
 def test_a_later_format_is_refused(value):
     with pytest.raises(JournalError, match="run a newer newsieve"):
         formats.head_of(value)

@@ -226,7 +226,7 @@ def test_articles_with_no_words_are_stories_of_their_own():
     [
         ({"text": "A sentence alone."}, "no `topic`"),
         ({"op": "forget"}, "the story to forget"),
-        ({"title": "Rates rise", "text": "The bank raised them."}, "call it `body`"),
+        ({"body": "Rates rise", "text": "The bank raised them."}, "call it `body`"),
         (
             {"body": ("Word " * 400 + "end. ") * 261 + "x" * (MAX_EVENT_BYTES - 261 * 2005 - 20)},
             "over the limit",
@@ -255,7 +255,7 @@ def test_a_damaged_part_is_refused(damage, cause, tmp_path):
     elif damage == "file":
         (folder / "stories.onnx").unlink()
     else:
-        manifest["stories"]["features"].pop()
+        manifest["stories"]["features"].pop(0)
         (folder / "manifest.json").write_bytes(orjson.dumps(manifest))
     with pytest.raises(ModelError, match=cause):
         Scorer(folder)

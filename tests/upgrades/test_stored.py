@@ -20,6 +20,7 @@ from newsieve.training.onnx_graph import Graph
 from tests.api.test_reads import asking
 from tests.operations import test_moving
 from tests.rig.simulation import NAMES, World
+from tests.rig.sources import articles
 from tests.rig.streams import mixed_stream
 from tests.upgrades.record import judge_all, load, load_changelog, sent_on, standing
 
@@ -223,9 +224,12 @@ def test_a_model_folder_sees_the_same_features_and_gives_the_same_scores(release
 @pytest.mark.parametrize(
     "path", sorted(Path(__file__).parent.glob("*/stories.json.gz")), ids=lambda p: p.parent.name
 )
-def test_stored_stories_go_on_as_they_would_have(path):
+def test_stored_stories_go_on_as_they_would_have(path, monkeypatch):
     """With the stored model's part, so this holds its features to their meaning too."""
-    stored, scoring = load(path), World(2, model=str(path.parent / "model"))
+    is_old = path.parent.name < "0.9"  # which read all text as English, and believed any time
+    if is_old:
+        monkeypatch.setattr("newsieve.stories.stage.is_misdated", lambda *_: False)
+    stored, scoring = load(path), World(2, model=str(path.parent / "model"), lang="en" if is_old else None)
     world = scoring.for_stories().publish(stored["events"])
     world.write_changelog(load_changelog(stored))
     world.worker().run()
@@ -292,3 +296,22 @@ def test_a_model_that_gives_kinds_still_gives_an_update_with_its_change(tmp_path
     assert (update.kind, update.changes) == ("update", [{"from": "12", "to": "31", "counts": "dead"}])
     assert (update.revises.score_id, copy.fact_id) == (first.score_id, update.score_id)
     assert (update.importance, update.standalone) == (None, None)
+
+
+def test_a_private_feeds_stored_articles_lose_their_secret_and_are_not_new_again(tmp_path):
+    """The export has the feed's three articles, of which the last was retracted."""
+    stored, scoring = load(Path(__file__).parent / "0.8.0/private_feed.json.gz"), World(2)
+    (file := tmp_path / "state.jsonl").write_text(stored["export"])
+    test_moving.load(file, scoring, stories := scoring.for_stories())
+    polled = articles(tmp_path, stored["feed"])
+    test_moving.ran(stories, [*polled, polled[0] | {"doc_id": "copy", "source": "Radio", "url": None}])
+    outputs = test_moving.ran(scoring, []).outputs(NAMES.scores)
+    again = [each["score_id"] for each in outputs if each["doc_id"] != "copy"]
+    assert again == [each["score_id"] for each in stored["outputs"]][: len(again)]
+    assert {each["doc_id"] for each in outputs} == {polled[0]["doc_id"], polled[1]["doc_id"], "copy"}
+    assert stored["secret"] in json.dumps(stored["outputs"])
+    assert stored["secret"] not in json.dumps([polled, outputs, scoring.outputs(NAMES.stories)])
+
+    test_moving.ran(stories, [{"op": "retract", "doc_id": stored["outputs"][0]["doc_id"]}])
+    receipt = test_moving.ran(scoring, []).outputs(NAMES.stories)[-1]
+    assert (receipt["doc_id"], receipt["score_ids"][0]) == (polled[0]["doc_id"], again[0])

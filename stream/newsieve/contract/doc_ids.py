@@ -12,7 +12,8 @@ import orjson
 
 _SEALED = re.compile(r"feed:([0-9a-f]{20})")
 _SEALED_LENGTH = 25
-_SCOPED = re.compile(r"[A-Za-z]+:(?://)?[^/\s]*(?P<path>/\S*)? \S")
+_SCOPED = re.compile(r"[A-Za-z]+:\S+ \S")
+_SCOPED_BY_PATH = re.compile(r"(?:https?://|tag:)[^/\s]*(/\S*) \S", re.IGNORECASE)
 _SEGMENT = re.compile(r"[^/#]+")
 # Such as `world`, `Top_News`, `topStories`, `rss2`, `UK` or `2024`.
 _WORD = re.compile(r"[A-Z]?[a-z]{0,15}(?:[A-Z][a-z]{2,12}){0,3}[0-9]{0,2}|[A-Z]{1,5}[0-9]?|[0-9]{1,4}")
@@ -41,10 +42,14 @@ def secrets_in(path: str) -> list[str]:
 
 
 def sealed(doc_id: str) -> str:
-    """Any other `doc_id` stays as it is. None gets longer, so no stored entry can grow."""
-    if " " not in doc_id or len(doc_id) < _SEALED_LENGTH or not (scoped := _SCOPED.match(doc_id)):
+    """Sealed if it may hold a secret. None gets longer, so no stored entry can grow."""
+    if " " not in doc_id or len(doc_id) < _SEALED_LENGTH or not (scoped := _SCOPED_BY_PATH.match(doc_id)):
         return doc_id
-    return f"feed:{key_of(doc_id)}" if scoped["path"] and _is_private(scoped["path"]) else doc_id
+    return seal(doc_id) if _is_private(scoped[1]) else doc_id
+
+
+def seal(doc_id: str) -> str:
+    return f"feed:{key_of(doc_id)}"
 
 
 def key_of(doc_id: str) -> str:

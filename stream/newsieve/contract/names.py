@@ -45,11 +45,9 @@ def in_own_names(fields: dict[str, Any]) -> dict[str, Any]:
     for field, names in _candidates(tuple(fields)).items():
         if field in ("title", "body") and op in ("retract", "forget"):
             continue
-        if field == "body" and fields.get("text") is not None:
-            if not _is_text_a_body(fields):
-                continue
-            fields["body"] = fields.pop("text")
-            names = [name for name in names if name != "text"]
+        has_text = field == "body" and fields.get("text") is not None
+        if has_text and not _is_text_a_body(fields):
+            continue
         read = _READERS.get(field, _words)
         if type(own := fields.get(field)) is dict and (unwrapped := read(own)):
             fields[field] = unwrapped
@@ -59,6 +57,9 @@ def in_own_names(fields: dict[str, Any]) -> dict[str, Any]:
                     del fields[name]
                     fields[field] = value
                     break
+        if has_text and "text" in fields:  # it is blank, or there is a fuller one
+            text = fields.pop("text")
+            fields["body"] = fields.get("body") or text
     return fields
 
 

@@ -6,7 +6,7 @@ import orjson
 
 from newsieve.contract.dates import is_milliseconds, iso, read_time
 from newsieve.contract.events import ERASING
-from newsieve.contract.names import in_own_names, language_tag
+from newsieve.contract.names import OTHER_NAMES, in_own_names, language_tag
 from newsieve.errors import InputError
 from newsieve.sources.articles import article_fields, digest
 from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
@@ -88,7 +88,8 @@ def _is_foreign(record: dict[str, Any]) -> bool:
     """A sentence, or an event with a topic and a body, means what it would as a line."""
     fields = in_own_names(record)
     is_own = fields.get("text") is not None or fields.get("op") in ERASING
-    return fields != record and not (is_own or (record.get("topic") and record.get("body")))
+    is_renamed = any(fields.get(name) is not record.get(name) for name in OTHER_NAMES if name != "lang")
+    return is_renamed and not (is_own or (record.get("topic") and record.get("body")))
 
 
 def _fields(record: dict[str, Any], in_listing: bool) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from datetime import datetime
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 from newsieve.contract.dates import iso, read_time
-from newsieve.contract.doc_ids import sealed, secrets_in
+from newsieve.contract.doc_ids import seal, sealed, secrets_in
 from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS
 from newsieve.contract.names import language_tag
 from newsieve.contract.outlets import site_of
@@ -20,7 +20,7 @@ from newsieve.sources.tidying import tidy_body, visible, without_site
 
 _MAX_MARKUP = 8 * MAX_EVENT_BYTES  # of one body, which is mostly tags
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
-_TOKEN = re.compile(r"(?=[A-Za-z]*[0-9])(?=[0-9]*[A-Za-z])[A-Za-z0-9]{12,}")  # surely no word, and no date
+_RANDOM = re.compile(r"(?=.{16})(?:[A-Za-z]++[-_]?[0-9]++[-_]?){3}")  # surely no word, name or date
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,21 @@ class Feed:
         """Last listed first, since feeds list the newest first. `address` is where it was found."""
         bases = self.link, self.own_address, address
         paths = (re.sub(r"^\w+://[^/]*|\?.*", "", each) for each in bases[1:] if each)
-        tokens = {token for path in paths for token in _TOKEN.findall(path)}
-        lines = [self._line(number, entry, bases, tokens) for number, entry in enumerate(self.entries, 1)]
+        secrets = {secret for path in paths for secret in secrets_in(path)}
+        lines = [self._line(number, entry, bases, secrets) for number, entry in enumerate(self.entries, 1)]
         return with_languages(lines, may_overrule=True)[::-1]
 
-    def _line(self, number: int, entry: Entry, bases: Sequence[str | None], tokens: set[str]) -> Line:
-        """A link that repeats one of the `tokens` in the feed's address is as private as that."""
+    def _line(self, number: int, entry: Entry, bases: Sequence[str | None], secrets: set[str]) -> Line:
         if len(entry.body) > _MAX_MARKUP:
             return Line(number, too_large(), "entry")
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
-        url, source = absolute(entry.link, *bases), visible(entry.source or self.title or "")
+        doc_id = f"{scope} {entry.name}"
+        url, source = _absolute(entry.link, *bases), visible(entry.source or self.title or "")
         # An aggregator that gives only an outlet's name leaves that to say who it is.
         homes = [entry.home] if entry.source else [entry.home, url, self.link]
         fields = article_fields(
-            doc_id=f"{scope} {entry.name}",
+            doc_id=seal(doc_id) if scope.startswith("/") and secrets_in(scope) else doc_id,
             title=without_site(entry.title, source),
             body=tidy_body(entry.body, entry.title, entry.link),
             time=iso(entry.time)
@@ -75,10 +75,16 @@ class Feed:
             else entry.written_time,
             lang=language_tag(entry.language) or language_tag(self.language),
             source=source,
-            url=None if url and any(token in url for token in tokens) else url,
+            url=None if url and any(self._gives_away(each, url, entry) for each in secrets) else url,
             outlet=next(filter(None, map(site_of, homes)), None),
         )
         return entry_line(number, fields)
+
+    def _gives_away(self, secret: str, url: str, entry: Entry) -> bool:
+        """A link may repeat what only looks like a secret, such as a user's name, but not a random key."""
+        home = None if self.link == self.own_address else self.link
+        is_published = secret in f"{entry.link} {home}"
+        return secret in url and (not is_published or bool(_RANDOM.search(secret)))
 
 
 def article_fields(*, doc_id: str, **fields: str | None) -> dict[str, str]:
@@ -115,13 +121,14 @@ def _without_secrets(name: str) -> str:
     return address[1] + address[3] + (f"#{digest(address[4])}" if address[4] else "")
 
 
-def absolute(link: str | None, *bases: str | None) -> str | None:
-    """Each of `bases` may be relative to the next. A link never takes a secret from one."""
+def _absolute(link: str | None, *bases: str | None) -> str | None:
+    """Each of `bases` may be relative to the next. None of them lends its password or its query."""
     for base in filter(None, bases):
         if not link or _SCHEME.match(link := link.strip()):
             break
         with suppress(ValueError):
             parts = urlsplit(base.strip())
-            path = "/" if secrets_in(parts.path) else parts.path
-            link = urljoin(urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", "")), link)
+            link = urljoin(
+                urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", "")), link
+            )
     return link

@@ -20,6 +20,7 @@ from newsieve.contract.dates import read_time
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
 from newsieve.sources.files import read_download
+from newsieve.sources.formats import kind_of_markup
 from newsieve.sources.hops import Hop, is_public
 from newsieve.sources.source import Source
 
@@ -28,6 +29,7 @@ MAX_BYTES = 16 * 2**20
 MAX_REDIRECTS = 10
 USER_AGENT = f"newsieve/{version('newsieve')} (feed reader)"
 _MAX_HEADER_BYTES = 2**17
+_OPENING_BYTES = 2**12
 _REDIRECTS = 301, 302, 303, 307, 308
 _AT_ONCE = BoundedSemaphore(32)  # each download holds four file descriptors, of as few as 256
 
@@ -57,7 +59,7 @@ class Download(NamedTuple):
     conditions: Mapping[str, str]  # the headers that ask whether it has changed since
     found_at: str = ""
     charset: str | None = None
-    is_public: bool = False  # of any server on the way
+    is_public: bool = False  # of any server on the way, so that the feeds which it lists must be too
 
     def read(self) -> Source:
         if self.content is None:
@@ -112,9 +114,12 @@ class _Journey:
     async def _follow(self) -> Download:
         first = hop = Hop.to(self._address.url)
         for _ in range(MAX_REDIRECTS + 1):
-            if isinstance(answer := await self._ask(hop), Download):
+            answer = await self._ask(hop)
+            if isinstance(answer, Download) and not _may_list_feeds(answer):
                 return answer
-            self._is_public_only |= self._has_met_public
+            self._is_public_only |= await hop.is_public() if self._proxy else self._has_met_public
+            if isinstance(answer, Download):
+                return answer._replace(is_public=self._is_public_only)
             self._location = urljoin(str(hop.url), answer)
             hop = hop.redirected(self._location, first)
         raise InputError(f"that makes more than {MAX_REDIRECTS} redirects")
@@ -135,16 +140,13 @@ class _Journey:
         ):
             if response.status == 304 and self._conditions:
                 return Download(self._address, None, self._conditions)
-            if self._proxy:
-                self._has_met_public |= await hop.is_public()
             if response.status in _REDIRECTS and (location := response.headers.get("Location", "").strip()):
                 return location
             if response.status not in (200, 203):
                 raise _refusal(response)
             given = {ask: response.headers.get(told, "") for told, ask in _CONDITIONS.items()}
             usable = {ask: value for ask, value in given.items() if value and value.isprintable()}
-            content, is_public = await _content(response), self._has_met_public
-            return Download(self._address, content, usable, str(hop.url), response.charset, is_public)
+            return Download(self._address, await _content(response), usable, str(hop.url), response.charset)
 
     def _open_socket(self, found: aiohttp.AddrInfoType) -> socket.socket:
         """The address is judged as it is connected to, so a name cannot stand for two in turn."""
@@ -155,6 +157,11 @@ class _Journey:
             elif self._is_public_only:
                 raise _PrivateError
         return socket.socket(family, kind, protocol)
+
+
+def _may_list_feeds(download: Download) -> bool:
+    """Behind a proxy it takes a name lookup, which may be slow, to tell whether its server is public."""
+    return download.content is not None and kind_of_markup(download.content[:_OPENING_BYTES]) != "feed"
 
 
 async def _content(response: aiohttp.ClientResponse) -> bytes:

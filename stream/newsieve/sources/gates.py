@@ -4,12 +4,14 @@ They are known by their words. A class such as `paywall` proves nothing alone: i
 """
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsieve.sources.appeals import ASKS_TO_PAY, LONGEST_APPEAL, is_appeal
 
 _LONGEST_GATE = 1500  # characters
+_MOST_GATES = 20  # each costs a reading of the page
 _GATE = re.compile(r"wall|gate|meter|subscri|premium|regist|offer|barrier|piano|lock|upsell|abo|cta|promo")
 _NOTICE = re.compile(r"consent|cookie|gdpr|privacy|onetrust|didomi|\bcmp")
 _DIALOGS = 'dialog, [role="dialog"], [role="alertdialog"], [aria-modal="true"]'
@@ -20,8 +22,9 @@ _ARTICLE = "h1, article, main, body"
 def remove_gates(page: LexborHTMLParser) -> None:
     """Dialogs, and each appeal with the box or the lines that go with it."""
     gates = [dialog for dialog in page.css(_DIALOGS) if dialog.css_first("article, main") is None]
-    for line in page.css(_LINES):
-        if is_appeal(_text(line)) and not (line.parent and line.parent.tag == "blockquote"):
+    appeals = (line for line in page.css(_LINES) if is_appeal(_text(line)))
+    for line in islice(appeals, _MOST_GATES):
+        if not (line.parent and line.parent.tag == "blockquote"):
             gates += _gate_around(line)
     for gate in {gate.mem_id: gate for gate in gates}.values():
         gate.remove(recursive=False)

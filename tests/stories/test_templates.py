@@ -1,0 +1,150 @@
+"""Articles that share a template, a guid or a wrong date."""
+
+import pytest
+
+from newsieve import Scorer
+from tests.stories.test_assignment import BANK, DAY, FERRY, FERRY_LATER, NOON, pattern
+
+FOOTER = (
+    "Tarnby Harbour Radio is a volunteer station serving the Tarnby coast and islands. "
+    "Support our newsroom with a monthly donation, download the Harbour app, and join 4,000 neighbours "
+    "who get the Lighthouse newsletter every Friday."
+)
+ITEMS = [
+    {"title": "Tarnby library extends its hours", "body": "Doors will close at nine."},
+    {"title": "Tarnby choir wins a medal", "body": "Judges praised the altos."},
+    {"title": "Seals return to the estuary", "body": "Wardens counted forty pups."},
+]
+
+
+def with_footer(items, **fields):
+    return [
+        item | {"body": f"{item['body']} {FOOTER.replace('4,', f'{n + 4},')}"} | fields
+        for n, item in enumerate(items)
+    ]
+
+
+@pytest.mark.parametrize("fields", [{"source": "Harbour Radio"}, {"outlet": "radio.example"}, {}], ids=str)
+def test_a_footer_joins_nothing_and_parts_nothing(fields):
+    assert pattern([*with_footer([*ITEMS, FERRY, FERRY_LATER], **fields), BANK]) == "abcdde"
+
+
+def test_a_footer_is_remembered_past_other_sources_and_through_probes():
+    first, second, third = with_footer(ITEMS, source="Harbour Radio")
+    others = [
+        {"title": f"{n}00{n}", "body": f"Word{'abcdefghij'[n % 10]}{'klmnopqrstuvwxy'[n // 10]}."}
+        for n in range(150)
+    ]
+    scorer = Scorer()
+    topics = [
+        scorer.score_many([each])[0].topic for each in (first, *others, second | {"op": "probe"}, third)
+    ]
+    assert topics.count(topics[0]) == 1
+
+
+@pytest.mark.parametrize("form", ["Harbour Notebook: {}", "{} | Harbour Notebook", "[Harbour Notebook] {}"])
+def test_a_label_on_every_headline_joins_nothing(form):
+    titles = ["Seals return", "Choir wins medal", "Library extends hours", "Wardens count returning seals"]
+    assert pattern([{"title": form.format(title), "source": "Radio"} for title in titles]) == "abca"
+
+
+def test_an_outlets_copy_under_another_headline_is_no_template():
+    copy = FERRY | {"title": "Storm leaves twelve dead as ferry goes down"}
+    assert pattern([each | {"source": "Wire"} for each in (FERRY, BANK, copy)]) == "aba"
+
+
+NOTES = {
+    "note": (
+        "{name} lifts its dividend to {n} cents",
+        "{name} said on Friday that it would lift its quarterly dividend to {n} cents a share. "
+        "The payout is due next month to holders of record.",
+    ),
+    "title case": (
+        "{name} Declares Quarterly Dividend",
+        "The board of {name} declared a quarterly dividend of {n} cents, payable next month.",
+    ),
+    "name only above": (
+        "{name} lifts its dividend to {n} cents",
+        "The company said the payout is due next month.",
+    ),
+    "headline": ("{name} lifts quarterly dividend to {n} cents a share", None),
+}
+NAMES = {
+    "one word": [
+        start + end for start in ("Vel", "Dor", "Quin", "Zar", "Osk") for end in ("mark", "trix", "avo")
+    ],
+    "two words": [f"{a} {b}" for a in ("Summit", "Harbor", "Granite") for b in ("Foods", "Steel", "Motors")],
+}
+
+
+@pytest.mark.parametrize("names", NAMES)
+@pytest.mark.parametrize("kind", NOTES)
+def test_notes_from_one_template_are_a_story_for_each_name(kind, names):
+    def note(n, name):
+        title, body = (part and part.format(name=name, n=11 + n) for part in NOTES[kind])
+        return {"title": title, "body": body, "time": NOON, "source": f"Outlet {n}"}
+
+    firms = NAMES[names]
+    found = pattern([note(n, name) for n, name in enumerate([*firms, firms[3]])])
+    assert (len(set(found)), found[-1]) == (len(firms), "d")
+
+
+def test_the_outlets_name_on_a_copys_headline_is_no_subject():
+    assert (
+        pattern([{"title": f"{FERRY['title']} in heavy storm - {name}"} for name in ("Kvexa", "Zorlin")])
+        == "aa"
+    )
+
+
+@pytest.mark.parametrize("wrong", range(3))
+def test_an_article_dated_years_ahead_stays_in_its_story(wrong):
+    times = ["2091-11-15" if at == wrong else NOON + at for at in range(3)]
+    articles = [FERRY, FERRY_LATER, FERRY | {"title": "Solvinga wreck found off Tarnby"}]
+    assert pattern([each | {"time": time} for each, time in zip(articles, times, strict=True)]) == "aaa"
+
+
+GUID = "https://coast.example/ 101"
+FIRST = FERRY | {"doc_id": GUID, "source": "Coast: City", "url": "https://coast.example/ferry", "time": NOON}
+ELSEWHERE = {"url": "https://coast.example/other"}
+
+
+def doc_ids(events, scorer):
+    return [each.doc_id for each in scorer.score_many(events, documents=True) if each.type == "document"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [BANK | ELSEWHERE, BANK | {"time": NOON + DAY}, FERRY_LATER | ELSEWHERE | {"source": "Coast: Courts"}],
+    ids=["another link", "another time", "another feed"],
+)
+def test_a_guid_used_again_names_another_article_in_every_poll(change):
+    scorer, second = Scorer(), FIRST | change
+    outputs = scorer.score_many([FIRST, second])
+    first_id, second_id = dict.fromkeys(each.doc_id for each in outputs)
+    assert first_id == GUID
+    assert scorer.score_many([FIRST, second]) == outputs
+    assert doc_ids([second | {"body": second["body"] + " More follows."}], scorer) == [second_id]
+    assert "capsize" in " ".join(each.text for each in scorer.catch_up(outputs[0].topic, words=100).sentences)
+    scorer.score_many([{"op": "retract", "doc_id": GUID}])
+    assert doc_ids([FIRST, FIRST | {"time": NOON + 60}, second], scorer) == [second_id]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        FERRY_LATER | {"time": NOON + DAY},
+        FERRY_LATER | ELSEWHERE,
+        {"title": "Article removed", "body": "It did not meet our standards."},
+        {"source": "Coast: Latest", "url": "https://coast.example/ferry?utm_source=rss", "body": "A teaser."},
+    ],
+    ids=["rewritten", "moved", "withdrawn", "in another feed"],
+)
+def test_a_revision_keeps_its_guid(change):
+    assert doc_ids([FIRST, FIRST | change], Scorer()) == [GUID, GUID]
+
+
+def test_a_doc_id_that_no_feed_made_is_always_one_article():
+    assert (
+        doc_ids([each | {"doc_id": "wire 7"} for each in (FIRST, FIRST | BANK | ELSEWHERE)], Scorer())
+        == ["wire 7"] * 2
+    )
