@@ -25,7 +25,7 @@ def entry(guid, title, description=None, time=None, more=""):
 
 def opml(*urls):
     outlines = "".join(f'<outline type="rss" text="A feed" xmlUrl="{escape(url)}"/>' for url in urls)
-    return f'<opml version="2.0"><head><title/></head><body><outline text="News">{outlines}</outline></body></opml>'
+    return f'<opml><head><title/></head><body><outline text="News">{outlines}</outline></body></opml>'
 
 
 def saved(folder, *contents):

@@ -77,6 +77,7 @@ def test_what_costs_no_event_is_said_once_and_fails_nothing(tmp_path):
 def test_the_user_agent_can_be_set(site):
     url = site.serve("/feed", rss(entry("1", SANK)))
     assert newsieve("score", url, user_agent="Varn Desk/2").returncode == 0
+    assert "one line of ASCII" in newsieve("score", url, "--user-agent", "Varn\nDesk").stderr
     assert [headers["User-Agent"] for headers in site.asked("/feed")] == ["Varn Desk/2"]
 
 
@@ -114,7 +115,6 @@ def test_no_source_is_written_over(tmp_path):
         ("publish URL --every 0.1", "1 or more"),
         ("publish URL --every nan", "1 or more"),
         ("publish URL --lang ?", "--lang"),
-        ("score URL --user-agent é", "one line of ASCII"),
         ("demo URL --every 60", "needs --keep"),
     ],
 )

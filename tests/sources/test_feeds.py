@@ -247,8 +247,8 @@ def test_an_unusable_feed_says_why(tmp_path, said):
     ],
 )
 def test_a_stray_byte_costs_one_character(tmp_path, text, encoding):
-    feed = rss(entry("1", f"{text} ~", text)).replace("utf-8", encoding).encode(encoding)
-    assert articles(tmp_path, feed.replace(b"~", b"\xff "))[0]["sentences"] == [f"{text} \ufffd", text]
+    feed = rss(entry("1", f"1 {text} ~", text)).replace("utf-8", encoding).encode(encoding)
+    assert articles(tmp_path, feed.replace(b"~", b"\xff "))[0]["sentences"] == [f"1 {text} \ufffd", text]
 
 
 def atom(entry, about="", base=""):

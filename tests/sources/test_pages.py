@@ -85,13 +85,13 @@ def test_a_year_in_the_footer_is_not_the_date(tmp_path):
 
 REFUSED = {
     "no article": "<html><body><noscript>Enable JavaScript to run this app.</noscript></body></html>",
-    "save it as UTF-8": PAGE.replace('<meta charset="utf-8">', "")
+    "save the file as UTF-8": PAGE.replace('<meta charset="utf-8">', "")
     .replace(" the ", " эти слова ")
     .replace("ø", "")
     .replace("é", "")
     .encode("cp1251"),
-    "asks for consent": "<html><body><div class='cookie-wall'><p>We use cookies to give you the best of our site."
-    "</p><p>You can change your choice at any time, in the settings at the foot of each page.</p></div></body></html>",
+    "asks for consent": "<html><body><div class='cookie-wall'><p>We use cookies to run our site.</p>"
+    "<p>You can change your choice at any time, at the foot of each page.</p></div></body></html>",
     "web archive": f"From: <Saved>\nContent-Type: multipart/related;\n\n--x\n{PAGE.replace('=', '=3D')}",
 }
 
@@ -104,10 +104,10 @@ def test_an_unusable_page_says_why(tmp_path, said):
 OFFER = "<p>The Harbour plan costs £3 a month, and comes with puzzles, podcasts and a canvas bag.</p>"
 GATES = {
     "box": f'<div class="reg-wall"><h3>Enjoying this?</h3><p>Subscribe now to keep reading.</p>{OFFER}</div>',
-    "box with a button": f"<div><p>You have reached your limit of free articles.</p>{OFFER}<button>Go</button></div>",
+    "box with a button": f"<div><p>You have no free articles left.</p>{OFFER}<button>Go</button></div>",
     "no box": f"<p>This article is only available to our subscribers.</p>{OFFER}",
     "dialog": f'<div role="dialog"><h1>Before you go on</h1>{OFFER}</div>',
-    "consent": f'<section id="cmp-box">{OFFER}<p>We and our 81 partners use cookies on this site.</p></section>',
+    "consent": f'<section id="cmp-box">{OFFER}<p>We and our 81 partners use cookies.</p></section>',
     "german": f'<div class="abo"><p>Sie sind bereits Abonnent? Hier anmelden.</p>{OFFER}</div>',
     "french": f"<p>La suite de cet article est réservée aux abonnés.</p>{OFFER}",
 }

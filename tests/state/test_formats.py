@@ -44,7 +44,7 @@ def test_the_present_formats_are_written_byte_for_byte_as_they_were_released():
         if name.startswith("story-"):
             assert formats.encode_story(formats.decode_story(value)) == value
         elif name.startswith("source-"):
-            assert formats.encode_recent(formats.decode_recent(value)) == value
+            assert formats.encode_source(formats.decode_source(value)) == value
         else:
             assert formats.encode_placement(formats.decode_placement(value)) == value
 

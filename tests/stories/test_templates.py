@@ -11,8 +11,8 @@ FOOTER = (
     "who get the Lighthouse newsletter every Friday."
 )
 ITEMS = [
-    {"title": "Tarnby library extends its hours", "body": "Doors will close at nine."},
-    {"title": "Tarnby choir wins a medal", "body": "Judges praised the altos."},
+    {"title": "Library extends its hours", "body": "Doors will close at nine."},
+    {"title": "Village choir wins a medal", "body": "Judges praised the altos."},
     {"title": "Seals return to the estuary", "body": "Wardens counted forty pups."},
 ]
 
@@ -46,6 +46,20 @@ def test_a_footer_is_remembered_past_other_sources_and_through_probes():
 def test_a_label_on_every_headline_joins_nothing(form):
     titles = ["Seals return", "Choir wins medal", "Library extends hours", "Wardens count returning seals"]
     assert pattern([{"title": form.format(title), "source": "Radio"} for title in titles]) == "abca"
+
+
+@pytest.mark.parametrize(("source", "stories"), [("Orvalen Courier", "abcdef"), ("The Courier", "aaabcd")])
+def test_a_local_papers_town_joins_nothing_once_it_is_known(source, stories):
+    news = "library extends hours, choir wins medal, man jailed, school reroofed, bypass agreed, shop closes"
+    assert pattern([{"title": f"Orvalen {each}", "source": source} for each in news.split(", ")]) == stories
+
+
+def test_a_source_that_follows_one_story_keeps_its_name():
+    news = "capsizes, captain arrested, wreck found, owner fined, inquiry opens, survivors speak"
+    assert (
+        pattern([{"title": f"Solvinga ferry {each}", "source": "Wire"} for each in news.split(", ")])
+        == "a" * 6
+    )
 
 
 def test_an_outlets_copy_under_another_headline_is_no_template():

@@ -14,6 +14,8 @@ _DECLARED = re.compile(
 _BODY = re.compile(rb"<(?:body|item|entry|outline)[\s>]", re.IGNORECASE)  # past this, a declaration is quoted
 _WIDE = {b"<\0": "utf-16le", b"\0<": "utf-16be"}
 _MOST_LOST = 0.1  # of the characters, past which the encoding is simply wrong
+_LOST_TO_INTACT = 10  # characters outside ASCII, of which another encoding makes a few by chance
+_LOST_WORD = "\ufffd" * 4  # which no stray byte and no Western accents make
 
 
 def declared_in(markup: bytes) -> str | None:
@@ -35,10 +37,11 @@ def decode(content: bytes, charset: str | None) -> tuple[str, str | None]:
         return text, None
     line = text.count("\n", 0, text.index("\ufffd")) + 1
     problem = f"line {line}: not valid {used.name.upper()}"
-    if lost > max(2, _MOST_LOST * len(text)):
+    intact = len(text) - len(text.encode("ascii", "ignore")) - lost
+    is_other = used.name == "utf-8" and lost > _LOST_TO_INTACT * intact
+    if lost > max(2, _MOST_LOST * len(text)) or (is_other and text.count(_LOST_WORD) > 1):
         raise InputError(f"{problem}; save the file as UTF-8, or have it declare its own encoding")
-    if used.name == "utf-8" and lost > 10 * (len(text) - len(text.encode("ascii", "ignore")) - lost):
-        return content.removeprefix(BOM_UTF8).decode(
-            "cp1252", "replace"
-        ), f"{problem}, so it is read as Windows-1252"
+    if is_other:
+        western = content.removeprefix(BOM_UTF8).decode("cp1252", "replace")
+        return western, f"{problem}, so it is read as Windows-1252"
     return text, f"{problem}; stray bytes cost {lost:,} of its characters"

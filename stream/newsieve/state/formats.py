@@ -19,7 +19,7 @@ from newsieve.errors import JournalError
 from newsieve.state import checkpoints, entries, story_entries
 from newsieve.state.checkpoints import Checkpoint, Marker
 from newsieve.state.entries import NEWS, Entry, Row, ScoredRow
-from newsieve.state.story_entries import KeptArticle, Placement, RecentSentences, StoriesEntry, StoryVersion
+from newsieve.state.story_entries import KeptArticle, Placement, SourceVersion, StoriesEntry, StoryVersion
 
 S = TypeVar("S", bound=StoriesEntry)
 Fields = list[Any]
@@ -95,7 +95,7 @@ _UPGRADES = {
     # 7 holds only sealed `doc_id`s
     6: _Upgrade(_with_sealed_ids, lambda row: row),
 }
-# 2 added retractions, and `Placement.earlier`; 3 added sketches, and each source's recent sentences
+# 2 added retractions, and `Placement.earlier`; 3 added sketches, and each source's habits
 _STORIES_FORMATS = "stories 1", "stories 2", story_entries.FORMAT
 
 _PRESENT = b"[%d," % entries.FORMAT
@@ -215,12 +215,12 @@ def encode_placement(placement: Placement) -> bytes:
     return _encode(placement)
 
 
-def encode_recent(recent: RecentSentences) -> bytes:
-    return _encode(recent)
+def encode_source(source: SourceVersion) -> bytes:
+    return _encode(source)
 
 
-def decode_recent(value: bytes) -> RecentSentences:
-    return _decode_stories(value, RecentSentences)
+def decode_source(value: bytes) -> SourceVersion:
+    return _decode_stories(value, SourceVersion)
 
 
 def decode_placement(value: bytes) -> Placement:

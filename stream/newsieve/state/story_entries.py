@@ -7,6 +7,7 @@ from msgspec import Struct
 
 FORMAT: Final = "stories 3"
 RETRACTED = "retracted"
+WORD_BITS = 0x3FF  # of a word that outlasts its article: dozens of words share them, so none can be read back
 
 
 class StoriesEntry(Struct, array_like=True, tag=FORMAT):
@@ -35,10 +36,17 @@ class Placement(StoriesEntry, kw_only=True):
     sketch: Sketch | None = None  # if its `doc_id` is a feed's guid
 
 
-class RecentSentences(StoriesEntry, kw_only=True):
-    """Hashes of a source's latest sentences. Its history is named after the source, and has only this."""
+class Habits(Struct, array_like=True):
+    """Hashes of what a source has lately written, the latest last."""
 
-    shapes: Sequence[int]
+    shapes: Sequence[int] = ()  # of sentences, labels, and the words of its own name
+    headlines: Sequence[Sequence[int]] = ()  # each one's terms
+
+
+class SourceVersion(StoriesEntry, kw_only=True):
+    """Its history is named after the source, and has only this entry."""
+
+    habits: Habits
 
 
 class StoryTotals(Struct, array_like=True):

@@ -5,12 +5,11 @@ from zlib import crc32
 
 from newsieve.contract.events import MAX_NAME_CHARACTERS, Event
 from newsieve.contract.outlets import article_at
-from newsieve.state.story_entries import Sketch
+from newsieve.state.story_entries import WORD_BITS, Sketch
 from newsieve.text.marking import KEY
 from newsieve.text.terms import Sentence
 
 _FEWEST, _MOST = 3, 12  # terms
-_BITS = 0x3FF  # of each, so that dozens of words share them and none can be read back
 # The share of the old headline that a revision still has, at the same address and at another.
 _KEPT_IN_PLACE, _KEPT_ELSEWHERE = 0.2, 0.34
 
@@ -40,7 +39,7 @@ def doc_ids_for(article: Event, guid: str) -> list[str]:
 
 
 def _terms(sentences: Sequence[Sentence]) -> list[int]:
-    return list(dict.fromkeys(key & _BITS for each in sentences for key in each.rows[:, KEY].tolist()))
+    return list(dict.fromkeys(key & WORD_BITS for each in sentences for key in each.rows[:, KEY].tolist()))
 
 
 def _hash(value: object) -> int:

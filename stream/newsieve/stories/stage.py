@@ -23,16 +23,16 @@ from newsieve.settings import ScoringSettings
 from newsieve.stage import Input, Onward, Result, State
 from newsieve.state.formats import (
     decode_placement,
-    decode_recent,
+    decode_source,
     decode_story,
     encode_placement,
-    encode_recent,
+    encode_source,
     encode_story,
     pack,
     unpack,
 )
 from newsieve.state.history import NO_HISTORY, History, Write
-from newsieve.state.story_entries import RETRACTED, KeptArticle, Placement, RecentSentences, Sketch
+from newsieve.state.story_entries import RETRACTED, Habits, KeptArticle, Placement, Sketch, SourceVersion
 from newsieve.stories.assigner import Assigner, load_assigner, word_ranks
 from newsieve.stories.guids import doc_ids_for, is_another, sketch_of
 from newsieve.stories.live import Choice, LiveStories, Story
@@ -205,13 +205,12 @@ def _doc_id_among(state: State, doc_ids: list[str], digest: str, sketch: Sketch,
 
 
 def _template(state: State, given: Input) -> tuple[Longs, list[Write]]:
-    """The terms that its source has lately had in the same words, and any write that remembers the others."""
-    name = _SOURCE_PREFIX + _digest(source_of(given.event))
-    recent = decode_recent(stored).shapes if (stored := _latest(state, name)) else []
-    template, shapes = find_template(given.sentences, recent)
-    value = encode_recent(RecentSentences(given.clock, 0, given.offset, shapes=shapes))
-    is_bare = len(given.sentences) < 2 and shapes == recent
-    return template, [] if is_bare else [Write("append", name, given.offset, value, given.offset)]
+    """The terms that its source has the habit of, and the write that brings its habits up to date."""
+    name = _SOURCE_PREFIX + _digest(source := source_of(given.event))
+    habits = decode_source(stored).habits if (stored := _latest(state, name)) else Habits()
+    template, habits = find_template(given.sentences, source, habits)
+    value = encode_source(SourceVersion(given.clock, 0, given.offset, habits=habits))
+    return template, [Write("append", name, given.offset, value, given.offset)]
 
 
 def _dated(event: Event, given: Input) -> Event:

@@ -9,6 +9,7 @@ from newsieve.contract.events import Event
 from newsieve.contract.times import unusable
 from newsieve.errors import EventError, InputError
 from newsieve.sources.files import read_lines
+from newsieve.state.story_entries import Habits
 from newsieve.stories.assigner import word_ranks
 from newsieve.stories.live import LiveStories, PairScorer, Story
 from newsieve.stories.profile import read_lead
@@ -30,10 +31,10 @@ class Grouping(NamedTuple):
     merged: Sequence[Hashable]  # once the merges have been followed
 
 
-def labelled(label: str | None, event: Event, recent: dict[str, list[int]] | None = None) -> Labelled:
-    """`recent` holds each source's latest sentences, and takes in this article's."""
-    lead, source, recent = read_lead(event), source_of(event), {} if recent is None else recent
-    template, recent[source] = find_template(lead, recent.get(source, ()))
+def labelled(label: str | None, event: Event, habits: dict[str, Habits] | None = None) -> Labelled:
+    """`habits` are each source's, and take in this article."""
+    lead, source, habits = read_lead(event), source_of(event), {} if habits is None else habits
+    template, habits[source] = find_template(lead, source, habits.get(source, Habits()))
     return Labelled(label, event, Story.of(event, lead, word_ranks(), template))
 
 
@@ -69,7 +70,7 @@ def _has_story_labels(path: Path) -> bool:
 
 
 def _read_articles(path: Path) -> list[Labelled]:
-    articles, recent = [], dict[str, list[int]]()
+    articles, habits = [], dict[str, Habits]()
     for line in read_lines(path):
         try:
             event = line.event()
@@ -82,7 +83,7 @@ def _read_articles(path: Path) -> list[Labelled]:
         except EventError as error:
             raise InputError(f"{path}: {line.unit} {line.number}: {error}") from None
         name = "" if label is None else str(label).strip().removesuffix(".0")
-        articles.append(labelled(name or None, event, recent))
+        articles.append(labelled(name or None, event, habits))
     sizes = Counter(each.label for each in articles if each.label)
     if len(sizes) < 2 or max(sizes.values()) < 2:
         raise InputError(f"{path}: needs at least two stories, and one of them with several articles")
