@@ -65,6 +65,7 @@ results: $(CHANGES)
 		$(foreach name,all-novel unseen-words tfidf minhash,--baseline $(name)) --plot docs/images/results.png
 	$(BIN)/newsieve evaluate $(STORIES) --model default --method default
 	$(BIN)/python scripts/story_background.py $(CORPORA)/unlabelled/reuters.jsonl $(STORIES)
+	$(BIN)/python scripts/language_accuracy.py $(CORPORA)/stories/*.jsonl $(CORPORA)/unlabelled/four-languages.jsonl
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -52,7 +52,7 @@ class Newsieve:
 
     def is_new(self, topic: str, sentence: Event) -> bool:
         question = uuid.uuid4().hex  # other programs' answers share the Kafka topic
-        self._send({"op": "probe", "topic": topic, "id": question, "text": sentence["text"]})
+        self._send({"op": "probe", "topic": topic, "id": question}, sentence)
         deadline = time.monotonic() + self._seconds
         while time.monotonic() < deadline:
             message = self._answers.poll(0.5)
@@ -63,14 +63,15 @@ class Newsieve:
 
     def mark_read(self, topic: str, sentence: Event) -> None:
         """With the `score_id` as its `id`, a seed that is sent twice counts once."""
-        self._send({"op": "seed", "topic": topic, "id": sentence["score_id"], "text": sentence["text"]})
+        self._send({"op": "seed", "topic": topic, "id": sentence["score_id"]}, sentence)
 
     def close(self) -> None:
         self._answers.close()
 
-    def _send(self, event: Event) -> None:
+    def _send(self, event: Event, sentence: Event) -> None:
         errors: list[KafkaError | None] = []
-        value = json.dumps(event | {"lang": self._lang}).encode()
+        told = {"text": sentence["text"], "lang": self._lang or sentence.get("lang")}
+        value = json.dumps(event | told).encode()
         self._producer.produce(
             f"{self._prefix}sentences", value, event["topic"], on_delivery=lambda e, _: errors.append(e)
         )
@@ -117,7 +118,7 @@ def main() -> None:
     parser.add_argument("topics", nargs="+", metavar="READER/STORY", help="such as reader-17/story-4")
     parser.add_argument("--broker", default="localhost:9092")
     parser.add_argument("--namespace", default="", help="the worker's NEWSIEVE_NAMESPACE")
-    parser.add_argument("--lang", help="the stories' language (default: the worker's)")
+    parser.add_argument("--lang", help="the stories' language (default: each sentence's own)")
     parser.add_argument("--timeout", type=int, default=30, help="seconds to wait for Kafka or an answer")
     parser.add_argument("--follow", action="store_true", help="wait for more sentences, until Ctrl-C")
     options = parser.parse_args()

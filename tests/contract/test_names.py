@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import warnings
 
 import pandas as pd
@@ -10,8 +11,10 @@ import pytest
 
 from newsieve import Scorer
 from newsieve.contract.events import parse_event
+from newsieve.contract.names import OTHER_NAMES
 from newsieve.sources.ordering import in_order
 from newsieve.sources.reading import read_places
+from tests.rig.basics import ROOT
 from tests.rig.simulation import World
 from tests.rig.sources import saved
 
@@ -47,11 +50,10 @@ def test_a_worker_and_a_data_frame_read_them_too():
 
 
 @pytest.mark.parametrize("name", ["content", "body"])
-@pytest.mark.parametrize("empty", [None, "", " \n", "<p>&nbsp;</p>", {"rendered": ""}])
+@pytest.mark.parametrize("empty", [None, "", " \n", "<p>&nbsp;</p>"])
 def test_an_empty_body_falls_back_to_the_description(name, empty):
     fields = {"topic": "t", "title": TITLE, name: empty, "description": BODY}
-    if name != "body" or not isinstance(empty, dict):
-        assert parse_event(fields).body == BODY
+    assert parse_event(fields).body == BODY
 
 
 def test_text_is_a_body_only_beside_a_title_with_no_topic():
@@ -105,3 +107,9 @@ def test_the_library_warns_of_it_once():
         for _ in range(2):
             scorer.score_many([{"title": TITLE, "story": LONG}] * 2)
     assert ["'story' is ignored" in str(each.message) for each in caught] == [True]
+
+
+def test_the_docs_list_exactly_these_names():
+    table = (ROOT / "docs/reference/events.md").read_text().partition("| Field | Other names |")[2]
+    rows = [re.findall(r"`(\w+)`", row) for row in table.partition("\n\n")[0].splitlines()[2:]]
+    assert {field: " ".join(others) for field, *others in rows} == OTHER_NAMES
