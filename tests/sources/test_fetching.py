@@ -217,3 +217,13 @@ def test_the_servers_charset_counts_where_the_content_declares_none(site, conten
 def test_more_addresses_than_are_fetched_at_once_are_all_read(site):
     found, problems = fetch(*(site.serve(f"/{n}", rss(entry("1", f"Story {n}"))) for n in range(80)))
     assert (titles(found), problems) == ([f"Story {n}" for n in range(80)], [])
+
+
+@pytest.mark.parametrize("rest", ["/k9f3a7c2e1b84d60/feed.xml", "/feed?token=k9f3a7c2e1b84d60"])
+def test_a_feed_that_repeats_its_address_gives_its_key_to_no_field(site, rest):
+    url = site.url + rest
+    link = "<link>https://coast.example/a?p=1&amp;token=k9f3a7c2e1b84d60</link>"
+    feed = rss(entry(f"{url}#1", url, f"Your feed is {url}", more=link)).replace("Coast News", url)
+    site.serve(rest.partition("?")[0], feed)
+    (article,), _ = fetch(url)
+    assert (article["url"], "k9f3" in str(article)) == ("https://coast.example/a?p=1", False)

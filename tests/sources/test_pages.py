@@ -106,6 +106,7 @@ GATES = {
     "box": f'<div class="reg-wall"><h3>Enjoying this?</h3><p>Subscribe now to keep reading.</p>{OFFER}</div>',
     "box with a button": f"<div><p>You have no free articles left.</p>{OFFER}<button>Go</button></div>",
     "no box": f"<p>This article is only available to our subscribers.</p>{OFFER}",
+    "plain box": f"<div><p>It seems that you use an ad blocker.</p>{OFFER}</div>",
     "dialog": f'<div role="dialog"><h1>Before you go on</h1>{OFFER}</div>',
     "consent": f'<section id="cmp-box">{OFFER}<p>We and our 81 partners use cookies.</p></section>',
     "german": f'<div class="abo"><p>Sie sind bereits Abonnent? Hier anmelden.</p>{OFFER}</div>',
@@ -139,3 +140,10 @@ def test_a_stray_byte_costs_a_page_one_character(tmp_path):
 
 def test_a_templates_language_gives_way_to_the_articles(tmp_path):
     assert articles(tmp_path, PAGE.replace("en-GB", "nb"))[0]["lang"] == "en"
+
+
+def test_an_article_in_a_dialog_stays_and_so_does_a_notice_that_it_quotes(tmp_path):
+    notice = "We use cookies to give you the best of our site."
+    page = PAGE.replace("</h1>", '</h1><div role="dialog">')
+    page = page.replace("</article>", f"<blockquote><p>{notice}</p></blockquote></div></article>")
+    assert articles(tmp_path, page)[0]["sentences"] == [TITLE, *SENTENCES, notice]

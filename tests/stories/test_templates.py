@@ -6,7 +6,7 @@ from newsieve import Scorer
 from tests.stories.test_assignment import BANK, DAY, FERRY, FERRY_LATER, NOON, pattern
 
 FOOTER = (
-    "Tarnby Harbour Radio is a volunteer station serving the Tarnby coast and islands. "
+    "Harbour Radio is a volunteer station serving the coast and islands. "
     "Support our newsroom with a monthly donation, download the Harbour app, and join 4,000 neighbours "
     "who get the Lighthouse newsletter every Friday."
 )
@@ -27,6 +27,11 @@ def with_footer(items, **fields):
 @pytest.mark.parametrize("fields", [{"source": "Harbour Radio"}, {"outlet": "radio.example"}, {}], ids=str)
 def test_a_footer_joins_nothing_and_parts_nothing(fields):
     assert pattern([*with_footer([*ITEMS, FERRY, FERRY_LATER], **fields), BANK]) == "abcdde"
+
+
+def test_a_footer_that_names_its_source_counts_not_even_the_first_time():
+    first = ITEMS[0] | {"body": "Tarnby Radio is run by Tarnby volunteers.", "source": "Tarnby Radio"}
+    assert pattern([first, {"title": "Tarnby ferry capsizes"}]) == "ab"
 
 
 def test_a_footer_is_remembered_past_other_sources_and_through_probes():
@@ -62,6 +67,27 @@ def test_a_source_that_follows_one_story_keeps_its_name():
     )
 
 
+def test_a_lead_that_a_source_repeats_as_background_holds_its_story_together():
+    background = "The ferry Solvinga capsized off Tarnby on Friday, killing {} people."
+    news = [
+        "captain held|Police made an arrest.",
+        "owner sorry|He wrote to families.",
+        "flags lowered|It rained.",
+    ]
+    events = [{"title": "Ferry Solvinga capsizes", "body": background.format(12)}]
+    for number, (title, first) in enumerate(each.split("|") for each in [*news, "wreck found|Divers went."]):
+        events.append({"title": f"Solvinga: {title}", "body": f"{first} {background.format(20 + number)}"})
+    assert pattern([each | {"source": "Wire"} for each in events]) == "aaaaa"
+
+
+def test_a_copy_whose_headline_names_the_place_otherwise_is_one_story():
+    body = "A strong earthquake struck the coast on Friday, toppling buildings and killing nine people."
+    assert (
+        pattern([{"title": f"Strong quake hits {place}", "body": body} for place in ("Orvalen", "Kvexa")])
+        == "aa"
+    )
+
+
 def test_an_outlets_copy_under_another_headline_is_no_template():
     copy = FERRY | {"title": "Storm leaves twelve dead as ferry goes down"}
     assert pattern([each | {"source": "Wire"} for each in (FERRY, BANK, copy)]) == "aba"
@@ -87,6 +113,7 @@ NAMES = {
     "one word": [
         start + end for start in ("Vel", "Dor", "Quin", "Zar", "Osk") for end in ("mark", "trix", "avo")
     ],
+    "odd": ["Velmark", "eKvexa", "4Q", "iZorlin", "9-Tessa"],
     "two words": [f"{a} {b}" for a in ("Summit", "Harbor", "Granite") for b in ("Foods", "Steel", "Motors")],
 }
 
@@ -148,13 +175,20 @@ def test_a_guid_used_again_names_another_article_in_every_poll(change):
     [
         FERRY_LATER | {"time": NOON + DAY},
         FERRY_LATER | ELSEWHERE,
+        {"title": "Twelve feared drowned"} | ELSEWHERE,
         {"title": "Article removed", "body": "It did not meet our standards."},
         {"source": "Coast: Latest", "url": "https://coast.example/ferry?utm_source=rss", "body": "A teaser."},
     ],
-    ids=["rewritten", "moved", "withdrawn", "in another feed"],
+    ids=["rewritten", "moved", "retitled", "withdrawn", "in another feed"],
 )
 def test_a_revision_keeps_its_guid(change):
     assert doc_ids([FIRST, FIRST | change], Scorer()) == [GUID, GUID]
+
+
+def test_a_label_and_a_town_make_no_revision():
+    first = FIRST | {"title": "Court report: man fined in Tarnby", "body": "He had stolen a bicycle."}
+    other = first | ELSEWHERE | {"title": "Court report: dog spared in Tarnby", "body": "It bit nobody."}
+    assert len(set(doc_ids([first, other], Scorer()))) == 2
 
 
 def test_a_doc_id_that_no_feed_made_is_always_one_article():

@@ -39,6 +39,15 @@ def test_what_shows_none_keeps_the_expected_tag(text, expected):
     assert language_in(text, expected) == expected
 
 
+@pytest.mark.parametrize("expected", [None, "en-GB"])
+@pytest.mark.parametrize(
+    "text",
+    ["Werder Bremen 2 Eintracht Frankfurt 0", "São Paulo marathon postponed", "Las Palmas sack José Muñoz"],
+)
+def test_foreign_names_make_no_foreign_headline(text, expected):
+    assert language_in(text, expected) == (expected or "en")
+
+
 def test_a_language_that_the_detector_lacks_is_never_overruled():
     assert language_in("S Trinkwasser z Erlefurt isch nöd sicher.", "gsw") == "gsw"
 

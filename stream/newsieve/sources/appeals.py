@@ -19,10 +19,13 @@ _PAYWALL = {
         rf"{_READ}[\w ]{{0,30}} with an? [\w -]{{0,30}}(?:subscription|trial|membership)",
         rf"unlock {_THIS}|get {_ACCESS} (?:to|for|with)",
         r"already (?:an? (?:\w+ )?(?:subscriber|member)|have an? (?:account|subscription)|subscribed)\?",
+        r"(?:it (?:looks like|seems)|we(?:['’]ve)? (?:noticed|detected)) [\w ’']{0,30} ad.?block",
+        r"please (?:disable|turn off|pause) your ad.?block",
         r"you(?:['’]ve| have) [\w ]{0,40}(?:free (?:\w+ )?(?:article|stor)|(?:article|monthly) limit)",
     ),
     "de": (
         r"(?:(?:sie sind|sind sie|du bist) )?(?:bereits|schon) (?:\w+[ -])?(?:abonnent|kunde|mitglied)\w*\?",
+        r"lesen sie (?:diesen|den ganzen|alle) [\w +-]{0,50}abo\b",
         r"(?:jetzt )?weiterlesen mit |dieser (?:artikel|inhalt) [\w ]{0,30}(?:abonnent|abo\b)",
     ),
     "es": (
@@ -48,6 +51,7 @@ _CONSENT = {
     "en": (
         r"we (?:use|store) cookies (?:and (?:similar|other|data)|on (?:this|our|your)|to|for|that|so)\b",
         rf"we use cookies\W*$|we and our {_PARTNERS} .{{0,80}}\b(?:cookies|device|personal data)",
+        r"(?:this (?:content is|article contains)|to (?:show|view|see) (?:you )?this) .{0,200}\bcookies",
         r"(?:this|our) (?:web)?site uses cookies|by (?:clicking|continuing|using)\b.{0,120}\bcookies",
         r"(?:we (?:value|care about|respect) your privacy|your privacy (?:choices|matters))[\w ]{0,8}\W*$",
     ),

@@ -10,17 +10,17 @@ from datetime import datetime
 from urllib.parse import urljoin, urlsplit, urlunsplit
 
 from newsieve.contract.dates import iso, read_time
-from newsieve.contract.doc_ids import seal, sealed, secrets_in
+from newsieve.contract.doc_ids import sealed
 from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS
 from newsieve.contract.names import language_tag
 from newsieve.contract.outlets import site_of
 from newsieve.sources.languages import with_languages
+from newsieve.sources.secrets import Secrets
 from newsieve.sources.source import Line, entry_line, too_large
 from newsieve.sources.tidying import tidy_body, visible, without_site
 
 _MAX_MARKUP = 8 * MAX_EVENT_BYTES  # of one body, which is mostly tags
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
-_RANDOM = re.compile(r"(?=.{16})(?:[A-Za-z]++[-_]?[0-9]++[-_]?){3}")  # surely no word, name or date
 
 
 @dataclass(frozen=True)
@@ -50,41 +50,33 @@ class Feed:
     def lines(self, address: str | None) -> list[Line]:
         """Last listed first, since feeds list the newest first. `address` is where it was found."""
         bases = self.link, self.own_address, address
-        paths = (re.sub(r"^\w+://[^/]*|\?.*", "", each) for each in bases[1:] if each)
-        secrets = {secret for path in paths for secret in secrets_in(path)}
+        secrets = Secrets([self.own_address, address])
         lines = [self._line(number, entry, bases, secrets) for number, entry in enumerate(self.entries, 1)]
         return with_languages(lines, may_overrule=True)[::-1]
 
-    def _line(self, number: int, entry: Entry, bases: Sequence[str | None], secrets: set[str]) -> Line:
+    def _line(self, number: int, entry: Entry, bases: Sequence[str | None], secrets: Secrets) -> Line:
         if len(entry.body) > _MAX_MARKUP:
             return Line(number, too_large(), "entry")
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
-        doc_id = f"{scope} {entry.name}"
         url, source = _absolute(entry.link, *bases), visible(entry.source or self.title or "")
         # An aggregator that gives only an outlet's name leaves that to say who it is.
         homes = [entry.home] if entry.source else [entry.home, url, self.link]
         fields = article_fields(
-            doc_id=seal(doc_id) if scope.startswith("/") and secrets_in(scope) else doc_id,
-            title=without_site(entry.title, source),
-            body=tidy_body(entry.body, entry.title, entry.link),
+            doc_id=secrets.doc_id(f"{scope} {entry.name}"),
+            title=secrets.masked(without_site(entry.title, source)),
+            body=secrets.masked(tidy_body(entry.body, entry.title, entry.link)),
             time=iso(entry.time)
             if entry.time
             else None
             if read_time(entry.written_time)
             else entry.written_time,
             lang=language_tag(entry.language) or language_tag(self.language),
-            source=source,
-            url=None if url and any(self._gives_away(each, url, entry) for each in secrets) else url,
+            source=secrets.masked(source),
+            url=url and secrets.link(url, f"{entry.link} {self.link != self.own_address and self.link}"),
             outlet=next(filter(None, map(site_of, homes)), None),
         )
         return entry_line(number, fields)
-
-    def _gives_away(self, secret: str, url: str, entry: Entry) -> bool:
-        """A link may repeat what only looks like a secret, such as a user's name, but not a random key."""
-        home = None if self.link == self.own_address else self.link
-        is_published = secret in f"{entry.link} {home}"
-        return secret in url and (not is_published or bool(_RANDOM.search(secret)))
 
 
 def article_fields(*, doc_id: str, **fields: str | None) -> dict[str, str]:

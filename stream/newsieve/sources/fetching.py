@@ -120,6 +120,7 @@ class _Journey:
             self._is_public_only |= await hop.is_public() if self._proxy else self._has_met_public
             if isinstance(answer, Download):
                 return answer._replace(is_public=self._is_public_only)
+            self._location = answer  # for the message, should it be no address
             self._location = urljoin(str(hop.url), answer)
             hop = hop.redirected(self._location, first)
         raise InputError(f"that makes more than {MAX_REDIRECTS} redirects")

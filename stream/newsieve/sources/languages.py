@@ -6,8 +6,8 @@ from newsieve.sources.source import Line
 from newsieve.text.detection import language_in, sample_of
 from newsieve.text.lang.languages import language_of
 
-_TEXTS, _CHARACTERS = 30, 100  # that are heard on the language of the whole
-_AT_ONCE = 3
+_VOTERS = 30
+_FEWEST = 0.25  # of them, who must be plainly in a language for it to be the feed's
 
 
 def with_languages(lines: list[Line], *, may_overrule: bool = False) -> list[Line]:
@@ -31,10 +31,14 @@ def with_languages(lines: list[Line], *, may_overrule: bool = False) -> list[Lin
 
 
 def _usual(samples: list[str], tag: str | None) -> str:
-    """Headlines are read a few at a time, since together they show what each alone does not."""
-    starts = [sample[: _CHARACTERS if len(samples) >= _AT_ONCE else None] for sample in samples[:_TEXTS]]
-    texts = ("\n".join(starts[at : at + _AT_ONCE]) for at in range(0, len(starts), _AT_ONCE))
-    return Counter(language_in(text, tag or "en") for text in texts).most_common(1)[0][0]
+    """The tag, or else English, unless more articles are plainly in one other language than in that."""
+    own, voters = tag or "en", samples[:_VOTERS]
+    others = Counter(lang for sample in voters if (lang := language_in(sample, tag)) != own)
+    for rival, votes in others.most_common(1):
+        loyal = sum(language_in(sample, rival) == language_of(own) for sample in voters)
+        if votes > loyal and votes >= _FEWEST * len(voters):
+            return rival
+    return own
 
 
 def _sample(line: Line) -> str:

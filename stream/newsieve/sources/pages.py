@@ -40,7 +40,7 @@ def read_page(markup: str) -> Line:
             "save it from a browser"
         )
     title = without_site(found.title or "", found.sitename, found.hostname)
-    body = tidy_body(as_markup(text), title)
+    body = tidy_body(as_markup(text), title, may_appeal=False)
     fields = article_fields(
         doc_id=found.url if _is_its_own(found.url) else digest(f"{title}\n{body}"),
         title=title,

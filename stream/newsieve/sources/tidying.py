@@ -54,8 +54,11 @@ def has_text(markup: str) -> bool:
     return bool(visible(_CAPTION.sub("", markup)))
 
 
-def tidy_body(body: str, title: str, link: str | None = None) -> str:
-    """Plain paragraphs. Markup is dropped, so a new tracking pixel does not make a revision."""
+def tidy_body(body: str, title: str, link: str | None = None, *, may_appeal: bool = True) -> str:
+    """Plain paragraphs. Markup is dropped, so a new tracking pixel does not make a revision.
+
+    A page's body has no appeals left, but for those that it quotes.
+    """
     if _LONE_LINK.fullmatch(body):
         return ""
     last_link = _LAST_LINK.search(body, max(0, len(body) - 4 * _TAIL_CHARACTERS))
@@ -64,7 +67,9 @@ def tidy_body(body: str, title: str, link: str | None = None) -> str:
     body = _CAPTION.sub("", _LISTED_LINK.sub("", body))
     paragraphs = (part.strip() for part in re.split(r"\n[^\S\n]*+\n", strip_markup(body)))
     text = "\n\n".join(
-        part for part in paragraphs if part and not (_POINTER.fullmatch(part) or is_appeal(part))
+        part
+        for part in paragraphs
+        if part and not (_POINTER.fullmatch(part) or (may_appeal and is_appeal(part)))
     )
     first_line = re.split("[\n\u2028]", text, maxsplit=1)[0]
     if _letters(first_line) == _letters(visible(title)):

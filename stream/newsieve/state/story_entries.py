@@ -24,7 +24,7 @@ class Sketch(Struct, array_like=True):
     source: int
     address: int
     time: int
-    terms: Sequence[int]  # of its headline
+    terms: Sequence[int]  # of its headline and first sentence
 
 
 class Placement(StoriesEntry, kw_only=True):

@@ -6,16 +6,17 @@ from zlib import crc32
 from newsieve.contract.events import MAX_NAME_CHARACTERS, Event
 from newsieve.contract.outlets import article_at
 from newsieve.state.story_entries import WORD_BITS, Sketch
+from newsieve.stories.templates import main_part
 from newsieve.text.marking import KEY
-from newsieve.text.terms import Sentence
+from newsieve.text.terms import Sentence, read_sentence
 
-_FEWEST, _MOST = 3, 12  # terms
-# The share of the old headline that a revision still has, at the same address and at another.
+_MOST = 16  # terms
+# The share of the old opening that a revision still has, at the same address and at another.
 _KEPT_IN_PLACE, _KEPT_ELSEWHERE = 0.2, 0.34
 
 
 def sketch_of(article: Event, lead: Sequence[Sentence]) -> Sketch:
-    opening = lead[:1] if len(_terms(lead[:1])) >= _FEWEST else lead[:2]
+    opening = [*(read_sentence(main_part(each.text), each.language) for each in lead[:1]), *lead[1:2]]
     source, address, time = map(_hash, (article.source, article_at(article.url), article.time))
     return Sketch(source, address, time, sorted(_terms(opening)[:_MOST]))
 

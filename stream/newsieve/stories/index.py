@@ -21,7 +21,18 @@ from newsieve.compiled import (
     long,
     square,
 )
-from newsieve.stories.profile import HEADLINE, KEY, RARITY, SUBJECT, SUPPORT, TERMS, TRAITS, UNIT, WEIGHT
+from newsieve.stories.profile import (
+    HEADLINE,
+    KEY,
+    MENTION,
+    RARITY,
+    SUBJECT,
+    SUPPORT,
+    TERMS,
+    TRAITS,
+    UNIT,
+    WEIGHT,
+)
 
 CANDIDATES = 5
 LIFE = 60.0  # days between an article and a story, past which they are not compared
@@ -136,7 +147,7 @@ def combined(buckets: IntTable, one: IntTable, other: IntTable, language: float,
             j += 1
         else:
             _copy(one[i] if one[i, WEIGHT] >= other[j, WEIGHT] else other[j], both[size])
-            both[size, TRAITS] |= (one[i, TRAITS] | other[j, TRAITS]) & (HEADLINE | SUBJECT)
+            both[size, TRAITS] |= (one[i, TRAITS] | other[j, TRAITS]) & (HEADLINE | SUBJECT | MENTION)
             for column in (WEIGHT, SUPPORT):
                 both[size, column] = min(2**31 - 1, long(one[i, column]) + other[j, column])
             i, j = i + 1, j + 1

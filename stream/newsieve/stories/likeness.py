@@ -17,7 +17,7 @@ from newsieve.compiled import (
     square,
 )
 from newsieve.stories.index import ARTICLES, CANDIDATES, LANGUAGE, SIZE, Index, days_apart, nearest, weighed
-from newsieve.stories.profile import FIGURE, HEADLINE, KEY, NAME, SUBJECT, SUPPORT, TRAITS
+from newsieve.stories.profile import FIGURE, HEADLINE, KEY, MENTION, NAME, SUBJECT, SUPPORT, TRAITS
 
 # Few, on purpose. Given a text's length or a story's size, a model learns to tell its corpora apart by them.
 # Add only at the end: an older model takes the first so many.
@@ -114,30 +114,37 @@ def _compare(
 
 @inner
 def _has_other_subject(one: Ints, other: Ints) -> bool:
-    subjects, subjects_found, words, words_found = _found_in(one, other)
-    its_subjects, its_subjects_found, its_words, its_words_found = _found_in(other, one)
+    """A copy's headline may name the place otherwise. So a MENTION counts only where figures differ too."""
+    figures, figures_found = _found_in(one, other, FIGURE)
+    its_figures, its_figures_found = _found_in(other, one, FIGURE)
+    named = SUBJECT | MENTION * (figures_found < figures and its_figures_found < its_figures)
+    subjects, subjects_found = _found_in(one, other, named)
+    its_subjects, its_subjects_found = _found_in(other, one, named)
     if subjects_found == subjects or its_subjects_found == its_subjects:
         return False
+    (words, words_found), (its_words, its_words_found) = _found_in(one, other, 0), _found_in(other, one, 0)
     wording = math.sqrt(words_found * its_words_found) / (math.sqrt(words * its_words) + 1)
     return wording > (_SAME_WORDING if subjects_found or its_subjects_found else _LIKE_WORDING)
 
 
 @inner
-def _found_in(profile: Ints, other: Ints) -> tuple[int, int, int, int]:
-    """How many main subjects a profile has, and how many of them the other has too. Then its plain words."""
-    most = subjects = subjects_found = words = words_found = j = 0
+def _found_in(profile: Ints, other: Ints, traits: int) -> tuple[int, int]:
+    """How many of a profile's best supported terms have one of these traits, and how many the other has too.
+
+    With no traits, it counts all the plain words.
+    """
+    most = count = found = j = 0
     for term in profile:
-        if term[TRAITS] & SUBJECT:
+        if term[TRAITS] & traits:
             most = max(most, long(term[SUPPORT]))
     for term in profile:
         while j < len(other) and other[j, KEY] < term[KEY]:
             j += 1
-        found = 1 if j < len(other) and other[j, KEY] == term[KEY] else 0
-        if not term[TRAITS] & (SUBJECT | NAME | FIGURE):
-            words, words_found = words + 1, words_found + found
-        elif term[TRAITS] & SUBJECT and 2 * long(term[SUPPORT]) > most:
-            subjects, subjects_found = subjects + 1, subjects_found + found
-    return subjects, subjects_found, words, words_found
+        is_plain = not term[TRAITS] & (SUBJECT | MENTION | NAME | FIGURE)
+        if (term[TRAITS] & traits != 0 and 2 * long(term[SUPPORT]) > most) if traits else is_plain:
+            count += 1
+            found += 1 if j < len(other) and other[j, KEY] == term[KEY] else 0
+    return count, found
 
 
 @inner

@@ -1,6 +1,7 @@
 """What an article or a story is about: its weightiest terms, as whole numbers that can be stored exactly."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 
@@ -15,13 +16,14 @@ from newsieve.text.terms import Sentence, read_sentences
 # A profile has a row for each term, in the order of KEY. SUPPORT counts the articles that had the term.
 # TRAITS holds how rare the word is in the language, in its low byte, under these bits.
 KEY, WEIGHT, SUPPORT, TRAITS = range(4)
-# A SUBJECT is a name in the headline, and a FIGURE is a number.
-RARITY, NAME, HEADLINE, SUBJECT, FIGURE = 255, 256, 512, 1024, 2048
+# A SUBJECT is a name in the headline, and a MENTION one that the body does not take up. A FIGURE is a number.
+RARITY, NAME, HEADLINE, SUBJECT, MENTION, FIGURE = 255, 256, 512, 1024, 2048, 4096
 TERMS = 64
 UNIT = 4096  # the weight of one mention at the top of the body
 
 # On the way: a term opens the article with a capital, it looks like a name there, and it comes again.
-_OPENS, _SEEMS_NAME, _RECURS = 4096, 8192, 16384
+_OPENS, _SEEMS_NAME, _RECURS = 8192, 16384, 32768
+_ODD_NAME = re.compile(r"[a-z0-9]{1,3}-?[A-Z]")  # such as eBay or 3M
 _REPEATED = 0.02  # the weight of a template's words, which stay only to show that two articles share one
 _LEAD = 800  # characters; reading the rest adds half to the cost, and 0.003 to B-cubed
 _RAREST = 60_000  # the rank of a word that has none
@@ -43,6 +45,8 @@ def profile_of(sentences: Sequence[Sentence], has_title: bool, ranks: Ints, temp
     ends = np.fromiter(accumulate(len(sentence.rows) for sentence in sentences), np.int64, len(sentences))
     is_english = bool(sentences) and sentences[0].language == "en"
     template = np.zeros(len(terms), np.int64) if template is None else template
+    if sentences and len(sentences[0].rows) and _ODD_NAME.match(sentences[0].text):
+        terms[terms[:, marking.KEY] == terms[0, marking.KEY], marking.FLAGS] = tokens.CAPITALISED
     return _gather(terms, ends, template, has_title, ranks, is_english)
 
 
@@ -99,8 +103,9 @@ def _gather(
             rarity, bits = min(rarity, traits[at] & RARITY), bits | traits[at] & ~RARITY
             first += 1
         profile[size, KEY], profile[size, WEIGHT] = key, round(UNIT * math.pow(weight, 0.7))
-        is_subject = vote > 0 or bits & (_SEEMS_NAME | _RECURS) != 0
-        bits |= SUBJECT * (is_subject and bits & _OPENS != 0 and vote >= 0) | NAME * (vote > 0)
+        if bits & _OPENS and vote >= 0 and (vote > 0 or bits & (_SEEMS_NAME | _RECURS)):
+            bits |= MENTION if has_title and len(ends) > 1 and not bits & _RECURS else SUBJECT
+        bits |= NAME * (vote > 0)
         profile[size, SUPPORT], profile[size, TRAITS] = 1, rarity | bits & (_OPENS - 1)
         size += 1
     return profile[:size]

@@ -5,7 +5,6 @@ That is a sentence, such as a footer; a label on its headlines; or a name, such 
 
 import re
 from collections.abc import Sequence
-from itertools import compress
 from zlib import crc32
 
 import numpy as np
@@ -24,6 +23,7 @@ _OFTEN = 3  # of those headlines
 _LONGEST_NAME = 2  # terms
 _LONGEST_LABEL = 40  # characters
 _RETELLS = 2  # of the headline's terms
+_SHAPE, _NEWS = 0xFFFF, 0x10000  # a sentence's hash, and a mark on it
 _SEPARATOR = re.compile(r"[:\]] | [-–—|·•»] |[：｜】]")
 
 
@@ -33,40 +33,54 @@ def source_of(article: Event) -> str:
 
 
 def find_template(lead: Sequence[Sentence], source: str, habits: Habits) -> tuple[Longs, Habits]:
-    """A 1 for each of the lead's terms that its source has the habit of, and its habits from now on.
-
-    If the body opens with a repeat that retells the headline, the article is a copy, and all of it counts.
-    """
+    """A 1 for each of the lead's terms that its source has the habit of, and its habits from now on."""
     if not lead:
         return np.zeros(0, np.int64), habits
-    headline, *body = lead
-    keys = [sentence.rows[:, KEY].tolist() for sentence in lead]
-    labels = [read_sentence(label, headline.language) for label in _labels(headline.text)]
-    own_words = sorted(term_keys(source[:_LONGEST_LABEL], headline.language).intersection(keys[0]))
-    shapes = [*map(_shape, (*body, *labels)), *(key & 0xFFFF for key in own_words)]
-    repeats = [shape in habits.shapes for shape in shapes]
-    latest = dict.fromkeys(shapes)
-    later = Habits(
-        [*(shape for shape in habits.shapes if shape not in latest), *latest][-_SHAPES:],
-        [*habits.headlines, sorted({key & WORD_BITS for key in keys[0][:_TERMS]})][-_HEADLINES:]
-        if source
-        else [],
-    )
-    if body and repeats[0] and len(set(keys[0]).intersection(keys[1])) >= _RETELLS:
-        return np.zeros(sum(map(len, keys)), np.int64), later
+    headline, known = lead[0], set(habits.shapes)
+    own_keys, *keys = (sentence.rows[:, KEY].tolist() for sentence in lead)
+    shapes = _body_shapes(lead, known)
+    labels = {_shape(label): label.rows[:, KEY].tolist() for label in _labels(headline)}
+    own_name = term_keys(source[:_LONGEST_LABEL], headline.language)
+    own_words = {key & _SHAPE: key for key in sorted(own_name.intersection(own_keys))}
 
-    names = {*compress(own_words, repeats[len(body) + len(labels) :]), *_usual_name(headline, habits)}
-    heading = names.union(*(each.rows[:, KEY].tolist() for each in compress(labels, repeats[len(body) :])))
-    marks = [key in heading and not heading.issuperset(keys[0]) for key in keys[0]]
-    for own, is_repeat in zip(keys[1:], repeats, strict=False):
-        marks += [is_repeat or key in names for key in own]
-    return np.array(marks, np.int64), later
+    names, heading = set[int](), set[int]()
+    if not any(shape & _NEWS and shape in known for shape in shapes):  # or it follows its own story up
+        names = {
+            *(own_words[shape] for shape in known.intersection(own_words)),
+            *_usual_name(headline, habits),
+        }
+        heading = names.union(*(labels[shape] for shape in known.intersection(labels)))
+    marks = [key in heading and not heading.issuperset(own_keys) for key in own_keys]
+    for each, shape in zip(keys, shapes, strict=True):
+        names_itself = len(own_name) > 1 and own_name.issubset(each)  # as a footer does, the first time too
+        is_repeat = (shape in known or names_itself) and not shape & _NEWS
+        marks += [is_repeat or key in names for key in each]
+
+    latest = dict.fromkeys([*shapes, *labels, *own_words])
+    words = [sorted({key & WORD_BITS for key in own_keys[:_TERMS]})] if source else []
+    remembered = [*(shape for shape in habits.shapes if shape not in latest), *latest]
+    return np.array(marks, np.int64), Habits(remembered[-_SHAPES:], [*habits.headlines, *words][-_HEADLINES:])
 
 
-def _labels(headline: str) -> list[str]:
+def main_part(headline: str) -> str:
+    """Without any label."""
+    return max(_SEPARATOR.split(headline), key=len)
+
+
+def _body_shapes(lead: Sequence[Sentence], known: set[int]) -> list[int]:
+    """A first sentence that retells its headline is news, and stays so wherever the source repeats it."""
+    shapes = [shape | _NEWS * (shape | _NEWS in known) for shape in map(_shape, lead[1:])]
+    if shapes and shapes[0] not in known:
+        retold = set(lead[0].rows[:, KEY].tolist()).intersection(lead[1].rows[:, KEY].tolist())
+        shapes[0] |= _NEWS * (len(retold) >= _RETELLS)
+    return shapes
+
+
+def _labels(headline: Sentence) -> list[Sentence]:
     """Its first and last part if they are short, as in `Police log: Fence damaged | Varn Post`."""
-    parts = _SEPARATOR.split(headline)
-    return [part for part in (parts[0], parts[-1]) if len(parts) > 1 and len(part) <= _LONGEST_LABEL]
+    parts = _SEPARATOR.split(headline.text)
+    ends = (parts[0], parts[-1]) if len(parts) > 1 else ()
+    return [read_sentence(part, headline.language) for part in ends if len(part) <= _LONGEST_LABEL]
 
 
 def _usual_name(headline: Sentence, habits: Habits) -> list[int]:
@@ -83,4 +97,4 @@ def _usual_name(headline: Sentence, habits: Habits) -> list[int]:
 def _shape(sentence: Sentence) -> int:
     """Of its words, whatever its numbers. 16 bits are too few to give them away."""
     rows = sentence.rows
-    return crc32(rows[rows[:, FLAGS] & NUMBER == 0, KEY].astype("<i4").tobytes()) & 0xFFFF
+    return crc32(rows[rows[:, FLAGS] & NUMBER == 0, KEY].astype("<i4").tobytes()) & _SHAPE

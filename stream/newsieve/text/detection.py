@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from newsieve.errors import ConfigurationError
@@ -14,15 +14,16 @@ if TYPE_CHECKING:
 
 _SAMPLE = 300  # characters
 _MARKUP = 20_000  # characters, within which a sample's text is sought
-_ODDS = 10  # by which another language must beat the expected one
-_SURE = _ODDS / (_ODDS + 1)
-_LEAST = 0.2  # or it is merely the best of many poor guesses, as for a list of names
-# Little news is written in the others, and each resembles one of these. So they count for less.
-_USUAL = frozenset(
-    """ar bg bn ca cs da de el en es et fa fi fr he hi hu id it ja ko lt lv nl no pl pt ro ru sk sl sr sv ta
-    th tr uk ur vi zh""".split()
+# By how much another language must beat English, and one that a tag, a feed or a topic has led us to expect.
+_ODDS, _ODDS_IN_CONTEXT = 10, 100
+_DECISIVE_ODDS = 10**4  # which another script gives, and a headline's names do not
+_SURE = 0.95
+_LEAST = 0.2  # or it is merely the best of many poor guesses
+# By how much news is written in each. The rest resemble one of these, and get the least.
+_PRIORS = dict.fromkeys("ar de en es fr hi id it ja ko nl pl pt ru tr zh".split(), 1.0) | dict.fromkeys(
+    "bg bn ca cs da el et fa fi he hu lt lv no ro sk sl sr sv ta th uk ur vi".split(), 0.3
 )
-_UNUSUAL_PRIOR = 0.05
+_LEAST_PRIOR = 0.03
 _NO_LANGUAGE = "zxx"
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _NOT_WORDS = re.compile(r"(?:https?://|www\.|[@#])\S+")
@@ -42,27 +43,41 @@ def sample_of(title: str | None, body: str | None) -> str:
     return text.lstrip()[:_SAMPLE]
 
 
-def language_in(text: str, expected: str = "en") -> str:
-    """The tag `expected`, unless the text is plainly in another language.
+def language_in(text: str, expected: str | None = None) -> str:
+    """The tag `expected`, or else English, unless the text is plainly in another language.
 
     >>> language_in("Das Trinkwasser ist nicht sicher."), language_in("Varn 2, Tarnby 1", "pt-BR")
     ('de', 'pt-BR')
     """
-    code = language_of(expected)
-    if (code == "en" and _is_english(text)) or not _LETTERS.search(text):
-        return expected
+    code = _language(tag := expected or "en")
+    if (code == "en" and _is_english(text)) or not _LETTERS.search(text) or code not in _known():
+        return tag
     text = _NOT_WORDS.sub("", text[:_SAMPLE])
     label, chance = _identifier().classify(text)
-    best, prior = _language_and_prior(label)
-    if best != code and chance * prior < _SURE:
-        chances = defaultdict[str, float](float)
-        for label, chance in _identifier().rank(text):
-            language, prior = _language_and_prior(label)
-            chances[language] += chance * (1 if language == code else prior)
-        best = max(chances, key=chances.__getitem__)
-        if chances[best] <= max(_ODDS * chances[code], _LEAST * sum(chances.values())):
-            return expected
-    return expected if best in (code, _NO_LANGUAGE) or code not in _known() else best
+    if (best := _language(label)) != code and (chance < _SURE or best not in _PRIORS):
+        best = _challenger(text, code, _ODDS_IN_CONTEXT if expected else _ODDS)
+    return tag if best in (code, _NO_LANGUAGE) else best
+
+
+def _challenger(text: str, code: str, odds: float) -> str:
+    """The language that beats `code` by these odds, and not by the text's names alone. Else `code`."""
+    chances = _chances(text, code)
+    best = max(chances, key=chances.__getitem__)
+    if chances[best] <= max(odds * chances[code], _LEAST * sum(chances.values())):
+        return code
+    if chances[best] > _DECISIVE_ODDS * chances[code]:
+        return best
+    words = " ".join(word for word in text.split() if word.islower())
+    plain = _chances(words, code)
+    return best if words and plain[best] > plain[code] else code
+
+
+def _chances(text: str, expected: str) -> dict[str, float]:
+    chances = defaultdict[str, float](float)
+    for label, chance in _identifier().rank(text):
+        language = _language(label)
+        chances[language] += chance * (1 if language == expected else _PRIORS.get(language, _LEAST_PRIOR))
+    return chances
 
 
 def _is_english(text: str) -> bool:
@@ -71,9 +86,7 @@ def _is_english(text: str) -> bool:
     return (2 * len(found) - len(found & _SHARED)) * 8 >= max(len(words), 16)
 
 
-@cache
-def _language_and_prior(label: str) -> tuple[str, float]:
-    return (language := language_of(label)), 1 if language in _USUAL else _UNUSUAL_PRIOR
+_language = lru_cache(1024)(language_of)
 
 
 @cache
