@@ -4,6 +4,7 @@ They are known by their words. A class such as `paywall` proves nothing alone: i
 """
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -28,19 +29,23 @@ def remove_gates(page: LexborHTMLParser) -> None:
             dialog.unwrap()  # or trafilatura would drop it
         else:
             gates.append(dialog)
-    appeals = (line for line in page.css(_LINES) if is_appeal(_text(line)))
-    for line in islice(appeals, _MOST_GATES):
-        if not (line.parent and line.parent.tag == "blockquote"):
-            gates += _gate_around(line)
+    for line in islice(_appeals(page), _MOST_GATES):
+        gates += _gate_around(line)
     for gate in {gate.mem_id: gate for gate in gates}.values():
         gate.remove(recursive=False)
+
+
+def _appeals(within: LexborHTMLParser | LexborNode) -> Iterator[LexborNode]:
+    for line in within.css(_LINES):
+        if is_appeal(_text(line)) and not (line.parent and line.parent.tag == "blockquote"):
+            yield line
 
 
 def _holds_the_article(dialog: LexborNode, prose: int) -> bool:
     """Some sites show it in one. `prose` is the whole page's."""
     if dialog.css_first("article, main"):
         return True
-    return 2 * _prose(dialog) > prose and not any(is_appeal(_text(line)) for line in dialog.css(_LINES))
+    return 2 * _prose(dialog) > prose and next(_appeals(dialog), None) is None
 
 
 def _prose(node: LexborNode | None) -> int:
