@@ -48,6 +48,7 @@ def test_a_sentence_event_in_full():
         "doc_score": second.score,
         "model": "default@3",
         "outlet": "coast radio",
+        "lang": "en",
         **echoed,
     }
     assert (first.closest, first.score_id == second.score_id) == (None, False)
@@ -69,7 +70,7 @@ def test_novel_means_above_the_threshold():
     ]
 
 
-@pytest.mark.parametrize("value", [7, {"name": "Wire"}, ["a"], True, "", "x" * 2049, "\ud800"])
+@pytest.mark.parametrize("value", [7, {"id": 4}, ["a"], True, "", "x" * 2049, "\ud800"])
 def test_a_source_or_url_that_does_not_fit_is_ignored(value):
     outputs = run({"body": DIED, "source": value, "url": value}, documents=True)
     assert [(output.source, output.url) for output in outputs] == [(None, None)] * 2

@@ -50,7 +50,7 @@ def test_forget_takes_a_storys_text_out_of_the_changelog():
 def test_an_article_that_sentences_would_refuse_is_a_dead_letter():
     scoring = World()
     world = scoring.for_stories()
-    world.layout = world.layout._replace(forward_room=300)
+    world.layout = world.layout._replace(forward_room=340)
     world.publish([FERRY | {"url": "x" * 200}, FERRY_LATER]).worker().run()
     (letter,) = world.records(NAMES.dead_letters)
     assert dict(letter.headers)["newsieve-reason"] == b"too-large"

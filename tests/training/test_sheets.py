@@ -76,7 +76,7 @@ def test_text_stays_text_and_comes_back_as_it_was(tmp_path):
 
 
 def test_a_row_keeps_its_language(tmp_path):
-    rows = sheet(tmp_path, [{"topic": "t", "text": "3,200", "lang": lang} for lang in ("de", None, "es-MX")])
+    rows = sheet(tmp_path, [{"topic": "t", "text": "3,200", "lang": lang} for lang in ("de", "en", "es-MX")])
     (story,) = read_corpora([save(tmp_path / "back.csv", rows)])
     assert [each.sentence.terms[0].stem for each in story.examples] == ["3.2", "3200", "3200"]
 

@@ -179,7 +179,7 @@ def test_workers_that_score_differently_warn_for_as_long_as_they_share_the_group
 def test_only_a_note_that_keeps_changing_is_a_live_workers(caplog):
     own, same, other = (
         fingerprint(WorkerSettings(**settings), "model")
-        for settings in ({}, {"idle_days": "90.0", "context_memory_mb": 5, "lang": "EN-gb"}, {"lang": "de"})
+        for settings in ({"lang": "en"}, {"idle_days": "90.0", "context_memory_mb": 5, "lang": "EN-gb"}, {})
     )
     peers = Peers(own)
 

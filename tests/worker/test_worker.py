@@ -185,6 +185,21 @@ def test_the_key_names_the_topic_and_headers_reach_every_output(deployment):
     assert deployment.workers[0].log.count("murmur2") == 2  # one line, which names it twice
 
 
+def test_other_names_are_read_and_an_ignored_text_is_logged_once(deployment):
+    deployment.start_worker().ready()
+    notes = "The engineers walked the whole length of the dam and found no crack. " * 2
+    deployment.publish(
+        [{"topic": "dam", "content": "Der Damm hat die Nacht überstanden.", "notes": notes}] * 2
+    )
+    deployment.drain()
+    assert [(output["lang"], output["novel"]) for output in deployment.outputs()] == [
+        ("de", True),
+        ("de", False),
+    ]
+    wait_for(lambda: "'notes' is ignored" in deployment.workers[0].log, "the warning")
+    assert deployment.workers[0].log.count("is ignored") == 1
+
+
 def test_another_model_keeps_the_contexts_and_the_first_outputs(deployment):
     first = GOOD | {"id": "1"}
     worker = deployment.start_worker(model="lee").ready()

@@ -148,7 +148,11 @@ def _time(value: object) -> str | float | None:
     return value if isinstance(value, int | float) and value is not True and 0 < value < 2**63 else None
 
 
-_READERS: dict[str, Callable[[object], object]] = {"time": _time, "lang": language_tag}
+def _link(value: object) -> str | None:
+    return value if isinstance(value, str) and value.strip() else None
+
+
+_READERS: dict[str, Callable[[object], object]] = {"time": _time, "url": _link, "lang": language_tag}
 
 
 def _texts_in(value: object, depth: int = 3) -> Iterator[str]:
