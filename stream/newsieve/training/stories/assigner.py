@@ -34,6 +34,9 @@ _STEEPNESS = 2.0  # of the score, which decides only how far the breadth setting
 _COSINES = (0.2, 0.16, 0.25, 0.125, 0.32, 0.1, 0.4, 0.5, 0.63, 0.8)  # to start from; of equals, the first
 _CROWDS = 0, 2
 _OF_MERGES = slice(IS_MERGE, OWN_NAMES_MISSED)  # the columns that are 0 for an article
+# These may count for more than at the start, but never for less. Few corpora have the same people in the news
+# day after day, and without such a one the search would unlearn them.
+_GUARDS = [DAYS_APART, CROWD, CROWD_DAYS_APART]
 _ROUNDS, _PAIRS = 48, 5
 _WINDOW = 3200  # articles of each corpus in one round
 _NOISE, _RATE, _PULL = 0.03, 0.3, 0.05  # the last is back towards the start
@@ -100,7 +103,8 @@ def fit(corpora: Corpora, seed: int, progress: Callable[[str], None]) -> Sum:
         place, steps = places[-1], random.normal(0, _NOISE, (_PAIRS, len(directions)))
         gains = [quality(windows, at(place + step)) - quality(windows, at(place - step)) for step in steps]
         places.append((1 - _PULL) * place + _RATE * (gains @ steps) / (2 * _PAIRS * _NOISE**2))
-    found = at(np.mean(places[_ROUNDS // 2 :], axis=0))
+    place, is_guard = np.mean(places[_ROUNDS // 2 :], axis=0), directions[:, _GUARDS].any(axis=1)
+    found = at(np.where(is_guard, np.minimum(place, 0), place))
     return max(found, plain, key=lambda judge: quality(corpora, judge))  # with few stories, it can stray
 
 
