@@ -104,7 +104,8 @@ def fit(corpora: Corpora, seed: int, progress: Callable[[str], None]) -> Sum:
         gains = [quality(windows, at(place + step)) - quality(windows, at(place - step)) for step in steps]
         places.append((1 - _PULL) * place + _RATE * (gains @ steps) / (2 * _PAIRS * _NOISE**2))
     place, is_guard = np.mean(places[_ROUNDS // 2 :], axis=0), directions[:, _GUARDS].any(axis=1)
-    found = at(np.where(is_guard, np.minimum(place, 0), place))
+    place[is_guard] = np.minimum(place[is_guard], 0)
+    found = at(place)
     return max(found, plain, key=lambda judge: quality(corpora, judge))  # with few stories, it can stray
 
 
