@@ -45,7 +45,7 @@ def test_a_folder_is_used_after_a_kill_and_built_again_if_it_is_damaged_or_gone(
 
 
 def test_a_disk_that_takes_no_more_is_one_line_and_loses_nothing(deployment, folder):
-    events = [{"topic": "t", "text": f"Gauge {number} overflowed."} for number in range(3000)]
+    events = [{"topic": "t", "lang": "en", "text": f"Gauge {number} overflowed."} for number in range(3000)]
     worker = deployment.start_worker().ready()
     psutil.Process(worker.process.pid).rlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
     deployment.publish(events)
