@@ -74,12 +74,15 @@ def test_compiling_excuses_events_that_wait_but_not_a_write_that_hangs(monkeypat
 
 
 def test_a_worker_is_healthy_before_it_is_ready_and_on_a_quiet_stream(deployment):
-    deployment.start_worker().ready().kill()  # the group now waits out this one's session
+    first = deployment.start_worker(session_seconds=120).ready()
+    first.process.send_signal(signal.SIGSTOP)  # no one else can join until it answers
     worker = deployment.start_worker(stall_seconds=1)
-    worker.wait_for(lambda: worker.get("/healthz")[0] == 200, "the endpoints")
-    assert worker.get("/readyz")[0] == 503
     reason = "not ready: joining the consumer group\n"
     worker.wait_for(lambda: worker.get("/readyz") == (503, reason), "the reason")
+    worker.wait_for(lambda: worker.get("/healthz")[0] == 200, "a healthy worker")
+    assert worker.get("/readyz")[0] == 503
+    first.process.send_signal(signal.SIGCONT)
+    assert first.stop() == 0
     worker.ready()
     time.sleep(3)
     assert worker.get("/healthz")[0] == 200
