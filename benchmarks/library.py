@@ -18,7 +18,9 @@ _BATCH = 512
 
 def newsieve(events: list[Event], model: str = "default", prefill: int = 0, **settings: Any) -> Iterator[int]:
     from newsieve import Scorer
+    from newsieve.text.detection import language_in
 
+    language_in("Loads the detector")  # which is start-up
     scorer = Scorer(model, **settings)
     scorer.score_many(events[:prefill])
 

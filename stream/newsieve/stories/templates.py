@@ -5,6 +5,7 @@ That is a sentence, such as a footer; a label on its headlines; or a name, such 
 
 import re
 from collections.abc import Sequence
+from itertools import chain, filterfalse
 from zlib import crc32
 
 import numpy as np
@@ -14,6 +15,7 @@ from newsieve.contract.events import Event
 from newsieve.contract.outlets import site_of
 from newsieve.state.story_entries import WORD_BITS, Habits
 from newsieve.text.marking import FLAGS, KEY
+from newsieve.text.memo import Memo
 from newsieve.text.terms import Sentence, read_sentence, term_keys
 from newsieve.text.tokens import CAPITALISED, NUMBER
 
@@ -25,6 +27,7 @@ _LONGEST_LABEL = 40  # characters
 _RETELLS = 2  # of the headline's terms
 _SHAPE, _NEWS = 0xFFFF, 0x10000  # a sentence's hash, and a mark on it
 _SEPARATOR = re.compile(r"[:\]] | [-–—|·•»] |[：｜】]")
+_NAMES = Memo[tuple[str, str], set[int]](lambda name: term_keys(*name), lambda name: len(name[0]), 10_000)
 
 
 def source_of(article: Event) -> str:
@@ -38,9 +41,11 @@ def find_template(lead: Sequence[Sentence], source: str, habits: Habits) -> tupl
         return np.zeros(0, np.int64), habits
     headline, known = lead[0], set(habits.shapes)
     own_keys, *keys = (sentence.rows[:, KEY].tolist() for sentence in lead)
-    shapes = _body_shapes(lead, known)
+    shapes = [shape | _NEWS * (shape | _NEWS in known) for shape in map(_shape, lead[1:])]
+    if shapes and shapes[0] not in known and len(set(own_keys).intersection(keys[0])) >= _RETELLS:
+        shapes[0] |= _NEWS  # it retells its headline, and stays news wherever the source repeats it
     labels = {_shape(label): label.rows[:, KEY].tolist() for label in _labels(headline)}
-    own_name = term_keys(source[:_LONGEST_LABEL], headline.language)
+    own_name = _NAMES[source[:_LONGEST_LABEL], headline.language]
     own_words = {key & _SHAPE: key for key in sorted(own_name.intersection(own_keys))}
 
     names, heading = set[int](), set[int]()
@@ -50,30 +55,22 @@ def find_template(lead: Sequence[Sentence], source: str, habits: Habits) -> tupl
             *_usual_name(headline, habits),
         }
         heading = names.union(*(labels[shape] for shape in known.intersection(labels)))
-    marks = [key in heading and not heading.issuperset(own_keys) for key in own_keys]
+    marks = bytearray(len(own_keys) if heading.issuperset(own_keys) else map(heading.__contains__, own_keys))
     for each, shape in zip(keys, shapes, strict=True):
         names_itself = len(own_name) > 1 and own_name.issubset(each)  # as a footer does, the first time too
         is_repeat = (shape in known or names_itself) and not shape & _NEWS
-        marks += [is_repeat or key in names for key in each]
+        marks.extend(map(names.__contains__, each) if names and not is_repeat else [is_repeat] * len(each))
 
     latest = dict.fromkeys([*shapes, *labels, *own_words])
     words = [sorted({key & WORD_BITS for key in own_keys[:_TERMS]})] if source else []
-    remembered = [*(shape for shape in habits.shapes if shape not in latest), *latest]
-    return np.array(marks, np.int64), Habits(remembered[-_SHAPES:], [*habits.headlines, *words][-_HEADLINES:])
+    remembered = [*filterfalse(latest.__contains__, habits.shapes), *latest]
+    habits = Habits(remembered[-_SHAPES:], [*habits.headlines, *words][-_HEADLINES:])
+    return np.frombuffer(marks, np.uint8).astype(np.int64), habits
 
 
 def main_part(headline: str) -> str:
     """Without any label."""
     return max(_SEPARATOR.split(headline), key=len)
-
-
-def _body_shapes(lead: Sequence[Sentence], known: set[int]) -> list[int]:
-    """A first sentence that retells its headline is news, and stays so wherever the source repeats it."""
-    shapes = [shape | _NEWS * (shape | _NEWS in known) for shape in map(_shape, lead[1:])]
-    if shapes and shapes[0] not in known:
-        retold = set(lead[0].rows[:, KEY].tolist()).intersection(lead[1].rows[:, KEY].tolist())
-        shapes[0] |= _NEWS * (len(retold) >= _RETELLS)
-    return shapes
 
 
 def _labels(headline: Sentence) -> list[Sentence]:
@@ -85,16 +82,18 @@ def _labels(headline: Sentence) -> list[Sentence]:
 
 def _usual_name(headline: Sentence, habits: Habits) -> list[int]:
     """A name that is in most of the source's headlines. If more words are, it is following one story."""
-    usual = {
-        key: flags
-        for key, flags in headline.rows[:_TERMS, [KEY, FLAGS]].tolist()
-        if sum(key & WORD_BITS in each for each in habits.headlines) >= _OFTEN
-    }
+    if len(habits.headlines) < _OFTEN:
+        return []
+    earlier = [*chain.from_iterable(habits.headlines)]
+    terms = headline.rows[:_TERMS].tolist()
+    usual = {term[KEY]: term[FLAGS] for term in terms if earlier.count(term[KEY] & WORD_BITS) >= _OFTEN}
     is_name = len(usual) <= _LONGEST_NAME and all(flags & CAPITALISED for flags in usual.values())
     return list(usual) if is_name else []
 
 
 def _shape(sentence: Sentence) -> int:
     """Of its words, whatever its numbers. 16 bits are too few to give them away."""
-    rows = sentence.rows
-    return crc32(rows[rows[:, FLAGS] & NUMBER == 0, KEY].astype("<i4").tobytes()) & _SHAPE
+    keys = sentence.rows[:, KEY]
+    if sentence.flags & NUMBER:
+        keys = keys[sentence.rows[:, FLAGS] & NUMBER == 0]
+    return crc32(keys.astype("<i4").tobytes()) & _SHAPE

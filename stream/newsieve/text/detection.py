@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from newsieve.errors import ConfigurationError
 from newsieve.text.lang.languages import language_of
 from newsieve.text.markup import strip_markup
+from newsieve.text.memo import Memo
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -18,7 +19,8 @@ _MARKUP = 20_000  # characters, within which a sample's text is sought
 _ODDS, _ODDS_IN_CONTEXT = 10, 100
 _DECISIVE_ODDS = 10**4  # which another script gives, and a headline's names do not
 _SURE = 0.95
-_LEAST = 0.2  # or it is merely the best of many poor guesses
+# Below these shares, before and after `_PRIORS`, a language is merely the best of many poor guesses.
+_LEAST_UNWEIGHED, _LEAST = 0.15, 0.2
 # By how much news is written in each. The rest resemble one of these, and get the least.
 _PRIORS = dict.fromkeys("ar de en es fr hi id it ja ko nl pl pt ru tr zh".split(), 1.0) | dict.fromkeys(
     "bg bn ca cs da el et fa fi he hu lt lv no ro sk sl sr sv ta th uk ur vi".split(), 0.3
@@ -26,12 +28,14 @@ _PRIORS = dict.fromkeys("ar de en es fr hi id it ja ko nl pl pt ru tr zh".split(
 _LEAST_PRIOR = 0.03
 _NO_LANGUAGE = "zxx"
 _LETTERS = re.compile(r"[^\W\d_]{2}")
-_NOT_WORDS = re.compile(r"(?:https?://|www\.|[@#])\S+")
+_NOT_WORDS = re.compile(r"(?:https?://|www\.|[@#])\S+|[0-9][0-9.,:]*")
 # These spare most English text the model, and its loading. Some other language has each of the first.
-_SHARED = frozenset("has have over are will was of to for by at but not".split())
+_SHARED = frozenset("has have over are will was of to for by at but not it".split())
 _ENGLISH = _SHARED.union(
     """the The and with that from said says after been were this their they which would could about into its
-    who his she when there than""".split()
+    who his she when there than said. said, It one two three four five seven eight nine year years people
+    more while against before during between through where what should other these those being them any
+    because since until without both each such only many you our how why""".split()
 )
 
 
@@ -52,11 +56,22 @@ def language_in(text: str, expected: str | None = None) -> str:
     code = _language(tag := expected or "en")
     if (code == "en" and _is_english(text)) or not _LETTERS.search(text) or code not in _known():
         return tag
-    text = _NOT_WORDS.sub("", text[:_SAMPLE])
-    label, chance = _identifier().classify(text)
-    if (best := _language(label)) != code and (chance < _SURE or best not in _PRIORS):
-        best = _challenger(text, code, _ODDS_IN_CONTEXT if expected else _ODDS)
+    words = _NOT_WORDS.sub("", text[:_SAMPLE])
+    best = _DETECTED[words, code, _ODDS_IN_CONTEXT if expected else _ODDS]
     return tag if best in (code, _NO_LANGUAGE) else best
+
+
+def _detected(text: str, code: str, odds: float) -> str:
+    label, chance = _identifier().classify(text)
+    if (best := _language(label)) == code or chance < _LEAST_UNWEIGHED:
+        return code
+    return best if chance >= _SURE and best in _PRIORS else _challenger(text, code, odds)
+
+
+# A feed's entries are asked about several times, and again at each poll.
+_DETECTED = Memo[tuple[str, str, float], str](
+    lambda asked: _detected(*asked), lambda asked: len(asked[0]), 30_000
+)
 
 
 def _challenger(text: str, code: str, odds: float) -> str:
