@@ -211,3 +211,20 @@ def test_a_brief_has_no_question_or_caption():
     assert Story(*((name, 1, text) for name, text in enumerate([*asides, TOLL.format(12)]))).brief() == [
         TOLL.format(12)
     ]
+
+
+YEARS_AHEAD = 50 * 365 * 24
+
+
+@pytest.mark.parametrize(("first", "later"), [(CLOSED, OPEN), (TOLL.format(31), TOLL.format(34))])
+@pytest.mark.parametrize("memory", [0, 100], ids=["rebuilt", "cached"])
+def test_what_is_dated_years_ahead_does_not_outlast_later_news(first, later, memory):
+    story = Story(("a", YEARS_AHEAD, first), context_memory_mb=memory)
+    assert story.outputs[0].time == 1.8e9 + 3600 * YEARS_AHEAD
+    assert story.tell(("b", 1, later))[0].kind == "update"
+    assert story.brief() == [later]
+
+
+def test_a_revision_that_mends_a_year_stands():
+    story = Story(("a", YEARS_AHEAD, CLOSED, "live"), ("a", 1, TOLL.format(12), "live"))
+    assert story.brief() == [TOLL.format(12)]

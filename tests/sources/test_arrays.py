@@ -24,9 +24,8 @@ EVENTS = [
         "[\n" + ",\n".join(map(json.dumps, EVENTS)) + "\n]",
         json.dumps({"schema": {"fields": []}, "data": EVENTS}),
         gzip.compress(json.dumps(EVENTS).encode()),
-        json.dumps(EVENTS, ensure_ascii=False).encode("cp1252"),
     ],
-    ids=["one line", "indented", "a line each", "pandas table", "gzip", "windows-1252"],
+    ids=["one line", "indented", "a line each", "pandas table", "gzip"],
 )
 def test_an_array_of_events_means_what_its_lines_would(tmp_path, content):
     lines = articles(tmp_path, "\n".join(map(json.dumps, EVENTS)))

@@ -74,6 +74,15 @@ def test_what_costs_no_event_is_said_once_and_fails_nothing(tmp_path):
     ]
 
 
+def test_a_feed_that_does_not_declare_its_encoding_is_told_so_unless_its_server_does(tmp_path, site):
+    feed = rss(entry("1", title := "Inundação fecha a ponte de Varn")).partition("?>")[2].encode("cp1252")
+    done = newsieve("score", *saved(tmp_path, feed))
+    assert [each["text"] for each in json_lines(done.stdout)] == [title.replace("çã", "\ufffd\ufffd")]
+    assert "2 of its characters; save the file as UTF-8, or have it declare its own" in done.stderr
+    done = newsieve("score", site.serve("/feed", feed, headers={"Content-Type": "text/xml; charset=latin1"}))
+    assert ([each["text"] for each in json_lines(done.stdout)], done.stderr) == ([title], "")
+
+
 def test_the_user_agent_can_be_set(site):
     url = site.serve("/feed", rss(entry("1", SANK)))
     assert newsieve("score", url, user_agent="Varn Desk/2").returncode == 0

@@ -57,7 +57,7 @@ SAVED = {
     "gzip": gzip.compress(RSS.encode()),
     "utf-16": RSS.replace("utf-8", "utf-16").encode("utf-16"),
     "latin-1": RSS.replace("utf-8", "iso-8859-1").encode("latin-1"),
-    "undeclared windows-1252": RSS.partition("?>")[2].encode("cp1252"),
+    "no declaration": RSS.partition("?>")[2],
     "utf-16 with no mark": RSS.replace("utf-8", "utf-16").encode("utf-16-le"),
     "utf-16 in name only": RSS.replace("utf-8", "utf-16"),
     "mark against declaration": "\ufeff" + RSS.replace("utf-8", "iso-8859-1"),

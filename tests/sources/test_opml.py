@@ -42,6 +42,12 @@ def test_a_feed_is_read_once_however_often_it_is_named(tmp_path, site, urls):
     assert titles(read(places)[0]) == ["A", "B", "C"]
 
 
+def test_a_list_on_a_server_may_name_its_feeds_by_their_paths(site, urls):
+    found, problems = read([Address(site.serve("/lists/news", opml("/coast", "../valley")) + "?key=1")])
+    assert (titles(found), problems) == (["A", "B", "C"], [])
+    assert sorted(path for path, _ in site.requests)[::2] == ["/coast", "/valley"]
+
+
 def test_a_bad_outline_costs_only_itself_and_names_no_file(tmp_path, site, urls):
     nested = site.serve("/list", opml(urls[0]))
     found, problems = read(saved(tmp_path, opml("file:///feed.rss", urls[1], nested, f"{site.url}/gone")))

@@ -8,6 +8,7 @@ from newsieve.text.memo import Memo
 _DAY = 86_400
 _EARLIEST, _LATEST = 366, 130 * 365  # a time outside 1971 to 2099 is a placeholder or a mistake
 _AHEAD = 300  # days, which a wrong year gives, and no embargo or slow clock does
+_EARLIEST_ARRIVAL = 10**12  # in 2001. A record may have no timestamp, or one in seconds.
 
 
 def days_of(time: str | float | None) -> float:
@@ -37,9 +38,9 @@ def is_before(time: str | float | None, other: str | float | None) -> bool:
     return days + 1 <= later if days.is_integer() else days < later
 
 
-def is_misdated(time: str | float | None, now: float) -> bool:
-    """Whether it is so far past `now`, in epoch seconds, that it cannot be when anything was published."""
-    return time is not None and _DAYS[time] > now / _DAY + _AHEAD
+def is_misdated(time: str | float | None, arrived: float) -> bool:
+    """Whether it is too far past its arrival, in epoch milliseconds, to be when anything was published."""
+    return time is not None and arrived > _EARLIEST_ARRIVAL and _DAYS[time] > arrived / 1000 / _DAY + _AHEAD
 
 
 def unusable(time: str | float | None) -> str | None:

@@ -178,7 +178,9 @@ class Ledger:
         return origin
 
     def begin(self, entry: Entry) -> Origin:
-        origin = Origin(entry.doc_id, entry.source, entry.outlet, entry.url, entry.time, entry.merged_from)
+        origin = Origin(
+            entry.doc_id, entry.source, entry.outlet, entry.url, entry.published, entry.merged_from
+        )
         if origin != self._origin:
             self._origin = origin
         if entry.is_article:

@@ -30,13 +30,13 @@ def revise(topic: Topic, entry: Entry, citations: Citations) -> Revision | None:
     seqs = [own[place] if place in own else stored[text] for place, text in enumerate(texts)]
     entry.rows = [Row(texts[place]) for place in fresh]
     entry.version = _runs(seqs) if len(fresh) < len(texts) else ()
-    if is_before(entry.time, versions[-1].time):  # as a stale cache serves it: the later version stands
+    if is_before(time := entry.published, versions[-1].published):  # from a stale cache: the later one stands
         entry.drops = list(own.values())
         entry.is_stale = True
     else:
         entry.drops = sorted(set(held) - set(seqs))
     # Feeds keep an article's first time as it is revised.
-    return Revision(fresh, None if entry.time == versions[0].time and not entry.is_stale else entry.time)
+    return Revision(fresh, None if time == versions[0].published and not entry.is_stale else time)
 
 
 def _runs(seqs: list[int]) -> list[tuple[int, int]]:

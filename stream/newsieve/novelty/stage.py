@@ -150,7 +150,7 @@ class NoveltyStage:
                 if entry.lang != event.lang:
                     self.judge.screen(sentences := read_sentences(event.sentences, entry))
             if event.op == "probe":
-                draft = Draft(topic, offset, entry, sentences, [], entry.time)
+                draft = Draft(topic, offset, entry, sentences, [], entry.published)
                 for sentence in sentences:
                     batch.judging.add(topic, entry, sentence, draft.measured)
                 batch.add(draft)
@@ -235,7 +235,7 @@ class NoveltyStage:
     def _remember(
         self, topic: Topic, offset: int, entry: Entry, sentences: list[Sentence], batch: _Batch
     ) -> Draft:
-        draft = Draft(topic, offset, entry, sentences, [], entry.time)
+        draft = Draft(topic, offset, entry, sentences, [], entry.published)
         if not entry.is_article:
             draft.earlier = topic.articles.get(entry.doc_id or "")
             entry.drops = replaced_sentence(topic, entry)

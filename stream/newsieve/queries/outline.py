@@ -230,7 +230,7 @@ class Outline:
         self._seqs.append(entry.seq)
         self._wire_seqs.append(entry.wire_seq)
         self._tokens.append(hash(entry.token))
-        self._days.append(_days_of(entry.time) if has_text else math.nan)
+        self._days.append(_days_of(entry.published) if has_text else math.nan)
         self._articles.append(hash(article_at(entry.url) or article) if article and has_text else 0)
         self._outlets.append(origin if is_named else None)
         if entry.merged_into:

@@ -10,6 +10,7 @@ from time import time
 from newsieve.compiled.functions import load_compiled
 from newsieve.contract.events import ERASING, Event
 from newsieve.contract.outputs import StoryEvent
+from newsieve.contract.times import is_misdated
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query
 from newsieve.queries.steps import T, finish
@@ -68,9 +69,15 @@ class LocalStage:
         self._stage = stage
         self._offsets = count(1)
 
-    def run(self, events: list[Event], arrived: int = 0) -> Iterator[Result]:
-        read = zip(events, self._stage.read(events), strict=True)
-        inputs = iter([Input(next(self._offsets), 0, *each, (), arrived) for each in read])
+    def run(self, events: list[Event]) -> Iterator[Result]:
+        """With no Kafka record, an event has a timestamp only if that is needed to show its `time` wrong."""
+        now = int(time() * 1000)
+        inputs = iter(
+            [
+                Input(next(self._offsets), 0, event, read, (), now if is_misdated(event.time, now) else 0)
+                for event, read in zip(events, self._stage.read(events), strict=True)
+            ]
+        )
         while length_hint(inputs):
             result = self._stage(self.state, "", inputs)
             self._apply(result.writes)
@@ -129,7 +136,7 @@ class LocalRuntime:
         """Runs of events with topics, each after any merge. Events take the way that `publish` gives."""
         if not (its_own := [event for event in batch if event.is_for_stories]):
             return [(None, batch)]
-        results = self._stories.run(its_own, int(time() * 1000))
+        results = self._stories.run(its_own)
         runs: list[tuple[StoryEvent | None, list[Event]]] = [(None, [])]
         for event in batch:
             onward = next(results).onward[0] if event.is_for_stories else Onward(0, [event])

@@ -134,6 +134,8 @@ class Turn:
         elif home != self._number:
             self._forward(record, headers, home)
         else:
+            if event.unread:
+                self.outcome.unread.add(event.unread)
             return self._for_the_stage(record, event, sentences, headers)
         return None
 
@@ -141,8 +143,6 @@ class Turn:
         self, record: Record, event: Event, sentences: list[Sentence], headers: Headers | None
     ) -> Input | None:
         self.outcome.counts[event.op] += 1
-        if event.unread:
-            self.outcome.unread.add(event.unread)
         self._staged[offset := self._base + record.offset] = headers, record.timestamp
         return Input(offset, self._checkpoint.clock, event, sentences, (), record.timestamp)
 

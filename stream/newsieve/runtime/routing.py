@@ -33,8 +33,6 @@ class RoutingTurn(Turn):
                 record, EventError(f"it is too large for {self._layout.names.sentences}", "too-large")
             )
             return None
-        if event.unread:
-            self.outcome.unread.add(event.unread)
         self._staged[offset := self._base + record.offset] = headers, record.timestamp
         earlier = [(topic, value) for at, topic, value in self._earlier if at == offset]
         return Input(offset, self._checkpoint.clock, event, sentences, earlier, record.timestamp)

@@ -59,21 +59,18 @@ class Feed:
             return Line(number, too_large(), "entry")
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
-        url, source = _absolute(entry.link, *bases), visible(entry.source or self.title or "")
+        url, source = absolute(entry.link, *bases), visible(entry.source or self.title or "")
         # An aggregator that gives only an outlet's name leaves that to say who it is.
         homes = [entry.home] if entry.source else [entry.home, url, self.link]
+        public_link = "" if self.link == self.own_address else self.link
         fields = article_fields(
             doc_id=secrets.doc_id(f"{scope} {entry.name}"),
             title=secrets.masked(without_site(entry.title, source)),
             body=secrets.masked(tidy_body(entry.body, entry.title, entry.link)),
-            time=iso(entry.time)
-            if entry.time
-            else None
-            if read_time(entry.written_time)
-            else entry.written_time,
+            time=_time_of(entry),
             lang=language_tag(entry.language) or language_tag(self.language),
             source=secrets.masked(source),
-            url=url and secrets.link(url, f"{entry.link} {self.link != self.own_address and self.link}"),
+            url=url and secrets.link(url, f"{entry.link} {public_link}"),
             outlet=next(filter(None, map(site_of, homes)), None),
         )
         return entry_line(number, fields)
@@ -105,6 +102,13 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
+def _time_of(entry: Entry) -> str | None:
+    """One that cannot be read stays as it was written, so that the user can be told."""
+    if entry.time:
+        return iso(entry.time)
+    return None if read_time(entry.written_time) else entry.written_time
+
+
 def _without_secrets(name: str) -> str:
     """A private feed's own address may repeat the password or key that it was asked for with."""
     address = re.fullmatch(r"(https?://)([^/?]*@)?([^?]*)(\?.*)?", name, re.IGNORECASE | re.DOTALL)
@@ -113,7 +117,7 @@ def _without_secrets(name: str) -> str:
     return address[1] + address[3] + (f"#{digest(address[4])}" if address[4] else "")
 
 
-def _absolute(link: str | None, *bases: str | None) -> str | None:
+def absolute(link: str | None, *bases: str | None) -> str | None:
     """Each of `bases` may be relative to the next. None of them lends its password or its query."""
     for base in filter(None, bases):
         if not link or _SCHEME.match(link := link.strip()):

@@ -1,7 +1,6 @@
 """Bytes to text, by what is declared."""
 
 import re
-from codecs import BOM_UTF8
 
 import webencodings
 
@@ -14,8 +13,7 @@ _DECLARED = re.compile(
 _BODY = re.compile(rb"<(?:body|item|entry|outline)[\s>]", re.IGNORECASE)  # past this, a declaration is quoted
 _WIDE = {b"<\0": "utf-16le", b"\0<": "utf-16be"}
 _MOST_LOST = 0.1  # of the characters, past which the encoding is simply wrong
-_LOST_TO_INTACT = 10  # characters outside ASCII, of which another encoding makes a few by chance
-_LOST_WORD = "\ufffd" * 4  # which no stray byte and no Western accents make
+_LOST_WORD = "\ufffd" * 4  # which no stray byte makes
 
 
 def declared_in(markup: bytes) -> str | None:
@@ -26,10 +24,7 @@ def declared_in(markup: bytes) -> str | None:
 
 
 def decode(content: bytes, charset: str | None) -> tuple[str, str | None]:
-    """The text, and a notice if the bytes are not all as declared. A byte order mark beats `charset`.
-
-    Old Western feeds declare nothing, so where nothing in them is UTF-8 they get the web's default.
-    """
+    """The text, and a notice if the bytes are not all as declared. A byte order mark beats `charset`."""
     is_ascii = (charset or "").lower() in ("", "ascii", "us-ascii")  # which UTF-8 includes
     encoding = webencodings.UTF8 if is_ascii else webencodings.lookup(charset)
     text, used = webencodings.decode(content, encoding or webencodings.UTF8, errors="replace")
@@ -37,11 +32,8 @@ def decode(content: bytes, charset: str | None) -> tuple[str, str | None]:
         return text, None
     line = text.count("\n", 0, text.index("\ufffd")) + 1
     problem = f"line {line}: not valid {used.name.upper()}"
-    intact = len(text) - len(text.encode("ascii", "ignore")) - lost
-    is_other = used.name == "utf-8" and lost > _LOST_TO_INTACT * intact
-    if lost > max(2, _MOST_LOST * len(text)) or (is_other and text.count(_LOST_WORD) > 1):
-        raise InputError(f"{problem}; save the file as UTF-8, or have it declare its own encoding")
-    if is_other:
-        western = content.removeprefix(BOM_UTF8).decode("cp1252", "replace")
-        return western, f"{problem}, so it is read as Windows-1252"
-    return text, f"{problem}; stray bytes cost {lost:,} of its characters"
+    cure = "save the file as UTF-8, or have it declare its own encoding"
+    intact = len(text) - len(text.encode("ascii", "ignore")) - lost  # outside ASCII
+    if lost > max(2, _MOST_LOST * len(text)) or (lost > intact and text.count(_LOST_WORD) > 1):
+        raise InputError(f"{problem}; {cure}")
+    return text, f"{problem}; stray bytes cost {lost:,} of its characters" + f"; {cure}" * (lost > intact)

@@ -110,7 +110,7 @@ def _read(
         raise InputError("is a web page, not a feed; give the address of the site's feed, or save the page")
     decoded, notice = decode(content, declared_in(content) or charset)
     if kind == "list":
-        return read_opml(name, decoded)
+        return read_opml(name, decoded, address)
     lines = parse_feed(decoded).lines(address) if kind == "feed" else [read_page(decoded)]
     return Source(name, lines, is_listing=True, notice=notice)
 

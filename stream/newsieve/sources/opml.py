@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from newsieve.errors import EventError, InputError
 from newsieve.sources.addresses import Address
+from newsieve.sources.articles import absolute
 from newsieve.sources.source import Line, Source
 
 MAX_FEEDS = 10_000
@@ -19,8 +20,8 @@ _OUTLINE = re.compile(
 _PSEUDO_SCHEME = re.compile(r"^feed:(?://|(?=https?:))", re.IGNORECASE)
 
 
-def read_opml(name: str, text: str) -> Source:
-    """Its lines are the outlines that give no usable address. Folders make no difference."""
+def read_opml(name: str, text: str, address: str | None) -> Source:
+    """Its lines are the outlines that give no usable address. `address` is where the list was found."""
     if not re.search(r"</opml\s*>", text, re.IGNORECASE):
         raise InputError("is damaged: the list stops before its end; export it again")
     if len(re.findall("xmlurl", text, re.IGNORECASE)) > MAX_FEEDS:
@@ -29,8 +30,9 @@ def read_opml(name: str, text: str) -> Source:
     for number, tag in enumerate(filter(None, _OUTLINE.findall(text)), 1):
         outline = LexborHTMLParser(tag).css_first("outline") if "xmlurl" in tag.lower() else None
         if url := outline and (outline.attributes.get("xmlurl") or "").strip():
+            url = _PSEUDO_SCHEME.sub(lambda was: "http://" * was[0].endswith("/"), url)
             try:
-                feeds.append(Address(_PSEUDO_SCHEME.sub(lambda was: "http://" * was[0].endswith("/"), url)))
+                feeds.append(Address(absolute(url, address) or url))
             except InputError as error:
                 faults.append(Line(number, EventError(str(error)), "outline"))
         elif "xmlurl" in tag.lower() and not (outline and "xmlurl" in outline.attributes):

@@ -38,10 +38,7 @@ class Secrets:
         """Without a parameter that has a key. None if it still has one, or a suspect not `published`."""
         if self.masked(url) != url:
             start, _, query = url.partition("?")
-            url = (
-                f"{start}?{'&'.join(pair for pair in query.split('&') if self.masked(pair) == pair)}".rstrip(
-                    "?"
-                )
-            )
+            kept = "&".join(pair for pair in query.split("&") if self.masked(pair) == pair)
+            url = f"{start}?{kept}" if kept else start
         is_private = any(each in url and each not in published for each in self._suspects)
         return None if is_private or self.masked(url) != url else url

@@ -53,7 +53,7 @@ class Source(NamedTuple):
 def possible_time(written: object) -> datetime | None:
     """None also for one that lies far ahead."""
     read = read_time(written)
-    return None if read is None or is_misdated(read.timestamp(), time()) else read
+    return None if read is None or is_misdated(read.timestamp(), 1000 * time()) else read
 
 
 def entry_line(number: int, fields: object) -> Line:

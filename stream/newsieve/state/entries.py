@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from newsieve.contract.events import MAX_ARTICLE_SENTENCES, Op
 from newsieve.contract.outputs import Kind
+from newsieve.contract.times import is_misdated
 
 FORMAT: Final = 7
 _KEPT = 0x1000  # past any row's position
@@ -227,6 +228,11 @@ class Entry(Struct, array_like=True, kw_only=True, tag=FORMAT):
     is_stale: bool = False  # it is an earlier version of its article than one that came before
     drops: Sequence[int] | None = None  # the seqs whose tellings it withdraws; None before format 6
     rows: list[Row] = field(default_factory=list)  # stays last: each is stored on a line of its own
+
+    @property
+    def published(self) -> str | int | float | None:
+        """Its `time`, unless that lay far ahead when it arrived."""
+        return None if self.time is None or is_misdated(self.time, self.arrived) else self.time
 
     @property
     def wire_seq(self) -> int:

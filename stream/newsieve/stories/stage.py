@@ -41,7 +41,6 @@ from newsieve.stories.templates import find_template, source_of
 from newsieve.text.terms import Sentence
 
 _ARTICLE_PREFIX, _SOURCE_PREFIX = "article-", "source-"
-_EARLIEST_ARRIVAL = 10**12  # in 2001. A record may have no timestamp, or one in seconds.
 
 
 class StoriesStage:
@@ -214,9 +213,7 @@ def _template(state: State, given: Input) -> tuple[Longs, list[Write]]:
 
 
 def _dated(event: Event, given: Input) -> Event:
-    """Without a time that lies far past its arrival."""
-    is_wrong = given.timestamp > _EARLIEST_ARRIVAL and is_misdated(event.time, given.timestamp / 1000)
-    return replace(event, time=None) if is_wrong else event
+    return replace(event, time=None) if is_misdated(event.time, given.timestamp) else event
 
 
 def _without(state: State, live: LiveStories, topic: str, name: str, given: Input) -> Write | None:
