@@ -29,6 +29,19 @@ def test_a_footer_joins_nothing_and_parts_nothing(fields):
     assert pattern([*with_footer([*ITEMS, FERRY, FERRY_LATER], **fields), BANK]) == "abcdde"
 
 
+@pytest.mark.parametrize("seam", ["<br>", " | ", " "])
+@pytest.mark.parametrize("more", ["", " Write to us."])
+def test_nor_does_a_footer_that_runs_into_the_text(seam, more):
+    footer = (
+        f"The Orvalen Lantern Trust, founded by Ilse Kvexa, pays for reporting in Zorlin and Dravmoor.{more}"
+    )
+    events = [
+        each | {"body": each["body"].rstrip(".") + seam + footer, "source": "Radio"}
+        for each in (*ITEMS, FERRY, FERRY_LATER)
+    ]
+    assert pattern(events) == "abcdd"
+
+
 def test_a_footer_that_names_its_source_counts_not_even_the_first_time():
     first = ITEMS[0] | {"body": "Tarnby Radio is run by Tarnby volunteers.", "source": "Tarnby Radio"}
     assert pattern([first, {"title": "Tarnby ferry capsizes"}]) == "ab"
@@ -128,6 +141,33 @@ def test_notes_from_one_template_are_a_story_for_each_name(kind, names):
     firms = NAMES[names]
     found = pattern([note(n, name) for n, name in enumerate([*firms, firms[3]])])
     assert (len(set(found)), found[-1]) == (len(firms), "d")
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "names"),
+    [
+        (
+            "{} hebt die Dividende an",
+            "{} hebt die Dividende an. Ausgezahlt wird sie im Mai, teilte der Vorstand am Freitag mit.",
+            ["Velmark", "Dortrix", "Quinavo"],
+        ),
+        ("{}上调股息", "{}周五宣布上调股息，董事会表示将于五月向股东派发。", ["华岚", "恒澈", "云栎"]),
+    ],
+)
+def test_so_they_are_where_capitals_show_no_names(title, body, names):
+    notes = [{"title": title.format(name), "body": body.format(name)} for name in names]
+    copy = notes[1] | {"title": names[1]}
+    assert pattern([each | {"source": f"Outlet {n}"} for n, each in enumerate([*notes, copy])]) == "abcb"
+
+
+def test_function_words_join_nothing_in_a_language_with_no_list_of_them():
+    bodies = [
+        "Mae pont y dref ar gau i geir ac i fysiau, ac yn ôl y cyngor bydd hi ar agor yn y gwanwyn.",
+        "Daeth y côr yn ôl i Fangor ar y trên ac ar y bws, ar ôl ennill y fedal yn yr eisteddfod.",
+        "Gwelwyd y morloi yn yr aber ac ar y traeth yn y bore, yn ôl y warden ar yr ynys.",
+        "Bydd pont y dref ar gau i geir tan y gwanwyn.",
+    ]
+    assert pattern([{"body": body, "lang": "cy"} for body in bodies]) == "abca"
 
 
 def test_the_outlets_name_on_a_copys_headline_is_no_subject():

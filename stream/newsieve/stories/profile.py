@@ -11,6 +11,7 @@ from newsieve.compiled import Ints, IntTable, LongRow, Longs, entry_point, inner
 from newsieve.compiled.table import get
 from newsieve.contract.events import Event
 from newsieve.text import marking, tokens
+from newsieve.text.lang.languages import WITH_RULES
 from newsieve.text.terms import Sentence, read_sentences
 
 # A profile has a row for each term, in the order of KEY. SUPPORT counts the articles that had the term.
@@ -26,6 +27,7 @@ _OPENS, _SEEMS_NAME, _RECURS = 8192, 16384, 32768
 _ODD_NAME = re.compile(r"[a-z0-9]{1,3}-?[A-Z]")  # such as eBay or 3M
 _REPEATED = 0.02  # the weight of a template's words, which stay only to show that two articles share one
 _LEAD = 800  # characters; reading the rest adds half to the cost, and 0.003 to B-cubed
+_SHORT = 3  # letters
 _RAREST = 60_000  # the rank of a word that has none
 _HUNDRED = int(np.float32(100).view(np.int32))
 _UNCOMMON = round(16 * math.log(5000))  # the rarity from which a capital on a first word suggests a name
@@ -45,9 +47,39 @@ def profile_of(sentences: Sequence[Sentence], has_title: bool, ranks: Ints, temp
     ends = np.fromiter(accumulate(len(sentence.rows) for sentence in sentences), np.int64, len(sentences))
     is_english = bool(sentences) and sentences[0].language == "en"
     template = np.zeros(len(terms), np.int64) if template is None else template
+    if sentences and sentences[0].language not in WITH_RULES:
+        template = template | _function_words(sentences)
     if sentences and len(sentences[0].rows) and _ODD_NAME.match(sentences[0].text):
         terms[terms[:, marking.KEY] == terms[0, marking.KEY], marking.FLAGS] = tokens.CAPITALISED
-    return _gather(terms, ends, template, has_title, ranks, is_english)
+    profile = _gather(terms, ends, template, has_title, ranks, is_english)
+    shows_names = is_english or any(each.flags & tokens.CAPITALISED for each in sentences)
+    if has_title and not shows_names and 0 < len(profile) <= TERMS:  # or a copy might seem to lack a word
+        _mark_recurring(profile, terms, ends[0])
+    return profile
+
+
+def _function_words(sentences: Sequence[Sentence]) -> Longs:
+    """A 1 for each short word in small letters. Where stop words are not listed, they would join everything.
+
+    A script with no capitals may have short words of any kind, so there a list is trusted if there is one.
+    """
+    is_listed = bool(sentences[0].language)
+    return np.array(
+        [
+            len(term.word) <= _SHORT
+            and not term.flags & (tokens.CAPITALISED | tokens.NUMBER)
+            and (term.word.islower() or not is_listed)
+            for sentence in sentences
+            for term in sentence.terms
+        ],
+        np.int64,
+    )
+
+
+def _mark_recurring(profile: Ints, terms: Ints, body: int) -> None:
+    """In German or Chinese, any word of the headline that the body takes up may be a name."""
+    is_recurring = np.isin(profile[:, KEY], terms[body:, marking.KEY])
+    profile[is_recurring & (profile[:, TRAITS] & (HEADLINE | FIGURE) == HEADLINE), TRAITS] |= SUBJECT
 
 
 @entry_point

@@ -25,6 +25,7 @@ _OFTEN = 3  # of those headlines
 _LONGEST_NAME = 2  # terms
 _LONGEST_LABEL = 40  # characters
 _RETELLS = 2  # of the headline's terms
+_ENDING, _SHORT = 6, 4  # terms, and the sentences of a body that a footer could outweigh
 _SHAPE, _NEWS = 0xFFFF, 0x10000  # a sentence's hash, and a mark on it
 _SEPARATOR = re.compile(r"[:\]] | [-–—|·•»] |[：｜】]")
 _NAMES = Memo[tuple[str, str], set[int]](lambda name: term_keys(*name), lambda name: len(name[0]), 10_000)
@@ -56,12 +57,18 @@ def find_template(lead: Sequence[Sentence], source: str, habits: Habits) -> tupl
         }
         heading = names.union(*(labels[shape] for shape in known.intersection(labels)))
     marks = bytearray(len(own_keys) if heading.issuperset(own_keys) else map(heading.__contains__, own_keys))
-    for each, shape in zip(keys, shapes, strict=True):
+    endings = [_ending(each) if source and len(keys) <= _SHORT else None for each in keys]
+    for each, shape, ending in zip(keys, shapes, endings, strict=True):
         names_itself = len(own_name) > 1 and own_name.issubset(each)  # as a footer does, the first time too
         is_repeat = (shape in known or names_itself) and not shape & _NEWS
-        marks.extend(map(names.__contains__, each) if names and not is_repeat else [is_repeat] * len(each))
+        if ending in known and shape not in known and not is_repeat:  # a footer has run into its text
+            marks.extend(key in names or key not in own_keys for key in each)
+        else:
+            marks.extend(
+                map(names.__contains__, each) if names and not is_repeat else [is_repeat] * len(each)
+            )
 
-    latest = dict.fromkeys([*shapes, *labels, *own_words])
+    latest = dict.fromkeys([*shapes, *filter(None, endings), *labels, *own_words])
     words = [sorted({key & WORD_BITS for key in own_keys[:_TERMS]})] if source else []
     remembered = [*filterfalse(latest.__contains__, habits.shapes), *latest]
     habits = Habits(remembered[-_SHAPES:], [*habits.headlines, *words][-_HEADLINES:])
@@ -89,6 +96,10 @@ def _usual_name(headline: Sentence, habits: Habits) -> list[int]:
     usual = {term[KEY]: term[FLAGS] for term in terms if earlier.count(term[KEY] & WORD_BITS) >= _OFTEN}
     is_name = len(usual) <= _LONGEST_NAME and all(flags & CAPITALISED for flags in usual.values())
     return list(usual) if is_name else []
+
+
+def _ending(keys: list[int]) -> int | None:
+    return crc32(np.array(keys[-_ENDING:], "<i4").tobytes()) & _SHAPE if len(keys) >= _ENDING else None
 
 
 def _shape(sentence: Sentence) -> int:
