@@ -22,6 +22,7 @@ from newsieve.contract.dates import iso, read_time
         "Tue, 01 Sep 2026 16:30 GMT+2",
         "Tue, 1 Sept 26 16:30:00 +0200 (CEST)",
         "Tue, 01 Sep 2026 20:00:00 IST",
+        "1 сентября 2026, 17:30 МСК",
         "Tue, 01 Sep 2026 15:30:00 BST",
         "Tue, 01 Sep 2026 10:30:00 America/New_York",
         "2026-09-01T16:30:00+02:00[Europe/Paris]",

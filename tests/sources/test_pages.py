@@ -110,6 +110,9 @@ GATES = {
     "dialog": f'<div role="dialog"><h1>Before you go on</h1>{OFFER}</div>',
     "consent": f'<section id="cmp-box">{OFFER}<p>We and our 81 partners use cookies.</p></section>',
     "german": f'<div class="abo"><p>Sie sind bereits Abonnent? Hier anmelden.</p>{OFFER}</div>',
+    "embed": "<p>We need your consent to load this video.</p>",
+    "german embed": "<p>Wir brauchen Ihre Einwilligung, um das Video zu laden.</p>",
+    "french embed": "<p>Pour afficher ce contenu, il faut autoriser les cookies publicitaires.</p>",
     "french": f"<p>La suite de cet article est réservée aux abonnés.</p>{OFFER}",
 }
 

@@ -42,6 +42,17 @@ class Poller:
         return [line.fields["title"] for _, line in in_order(sources, self.problems.append)]
 
 
+@pytest.mark.parametrize("validator", [{"ETag": '"1"'}, {"Last-Modified": "Sun, 01 Mar 2026 09:00:00 GMT"}])
+def test_only_the_address_that_gave_a_feed_is_asked_whether_it_has_changed(site, validator):
+    old, new = site.serve("/old", rss(A), headers=validator), site.serve("/new", rss(B), headers=validator)
+    poller = Poller(site.serve("/feed", status=302, headers={"Location": old}))
+    assert poller.next_round() == ["A"]
+    site.serve("/feed", status=302, headers={"Location": new})
+    assert poller.next_round() == ["B"]
+    poller.stop_when(lambda: len(site.asked("/new")) > 1)
+    assert set(validator.values()) <= set(site.asked("/new")[-1].values())
+
+
 def test_only_new_and_changed_entries_are_sent_again(site):
     poller = Poller(site.serve("/feed", rss(B, A)))
     assert poller.next_round() == ["A", "B"]

@@ -38,7 +38,7 @@ def command(
     )
     found = {each["doc_id"] for each in carry_out(settings, events, wait, as_json) if each["score_ids"]}
     if wait and (missed := [name for name in doc_ids if name not in found]):
-        cure = (
-            "its scores have its `doc_id` and `topic`" if topics else "if you named its topic, give --topic"
+        cure = "give the `doc_id` that its scores have, and " + (
+            "their `topic`" if topics else "--topic if you named its topic"
         )
         raise InputError(f"nothing of {', '.join(missed)} was there to erase; {cure}")

@@ -29,13 +29,13 @@ _DATES = [
 ]
 _TIME = re.compile(rf"(?<![\d+-]){_CLOCK}(?: ?(?P<half>[ap])\.?m\b\.?)?", re.IGNORECASE)
 _OFFSET = re.compile(r"([-+−]) ?(\d\d?):?(\d\d)?(?!\d)")
-_ZONE_NAME = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Za-z_-]+){1,2}|\b[A-Z]{2,4}\b")
+_ZONE_NAME = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Za-z_-]+){1,2}|\b[A-ZА-Я]{2,4}\b")
 # Where zones share letters, RFC 2822's has them, and else the one with the most readers: IST is India's.
 _ABBREVIATIONS = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT COT PET",
     -4: "AST EDT CLT VET BOT", -3.5: "NST", -3: "ADT BRT ART CLST UYT", -2.5: "NDT", -2: "BRST",
     0: "UT UTC GMT WET", 1: "BST CET MEZ MET WEST WAT", 2: "CEST MESZ MEST EET SAST CAT",
-    3: "EEST MSK EAT IDT TRT", 3.5: "IRST", 4: "GST", 4.5: "AFT", 5: "PKT", 5.5: "IST", 5.75: "NPT",
+    3: "EEST MSK МСК EAT IDT TRT", 3.5: "IRST", 4: "GST", 4.5: "AFT", 5: "PKT", 5.5: "IST", 5.75: "NPT",
     6.5: "MMT", 7: "ICT WIB", 8: "HKT SGT MYT PHT AWST WITA", 9: "JST KST WIT", 9.5: "ACST", 10: "AEST",
     10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT",
 }  # fmt: skip

@@ -54,15 +54,30 @@ _CONSENT = {
         r"(?:this (?:content is|article contains)|to (?:show|view|see) (?:you )?this) .{0,200}\bcookies",
         r"(?:this|our) (?:web)?site uses cookies|by (?:clicking|continuing|using)\b.{0,120}\bcookies",
         r"(?:we (?:value|care about|respect) your privacy|your privacy (?:choices|matters))[\w ]{0,8}\W*$",
+        r"we (?:need|require|ask for) your (?:consent|permission) (?:to|before) (?:load|show|display)",
     ),
-    "de": (r"(?:wir|diese (?:web)?(?:seite|site)) [\w ]{0,40}(?:verwende|nutz|setz)\w+ [\w ]{0,20}cookies",),
+    "de": (
+        r"(?:wir|diese (?:web)?(?:seite|site)) [\w ]{0,40}(?:verwende|nutz|setz)\w+ [\w ]{0,20}cookies",
+        r"wir (?:benötigen|brauchen) (?:ihre|deine) (?:zustimmung|einwilligung),? (?:um|zum|für)",
+        r"an dieser stelle [\w ]{0,40}(?:externen? inhalt|inhalte? (?:von|aus))",
+    ),
     "es, pt": (
         rf"(?:nosotros y nuestros {_PARTNERS} |nós (?:e nossos {_PARTNERS} )?)?(?:utiliz|us)amos cookies",
         r"est[ea] (?:sitio|site|web)(?: web)? (?:utiliza|usa) cookies",
+        r"para (?:ver|mostrar|exibir) este (?:contenido|conteúdo)\b.{0,200}\b(?:cookies|consentim)",
     ),
-    "fr": (rf"(?:nous(?: et nos {_PARTNERS})?|ce site) utilis\w+ des cookies",),
-    "it": (r"(?:utilizziamo|usiamo|questo sito utilizza) (?:i )?cookie",),
-    "nl": (r"(?:wij|we|deze (?:web)?site) gebruik\w+ cookies",),
+    "fr": (
+        rf"(?:nous(?: et nos {_PARTNERS})?|ce site) utilis\w+ des cookies",
+        r"pour (?:afficher|voir) ce contenu\b.{0,200}\b(?:cookies|consentement|traceurs)",
+    ),
+    "it": (
+        r"(?:utilizziamo|usiamo|questo sito utilizza) (?:i )?cookie",
+        r"per (?:visualizzare|vedere) questo contenuto\b.{0,200}\b(?:cookie|consenso)",
+    ),
+    "nl": (
+        r"(?:wij|we|deze (?:web)?site) gebruik\w+ cookies",
+        r"om deze (?:inhoud|content)\b.{0,200}\b(?:cookies|toestemming)",
+    ),
 }
 LONGEST_APPEAL = 600  # characters
 

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from http.client import responses
 from importlib.metadata import version
 from threading import BoundedSemaphore, Thread
+from types import MappingProxyType
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -22,6 +23,7 @@ from newsieve.sources.addresses import Address
 from newsieve.sources.files import read_download
 from newsieve.sources.formats import kind_of_markup
 from newsieve.sources.hops import Hop, is_public
+from newsieve.sources.secrets import Secrets
 from newsieve.sources.source import Source
 
 DEADLINE_SECONDS = 30.0
@@ -53,24 +55,33 @@ class _PrivateError(InputError):
         super().__init__("is in a private network, where no public server may send newsieve")
 
 
+class Conditions(NamedTuple):
+    """The headers that ask whether a download has changed. They mean nothing where it was not found."""
+
+    found_at: str = ""
+    headers: Mapping[str, str] = MappingProxyType({})
+
+
 class Download(NamedTuple):
     address: Address
     content: bytes | None  # None if it has not changed
-    conditions: Mapping[str, str]  # the headers that ask whether it has changed since
-    found_at: str = ""
+    conditions: Conditions
     charset: str | None = None
     is_public: bool = False  # of any server on the way, so that the feeds which it lists must be too
 
     def read(self) -> Source:
         if self.content is None:
             return Source(str(self.address), [], is_listing=True)
-        source = read_download(str(self.address), self.content, MAX_BYTES, self.found_at, self.charset)
-        return source._replace(feeds=[replace(feed, is_public_only=self.is_public) for feed in source.feeds])
+        found_at = self.conditions.found_at
+        source = read_download(str(self.address), self.content, MAX_BYTES, found_at, self.charset)
+        secrets = Secrets([self.address.url, found_at])
+        return source._replace(
+            lines=[line._replace(fields=secrets.event(line.fields)) for line in source.lines],
+            feeds=[replace(feed, is_public_only=self.is_public) for feed in source.feeds],
+        )
 
 
-def start_download(
-    address: Address, conditions: Mapping[str, str], user_agent: str | None
-) -> Future[Download]:
+def start_download(address: Address, conditions: Conditions, user_agent: str | None) -> Future[Download]:
     """May end in an `InputError`. The thread is no pool's, since Ctrl-C would have to wait for that."""
     future: Future[Download] = Future()
 
@@ -91,9 +102,9 @@ def start_download(
 class _Journey:
     """Once a public server has had its say, only public ones are asked."""
 
-    def __init__(self, address: Address, conditions: Mapping[str, str], user_agent: str) -> None:
+    def __init__(self, address: Address, conditions: Conditions, user_agent: str) -> None:
         self._address, self._conditions = address, conditions
-        self._headers = {**_HEADERS, **conditions, "User-Agent": user_agent}
+        self._headers = {**_HEADERS, "User-Agent": user_agent}
         self._is_public_only = address.is_public_only
         self._has_met_public = False
         self._location: str | None = None  # of the latest redirect
@@ -130,7 +141,9 @@ class _Journey:
         self._proxy = hop.proxy
         if self._proxy and self._is_public_only and not await hop.is_public():
             raise _PrivateError
-        headers = self._headers | ({"Authorization": hop.authorization} if hop.authorization else {})
+        conditions = self._conditions.headers if self._conditions.found_at == str(hop.url) else {}
+        credentials = {"Authorization": hop.authorization} if hop.authorization else {}
+        headers = {**self._headers, **conditions, **credentials}
         async with (
             aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(socket_factory=self._open_socket),
@@ -139,7 +152,7 @@ class _Journey:
             ) as session,
             session.get(hop.url, headers=headers, allow_redirects=False, proxy=self._proxy) as response,
         ):
-            if response.status == 304 and self._conditions:
+            if response.status == 304 and conditions:
                 return Download(self._address, None, self._conditions)
             if response.status in _REDIRECTS and (location := response.headers.get("Location", "").strip()):
                 return location
@@ -147,7 +160,8 @@ class _Journey:
                 raise _refusal(response)
             given = {ask: response.headers.get(told, "") for told, ask in _CONDITIONS.items()}
             usable = {ask: value for ask, value in given.items() if value and value.isprintable()}
-            return Download(self._address, await _content(response), usable, str(hop.url), response.charset)
+            content = await _content(response)
+            return Download(self._address, content, Conditions(str(hop.url), usable), response.charset)
 
     def _open_socket(self, found: aiohttp.AddrInfoType) -> socket.socket:
         """The address is judged as it is connected to, so a name cannot stand for two in turn."""

@@ -51,11 +51,8 @@ class Hop:
             return None
         if proxy_bypass(f"{self.url.raw_host}:{self.url.port}"):
             return None
-        if (
-            not (proxy := proxy if "://" in proxy else f"http://{proxy}")
-            .lower()
-            .startswith(("http:", "https:"))
-        ):
+        proxy = proxy if "://" in proxy else f"http://{proxy}"
+        if not proxy.lower().startswith(("http:", "https:")):
             raise InputError("the proxy variables name a proxy that is not http(s), such as SOCKS")
         return proxy
 

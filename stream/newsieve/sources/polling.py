@@ -1,12 +1,12 @@
 """Asking addresses again and again for what is new."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from time import monotonic, sleep
 
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
-from newsieve.sources.fetching import Download, RefusedError, start_download
+from newsieve.sources.fetching import Conditions, Download, RefusedError, start_download
 from newsieve.sources.freshness import Seen
 from newsieve.sources.opml import LIST_IN_A_LIST
 from newsieve.sources.source import Source
@@ -59,7 +59,7 @@ class _Polled:
         self._address, self._every, self._user_agent, self._may_list = address, every, user_agent, may_list
         self.listed: Sequence[Address] = ()
         self._download: Future[Download] | None = None
-        self._conditions: Mapping[str, str] = {}
+        self._conditions = Conditions()
         self._seen = Seen()
         self._due = monotonic()
         self._failures = 0

@@ -69,6 +69,6 @@ def _read(places: Sequence[Place], report: Callable[[str], None], user_agent: st
 
 
 def _start(address: Address, user_agent: str | None) -> "Future[Download]":
-    from newsieve.sources.fetching import start_download  # the HTTP client is slow to load
+    from newsieve.sources.fetching import Conditions, start_download  # the HTTP client is slow to load
 
-    return start_download(address, {}, user_agent)
+    return start_download(address, Conditions(), user_agent)
