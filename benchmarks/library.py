@@ -20,7 +20,7 @@ def newsieve(events: list[Event], model: str = "default", prefill: int = 0, **se
     from newsieve import Scorer
     from newsieve.text.detection import language_in
 
-    language_in("Loads the detector")  # which is start-up
+    language_in("Die Brücke bleibt zu.")  # loads the detector, which is start-up
     scorer = Scorer(model, **settings)
     scorer.score_many(events[:prefill])
 
