@@ -41,3 +41,8 @@ def test_a_word_or_a_public_id_in_the_query_stays_in_the_news(site, name):
     title = f"All about {name.partition('=')[2]}"
     ((article,), _) = read([Address(f"{site.serve('/feed', rss(entry(title, title)))}?{name}")])
     assert (article["title"], article["doc_id"]) == (title, f"https://coast.example/ {title}")
+
+
+def test_a_topic_that_names_its_own_file_keeps_its_name(site):
+    ((event,), _) = read([Address(site.serve(f"/{KEY}.jsonl", json.dumps({"topic": KEY, "text": "Ferry."})))])
+    assert event["topic"] == KEY

@@ -12,6 +12,7 @@ _RANDOM = re.compile(r"(?=.{16})(?:[A-Za-z]++[-_]?[0-9]++[-_]?){3}")  # surely n
 _SECRET_PARAMETER = re.compile(r"token|key$|secret|auth$|pass|sig(?:nature)?$", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+")
 _SHORTEST_KEY = 8
+_LONGEST_ADDRESS = 4096  # that is searched, since a feed may give any as its own
 
 
 class Secrets:
@@ -19,7 +20,7 @@ class Secrets:
 
     def __init__(self, addresses: Iterable[str | None]) -> None:
         self._suspects, self._masks = set[str](), dict[str, str]()
-        for parts in filter(None, map(_ADDRESS.match, filter(None, addresses))):
+        for parts in filter(None, (_ADDRESS.match(each[:_LONGEST_ADDRESS]) for each in addresses if each)):
             self._suspects.update(secrets_in(parts[1]))
             for pair in parts[2].split("&"):
                 self._add_parameter(*pair.partition("=")[::2])
@@ -53,9 +54,11 @@ class Secrets:
         return None if is_private or self.masked(url) != url else url
 
     def event(self, fields: Any) -> Any:
-        """Any download's, with no key left. Different articles keep different names."""
+        """Any download's, masked. Different articles keep different names, and a `topic` is the user's."""
         if not (self._masks and isinstance(fields, dict)) or (found := self._all_masked(fields)) == fields:
             return fields
+        if "topic" in fields:
+            found["topic"] = fields["topic"]
         for name in ("id", "doc_id"):
             if isinstance(fields.get(name), str) and found[name] != fields[name]:
                 found[name] = seal(fields[name])
