@@ -184,6 +184,18 @@ def test_an_article_dated_years_ahead_stays_in_its_story(wrong):
     assert pattern([each | {"time": time} for each, time in zip(articles, times, strict=True)]) == "aaa"
 
 
+def test_its_date_does_not_come_back_when_another_article_is_retracted():
+    scorer = Scorer()
+    (topic,) = {
+        each.topic
+        for each in scorer.score_many(
+            [FERRY | {"doc_id": "a", "time": NOON}, FERRY_LATER | {"doc_id": "b", "time": "2091-11-15"}]
+        )
+    }
+    scorer.score_many([{"op": "retract", "doc_id": "a"}])
+    assert scorer.score_many([FERRY_LATER | {"doc_id": "c", "time": NOON}])[0].topic == topic
+
+
 GUID = "https://coast.example/ 101"
 FIRST = FERRY | {"doc_id": GUID, "source": "Coast: City", "url": "https://coast.example/ferry", "time": NOON}
 ELSEWHERE = {"url": "https://coast.example/other"}

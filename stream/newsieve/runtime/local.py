@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import count, islice, repeat
 from operator import length_hint
 from time import time
 
@@ -69,15 +69,10 @@ class LocalStage:
         self._stage = stage
         self._offsets = count(1)
 
-    def run(self, events: list[Event]) -> Iterator[Result]:
-        """With no Kafka record, an event has a timestamp only if that is needed to show its `time` wrong."""
-        now = int(time() * 1000)
-        inputs = iter(
-            [
-                Input(next(self._offsets), 0, event, read, (), now if is_misdated(event.time, now) else 0)
-                for event, read in zip(events, self._stage.read(events), strict=True)
-            ]
-        )
+    def run(self, events: list[Event], arrivals: Iterable[int] = repeat(0)) -> Iterator[Result]:
+        """`arrivals` stand in for the timestamps of Kafka records."""
+        read = zip(events, self._stage.read(events), arrivals, strict=False)
+        inputs = iter([Input(next(self._offsets), 0, event, terms, (), at) for event, terms, at in read])
         while length_hint(inputs):
             result = self._stage(self.state, "", inputs)
             self._apply(result.writes)
@@ -119,10 +114,13 @@ class LocalRuntime:
         with collector_paused():
             while batch := list(islice(remaining, _BATCH)):
                 has_erased = has_erased or any(event.op in ERASING for event in batch)
-                for merge, run in self._assigned(batch):
+                now = int(time() * 1000)
+                for merge, run in self._assigned(batch, now):
                     if merge and stories:
                         outputs.append(merge)
-                    for result in self._novelty.run(run):
+                    # An entry stores its arrival, so here it gets one only to show that its `time` is wrong.
+                    arrivals = (now if is_misdated(event.time, now) else 0 for event in run)
+                    for result in self._novelty.run(run, arrivals):
                         for answer in result.answers:
                             outputs += answer.outputs() if documents else answer.sentences()
                             if stories:
@@ -132,11 +130,11 @@ class LocalRuntime:
             self._outlines.drop_source("")
         return outputs
 
-    def _assigned(self, batch: list[Event]) -> list[tuple[StoryEvent | None, list[Event]]]:
+    def _assigned(self, batch: list[Event], now: int) -> list[tuple[StoryEvent | None, list[Event]]]:
         """Runs of events with topics, each after any merge. Events take the way that `publish` gives."""
         if not (its_own := [event for event in batch if event.is_for_stories]):
             return [(None, batch)]
-        results = self._stories.run(its_own)
+        results = self._stories.run(its_own, repeat(now))
         runs: list[tuple[StoryEvent | None, list[Event]]] = [(None, [])]
         for event in batch:
             onward = next(results).onward[0] if event.is_for_stories else Onward(0, [event])
