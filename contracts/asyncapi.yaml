@@ -2,7 +2,7 @@
 asyncapi: 3.0.0
 info:
   title: newsieve
-  version: 0.9.0
+  version: 0.10.0
   description: 'Says which sentences of a news stream are new. Delivery is at least once and in each topic''s
     order: deduplicate by `score_id`, and skip unknown fields and types. NEWSIEVE_NAMESPACE prefixes every
     address, as NAMESPACE.address. Operations are the worker''s.'

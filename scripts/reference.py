@@ -11,18 +11,21 @@ import click
 from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
-from newsieve.api.settings import ApiClientSettings, ApiSettings
+from newsieve.api.settings import ApiSettings
 from newsieve.cli.main import main
+from newsieve.cli.options import help_of
 from newsieve.kafka.settings import KafkaSettings, OutputSettings
+from newsieve.notify.settings import NotifySettings
+from newsieve.serve.settings import ServeSettings
 from newsieve.settings import FetchingSettings, ScoringSettings, Settings
-from newsieve.worker.settings import WorkerSettings
+from newsieve.worker.settings import ServiceSettings, WorkerSettings
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 _NOTICE = "<!-- Generated from the code by scripts/reference.py. Do not edit. -->"
 _SETTING_COLUMNS = "Setting", "Default", "Meaning", "Allowed"
 _BOUNDS = {"gt": "above {}", "ge": "from {}", "lt": "to below {}", "le": "to {}"}
 
-# A setting is listed under the first heading whose class has it.
+# A setting is listed under the first heading whose class has it, and again where it differs.
 SECTIONS: dict[str, tuple[type[Settings], str]] = {
     "Scoring": (
         ScoringSettings,
@@ -31,17 +34,22 @@ SECTIONS: dict[str, tuple[type[Settings], str]] = {
     ),
     "Fetching": (
         FetchingSettings,
-        "For `score`, `demo` and `publish`. See [addresses](sources.md#addresses).",
+        "For `serve`, `score`, `demo` and `publish`. See [addresses](sources.md#addresses).",
     ),
     "Kafka": (KafkaSettings, "[Connect to Kafka](../guides/kafka.md) explains names and security."),
     "Shadow": (OutputSettings, "See [running a shadow](../guides/training.md#run-a-shadow)."),
     "Read API": (ApiSettings, "See [serving the read API](../guides/deploying.md#serve-the-read-api)."),
+    "Service": (ServiceSettings, "For `serve` and the worker. See [monitoring](../guides/monitoring.md)."),
     "Worker": (
         WorkerSettings,
         "See [deploying](../guides/deploying.md) and [recovering](../guides/operating.md). "
         "The broker must allow the value of `--session-seconds`.",
     ),
-    "API client": (ApiClientSettings, "`forget --prefix` also sends `NEWSIEVE_API_TOKEN`, if that is set."),
+    "Serve": (ServeSettings, "See [running on one machine](../guides/serving.md)."),
+    "API client": (
+        NotifySettings,
+        "`notify` and `forget --prefix` also send `NEWSIEVE_API_TOKEN`, if that is set.",
+    ),
 }
 _SETTINGS_INTRODUCTION = """\
 Each setting is an environment variable and a flag, and the flag wins. An empty variable counts as unset.
@@ -56,8 +64,16 @@ def sections() -> dict[str, dict[str, FieldInfo]]:
     """The settings under each heading."""
     listed: dict[str, dict[str, FieldInfo]] = {}
     for heading, (kind, _) in SECTIONS.items():
-        earlier = {name for fields in listed.values() for name in fields}
-        listed[heading] = {name: field for name, field in kind.model_fields.items() if name not in earlier}
+        earlier = {
+            (name, str(field.default), field.description)
+            for fields in listed.values()
+            for name, field in fields.items()
+        }
+        listed[heading] = {
+            name: field
+            for name, field in kind.model_fields.items()
+            if (name, str(field.default), field.description) not in earlier
+        }
     return listed
 
 
@@ -126,19 +142,23 @@ def _command_section(context: click.Context) -> Iterator[str]:
     options = [each for each in command.params if isinstance(each, click.Option) and not each.hidden]
     if own := [option for option in options if not _is_setting(option)]:
         yield _table(("Option", "Meaning"), (_option_row(option, context) for option in own))
-    if links := list(_setting_links({option.name for option in options if _is_setting(option)})):
+    if links := list(_setting_links([option for option in options if _is_setting(option)])):
         yield f"It takes these settings as flags or variables: {'; '.join(links)}."
 
 
 def _is_setting(option: click.Option) -> bool:
     """Whether it was made from a setting. Some commands have an option of their own with the same name."""
-    fields = (fields[option.name] for fields in sections().values() if option.name in fields)
-    return any((option.help or "").startswith(str(field.description)) for field in fields)
+    return any(_is_among(option, fields) for fields in sections().values())
 
 
-def _setting_links(taken: set[str | None]) -> Iterator[str]:
+def _is_among(option: click.Option, fields: dict[str, FieldInfo]) -> bool:
+    return option.name in fields and option.help == help_of(fields[option.name])
+
+
+def _setting_links(options: list[click.Option]) -> Iterator[str]:
+    taken = {option.name for option in options}
     for heading, fields in sections().items():
-        if taken & fields.keys():
+        if any(_is_among(option, fields) for option in options):
             flags = (name for name, field in fields.items() if SecretStr not in get_args(field.annotation))
             absent = " and ".join(f"`--{name.replace('_', '-')}`" for name in flags if name not in taken)
             yield f"[{heading}](settings.md#{_anchor(heading)})" + (f", except {absent}" if absent else "")

@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/images from the demo. Needs the `dev` extra and Chromium."""
+"""Draw the pictures in docs/images from the demo's feeds. Needs the `dev` extra and Chromium."""
 
 import argparse
 import shutil
@@ -40,14 +40,14 @@ def main() -> None:
         html = Path(folder) / "today.html"
         subprocess.run([*_NEWSIEVE, "score", *FEEDS, "--html", html], check=True, stdout=subprocess.DEVNULL)
         draw(browser, html.as_uri(), "figure", "#t2", output / "reading-view.png")
-        with subprocess.Popen([*_NEWSIEVE, "demo", "--keep"], stdout=subprocess.PIPE, text=True) as demo:
+        ports = "--api-port", "0", "--metrics-port", "0"
+        command = [*_NEWSIEVE, "serve", *map(str, FEEDS), "--state-dir", folder, *ports]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as serve:
             try:
-                address = next(line for line in demo.stdout or () if line.startswith("Front page:")).split()[
-                    -1
-                ]
-                draw(browser, address, ".stories li", "footer", output / "front-page.png")
+                address = next(iter(serve.stdout or ())).split()[-1]
+                draw(browser, address, ".stories li:nth-child(3)", "footer", output / "front-page.png")
             finally:
-                demo.terminate()
+                serve.terminate()
 
 
 if __name__ == "__main__":

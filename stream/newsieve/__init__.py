@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from newsieve.errors import EventError, ModelError, NewsieveError, QueryError, UnknownTopicError
+from newsieve.errors import EventError, ModelError, NewsieveError, QueryError, StoreError, UnknownTopicError
 
 if TYPE_CHECKING:
     from newsieve.contract.outputs import DocumentScore, SentenceScore, StoryEvent
@@ -19,6 +19,7 @@ __all__ = [
     "QueryError",
     "Scorer",
     "SentenceScore",
+    "StoreError",
     "StoryEvent",
     "UnknownTopicError",
 ]

@@ -65,5 +65,9 @@ class StoreError(NewsieveError):
     """The state folder cannot be used: its disk is full, say."""
 
 
+class FolderInUseError(StoreError):
+    """Another process, or another `Scorer`, holds the state folder."""
+
+
 class JournalError(NewsieveError):
     """Stored state cannot be read, or belongs to another input."""

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any, Literal, overload
+from typing import Any, Literal, Self, overload
 
 from newsieve.contract.events import Event, check_language, parse_event
 from newsieve.contract.names import UnreadFields
@@ -16,7 +16,7 @@ from newsieve.novelty.judges.model import load_model
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.queries.catch_up import MOST_MERGES, catch_up, onward_from
 from newsieve.runtime.gc_pause import collector_paused
-from newsieve.runtime.local import LocalRuntime
+from newsieve.runtime.opening import open_runtime
 from newsieve.settings import (
     ALERT_IMPORTANCE,
     ALERT_SOURCES,
@@ -24,6 +24,7 @@ from newsieve.settings import (
     STORY_BREADTH,
     THRESHOLD,
     TOPIC_SENTENCES,
+    as_folder,
 )
 from newsieve.stage import Output
 from newsieve.stories.assigner import load_assigner
@@ -45,6 +46,9 @@ class Scorer:
     which is otherwise detected. A topic remembers about its last `topic_sentences` sentences. An article with
     no topic is assigned a story, and a higher `story_breadth` makes those broader. A fact that
     `alert_sources` outlets have told is a development, if it matters by `alert_importance` or more.
+
+    With a `state_dir` it remembers there, and holds that folder until it is closed. Each call is stored
+    whole before it returns, or not at all.
     """
 
     def __init__(
@@ -58,13 +62,25 @@ class Scorer:
         story_breadth: float = STORY_BREADTH,
         alert_sources: int = ALERT_SOURCES,
         alert_importance: float = ALERT_IMPORTANCE,
+        state_dir: str | os.PathLike[str] | None = None,
     ) -> None:
         self._lang = None if lang is None else check_language(lang)
         self._unread = UnreadFields()
         self._stage = NoveltyStage(
             load_model(model), threshold, topic_sentences, context_memory_mb, alert_sources, alert_importance
         )
-        self._runtime = LocalRuntime(self._stage, StoriesStage(load_assigner(model), story_breadth))
+        stories = StoriesStage(load_assigner(model), story_breadth)
+        self._runtime = open_runtime(self._stage, stories, as_folder(state_dir))
+
+    def close(self) -> None:
+        """Let go of the `state_dir`, for another to use. Nothing is lost without this."""
+        self._runtime.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def score(self, topic: str, text: str, **fields: Any) -> SentenceScore:
         """Score one sentence. `fields` are those of an event, such as `doc_id` or `op="probe"`."""
@@ -73,7 +89,8 @@ class Scorer:
             raise EventError(
                 "`score` answers for one sentence; give articles, seeds and erasures to `score_many`"
             )
-        answers = self._runtime.score([event], documents=False)
+        with self._runtime.transaction():
+            answers = self._runtime.score([event], documents=False)
         if not answers and event.op == "probe":
             raise EventError("this `doc_id` was retracted from the topic, so its sentences are dropped")
         if not answers:  # this very event was seeded, which left no output to repeat
@@ -111,7 +128,8 @@ class Scorer:
                 raise EventError(f"event {len(parsed)}: {error}", error.reason) from None
             for notice in self._unread.notices(event.unread for event in parsed):
                 warnings.warn(notice, stacklevel=2)
-            outputs = self._runtime.score(parsed, documents=documents, stories=stories)
+            with self._runtime.transaction():
+                outputs = self._runtime.score(parsed, documents=documents, stories=stories)
             parsed.clear()  # or the collector's first act would be to search them
         return outputs
 
@@ -121,13 +139,17 @@ class Scorer:
         With `words`, a brief of what stands, in at most that many. A reader of an absorbed story is led on
         to the one that absorbed it.
         """
-        reply = self._runtime.ask(str(topic), partial(catch_up, since=since, words=words))
+        reply = self._ask(str(topic), since, words)
         for _ in range(MOST_MERGES):
             if not (survivor := onward_from(reply)):
                 return reply
             try:
-                reply = self._runtime.ask(survivor, partial(catch_up, since=reply.next, words=words))
+                reply = self._ask(survivor, reply.next, words)
             except UnknownTopicError:
                 break
             reply["merged_into"] = reply.merged_into or survivor
         return CatchUp(reply, more=False)
+
+    def _ask(self, topic: str, since: str | None, words: int | None) -> CatchUp:
+        with self._runtime.transaction():
+            return self._runtime.ask(topic, partial(catch_up, since=since, words=words))

@@ -1,6 +1,8 @@
 """Settings of scoring and fetching. Each is a flag, and a `NEWSIEVE_<NAME>` environment variable."""
 
 from collections.abc import Mapping
+from os.path import expanduser
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError
@@ -21,6 +23,11 @@ def _check_header(value: str) -> str:
     if not (value.isascii() and value.isprintable()):
         raise ValueError("must be one line of ASCII")
     return value
+
+
+def as_folder(path: Any) -> Path | None:
+    """An empty flag is unset, as an empty variable is. No shell expands the `~` of a manifest."""
+    return Path(expanduser(path)).absolute() if path else None
 
 
 class Settings(BaseSettings):

@@ -1,6 +1,8 @@
 """Who may read: the bearer of the token or, where there is none, whoever asks for a loopback host."""
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 from hmac import compare_digest
 
 from newsieve.api.problems import RefusalError
@@ -20,8 +22,14 @@ def check_host(header: str) -> None:
 
 
 def check_token(header: str, token: str) -> None:
+    """Feed readers can send only a user and a password, so it passes as the password too."""
     scheme, _, given = header.partition(" ")
-    if scheme.lower() != "bearer" or not compare_digest(
-        given.strip().encode(errors="replace"), token.encode()
-    ):
-        raise RefusalError("unauthorized", "send NEWSIEVE_API_TOKEN as `Authorization: Bearer TOKEN`")
+    secret = given.strip().encode(errors="replace") if scheme.lower() == "bearer" else b""
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            secret = b64decode(given.strip(), validate=True).partition(b":")[2]
+    if not compare_digest(secret, token.encode()):
+        raise RefusalError(
+            "unauthorized",
+            "send NEWSIEVE_API_TOKEN as `Authorization: Bearer TOKEN`, or as the password of any user",
+        )

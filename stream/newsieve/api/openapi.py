@@ -7,6 +7,7 @@ from newsieve.api.routes import PARAMETERS, ROUTES, Route
 from newsieve.contract.schemas import Schema, has, schema_of
 
 _PAGE = {"description": "One page that needs nothing else.", "content": {"text/html": {}}}
+_ATOM = {"description": "An Atom feed.", "content": {"application/atom+xml": {}}}
 
 
 def openapi() -> Schema:
@@ -27,11 +28,11 @@ def openapi() -> Schema:
             "title": "newsieve",
             "version": version("newsieve"),
             "description": (
-                "Reads topics from any worker, as fresh as the published outputs. Skip fields that you do "
-                "not know, and try again after a 503. docs/reference/api.md explains the fields."
+                "Reads topics from `serve` or any worker, as fresh as the published outputs. Skip fields "
+                "that you do not know, and try again after a 503. docs/reference/api.md explains the fields."
             ),
         },
-        "security": [{"token": []}, {}],
+        "security": [{"token": []}, {"password": []}, {}],
         "paths": paths,
         "components": {
             "schemas": schemas,
@@ -41,19 +42,24 @@ def openapi() -> Schema:
                     "type": "http",
                     "scheme": "bearer",
                     "description": "NEWSIEVE_API_TOKEN, if it is set.",
-                }
+                },
+                "password": {"type": "http", "scheme": "basic", "description": "The token, with any user."},
             },
         },
     }
 
 
 def _operation(route: Route, schemas: dict[str, Schema]) -> Schema:
+    reply = route.reply
     errors = {str(status): {"$ref": f"#/components/responses/Error{status}"} for status in STATUSES.values()}
     return {
         "operationId": route.name,
         "summary": route.summary,
         "parameters": [_parameter(route, name, schema) for name, schema in PARAMETERS[route].items()],
-        "responses": {"200": _json(route.reply.__doc__ or "", schema_of(route.reply, schemas)), **errors},
+        "responses": {
+            "200": _json(reply.__doc__ or "", schema_of(reply, schemas)) if reply else _ATOM,
+            **errors,
+        },
     }
 
 

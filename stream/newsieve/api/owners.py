@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
-from typing import NamedTuple
 
 import aiohttp
 from yarl import URL
 
+from newsieve.api.partitions import Relayed
 from newsieve.api.read_queue import PATIENCE
 from newsieve.errors import BrokerError, UnavailableError
 from newsieve.runtime.broker import Broker
+from newsieve.runtime.forwarding import home_partition
 from newsieve.runtime.layout import Layout, noted_api
+from newsieve.runtime.ownership import Ownership
 
 # A request names the deployment and the partitions to answer from, and is not passed on again.
 # Every reply names the deployment too, since an old or mistyped address may be anyone's.
@@ -21,19 +23,16 @@ DEPLOYMENT, PARTITIONS = "Newsieve-Deployment", "Newsieve-Partitions"
 _FRESH_SECONDS, _RETRY_SECONDS = 1.0, 0.1
 
 
-class Relayed(NamedTuple):
-    status: int
-    body: bytes
-
-
-def deployment_of(layout: Layout) -> str:
-    return f"{layout.group} {layout.input} {layout.changelog_id}"
-
-
 class Owners:
-    def __init__(self, broker: Broker, layout: Layout, token: str | None) -> None:
-        self._broker, self._layout = broker, layout
-        self._headers = {DEPLOYMENT: deployment_of(layout)}
+    """A worker's `Peers`. Unless the workers forward events, a topic may be on any partition."""
+
+    def __init__(
+        self, owned: Ownership, broker: Broker, layout: Layout, token: str | None, forwards: bool
+    ) -> None:
+        self.deployment = f"{layout.group} {layout.input} {layout.changelog_id}"
+        self.partitions = layout.partitions
+        self._owned, self._broker, self._layout, self._forwards = owned, broker, layout, forwards
+        self._headers = {DEPLOYMENT: self.deployment}
         self._headers |= {"Authorization": f"Bearer {token}"} if token else {}
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
@@ -44,8 +43,13 @@ class Owners:
         self._looked_at = 0.0
         self._looking: asyncio.Task[None] | None = None
 
+    def homes(self, topic: str) -> Sequence[int]:
+        return [home_partition(topic, self.partitions)] if self._forwards else range(self.partitions)
+
+    def own(self) -> Sequence[int]:
+        return self._owned.assigned
+
     async def ask(self, path: str, numbers: Sequence[int]) -> list[Relayed | UnavailableError]:
-        """What each of their owners replies. `path` is percent-encoded, with its query."""
         if not numbers:
             return []
         self._look_up(_FRESH_SECONDS)

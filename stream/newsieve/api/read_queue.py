@@ -2,12 +2,13 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 from typing import Any
 
 from newsieve.errors import StoreError, UnavailableError
 from newsieve.queries.steps import Steps, T
-from newsieve.runtime.broker import Broker
 from newsieve.runtime.loop import IDLE_WAIT
 from newsieve.runtime.thread import RuntimeThread
 
@@ -16,8 +17,6 @@ PATIENCE = 5.0  # seconds for each
 _SHARE = 0.15  # of the time that the thread has just given to other work
 _SHORTEST, _LONGEST = 0.005, 0.2  # seconds in one turn
 _ALERT_WAIT, _ALERT_SECONDS = 0.002, 1.0  # for input, for so long after a read
-_TICK = 0.1
-_DOUBT_SECONDS = 2.0  # after waking, by which the client has noticed that its session is over
 
 _Read = tuple[Steps[Any], "asyncio.Future[Any]"]
 _Finished = tuple["asyncio.Future[Any]", Any]  # with its answer or its error
@@ -26,14 +25,13 @@ _Finished = tuple["asyncio.Future[Any]", Any]  # with its answer or its error
 class ReadQueue:
     """The thread takes reads between two batches, so none sees half of one, and none needs a lock."""
 
-    def __init__(self, run: RuntimeThread, broker: Broker, session_seconds: float) -> None:
-        self._run, self._broker = run, broker
+    def __init__(self, run: RuntimeThread, doubt: Callable[[], str | None] = lambda: None) -> None:
+        """`doubt` is called on the thread before each turn, and gives any reason not to answer."""
+        self._run, self._doubt = run, doubt
         self._new, self._long = deque[_Read](), deque[_Read]()  # those that have paused are long
         self._has_work = asyncio.Event()
         self._is_closed = False
-        self._asked_at = self._served_at = self._sure_from = 0.0
-        self._awake_at = monotonic()
-        self._longest_sleep = 0.7 * session_seconds  # the rest may have passed since the last heartbeat
+        self._asked_at = self._served_at = 0.0
 
     @property
     def idle_wait(self) -> float:
@@ -53,8 +51,20 @@ class ReadQueue:
             async with asyncio.timeout(PATIENCE):
                 return await answer
         except TimeoutError:
-            said = f"no answer within {PATIENCE:g} s, as the worker is busy or waits for Kafka; try again"
+            said = f"no answer within {PATIENCE:g} s, as newsieve is busy or waits for Kafka; try again"
             raise UnavailableError("busy", said) from None
+
+    async def ask_at_leisure(self, steps: Steps[None]) -> None:
+        """For upkeep: a few milliseconds at a time, so that no read waits behind it. It may be cut short."""
+
+        def some() -> Steps[bool]:
+            yield from ()
+            deadline = monotonic() + _SHORTEST
+            return any(monotonic() > deadline for _ in steps)
+
+        with suppress(UnavailableError):
+            while await self.ask(some()):
+                pass
 
     def close(self) -> None:
         self._is_closed = True
@@ -69,19 +79,9 @@ class ReadQueue:
             if not (self._new or self._long):
                 self._has_work.clear()
 
-    async def keep_awake(self) -> None:
-        """A process that was frozen may have lost its partitions, and has yet to hear of it."""
-        while True:
-            if (now := monotonic()) - self._awake_at > self._longest_sleep:
-                self._sure_from = now + _DOUBT_SECONDS
-            self._awake_at = now
-            await asyncio.sleep(_TICK)
-
     def _take_turn(self) -> list[_Finished]:
         started = monotonic()
-        self._broker.serve_group()  # the last batch may have outlasted the session
-        if started - self._awake_at > self._longest_sleep or started < self._sure_from:
-            doubt = "the worker has just woken from a pause; try again"
+        if doubt := self._doubt():
             return [(answer, UnavailableError("recovering", doubt)) for _, answer in self._take_all()]
         seconds, finished = (
             min(max(_SHARE * (started - self._served_at), _SHORTEST), _LONGEST),
@@ -119,4 +119,4 @@ def _settle(answer: "asyncio.Future[Any]", result: Any) -> None:
 
 
 def _stopping() -> UnavailableError:
-    return UnavailableError("recovering", "the worker is stopping; ask another")
+    return UnavailableError("recovering", "newsieve is stopping; try again, or ask another worker")

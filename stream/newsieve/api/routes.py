@@ -8,16 +8,19 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from newsieve.api.cursors import LATEST
 from newsieve.contract.events import MAX_NAME_CHARACTERS
-from newsieve.contract.replies import CatchUp, Detail, Explained, Topics
+from newsieve.contract.replies import Articles, CatchUp, Detail, Developments, Explained, Feeds, Topics
 from newsieve.errors import QueryError
+from newsieve.queries.articles import articles
 from newsieve.queries.catch_up import MOST_WORDS, PAGE, catch_up
 from newsieve.queries.outline import Query
 from newsieve.queries.sentences import TELLINGS, explained
 from newsieve.queries.summaries import FEW_SOURCES, FIGURES, MANY_SOURCES, detail
+from newsieve.text.search import Search
 
 LONGEST_TARGET = 200_000  # bytes: the longest prefix, and a cursor for the most partitions
-_LISTING_CURSOR = re.compile(r"[0-9]{1,5}\.[0-9]{1,18}(?:_[0-9]{1,5}\.[0-9]{1,18})*")
+LONGEST_QUERY = 500  # characters
 _Name = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]
 # pydantic alone would also read +7, 7.0 and 1_000.
 _Number = Annotated[int, BeforeValidator(lambda text: text if re.fullmatch("[0-9]{1,18}", text) else None)]
@@ -28,17 +31,68 @@ class _Request(BaseModel):
 
     name: ClassVar[str]  # in the metrics
     path: ClassVar[str]
-    reply: ClassVar[type]
+    reply: ClassVar[type | None]  # None for Atom
     summary: ClassVar[str]
 
+    def target(self) -> str:
+        """Its path and query, without the parameters that have their defaults."""
+        fields = type(self).model_fields
+        given = {name: value for name, value in self if value != fields[name].default}
+        path = re.sub(r"{(\w+)}", lambda name: quote(str(given.pop(name[1])), safe=""), self.path)
+        return f"{path}?{urlencode(given)}" if given else path
 
-class Listing(_Request):
+
+class Across(_Request):
+    """A question about all topics."""
+
+    q: str = Field(
+        "",
+        max_length=LONGEST_QUERY,
+        description="Words that must all be there, by their stems, and phrases in double quotes.",
+    )
+    prefix: _Name = Field("", description="Only the topics whose names start so.")
+    limit: _Number = Field(100, ge=1, le=500, description="How many to give at most.")
+
+    @property
+    def search(self) -> Search | None:
+        return Search(self.q) if self.q.strip() else None
+
+
+class TopicsPage(Across):
     name, path, reply = "topics", "/v1/topics", Topics
     summary = f"The topics, the most recently active first, each with up to {FEW_SOURCES} of its sources."
 
-    prefix: _Name = Field("", description="Only the topics whose names start so.")
     limit: _Number = Field(50, ge=1, le=500, description="How many topics a page may have.")
+    min_events: _Number = Field(
+        0, ge=1, le=10**6, description="Only the topics that remember this many events, such as articles."
+    )
     cursor: str = Field("", max_length=150_000, description="The `next` of the page before.")
+
+
+class DevelopmentsPage(Across):
+    name, path, reply = "developments", "/v1/developments", Developments
+    summary = "The developments of all stories after a cursor, the oldest first."
+
+    since: str = Field(
+        "",
+        max_length=150_000,
+        description=f"The `next` of an earlier reply, or `{LATEST}` to start at the end.",
+    )
+
+
+class StoriesFeed(Across):
+    name, path, reply = "stories-atom", "/stories.atom", None
+    summary = "An entry for each of the most recently active stories, with its brief and its articles."
+
+
+class DevelopmentsFeed(Across):
+    name, path, reply = "developments-atom", "/developments.atom", None
+    summary = "An entry for each of the latest developments."
+
+
+class AboutFeeds(_Request):
+    name, path, reply = "feeds", "/v1/feeds", Feeds
+    summary = "The addresses and files that `serve` follows, and how each is doing."
 
 
 class AboutTopic(_Request):
@@ -72,9 +126,16 @@ class AboutNews(AboutTopic):
     def query(self) -> Query[Any]:
         return partial(catch_up, since=self.since or None, words=self.words or None)
 
-    def target(self) -> str:
-        query = urlencode({"since": self.since, "words": self.words or ""})
-        return f"{self.path.format(topic=quote(self.topic, safe=''))}?{query}"
+
+class AboutArticles(AboutTopic):
+    name, path, reply = "articles", "/v1/topics/{topic}/articles", Articles
+    summary = "A topic's articles in order of arrival, and how much each added."
+
+    limit: _Number = Field(200, ge=1, le=500, description="How many articles a page may have.")
+    cursor: _Number = Field(0, ge=0, le=2**53 - 1, description="The `next` of the page before.")
+
+    def query(self) -> Query[Any]:
+        return partial(articles, start=self.cursor, limit=self.limit)
 
 
 class _AboutSentence(AboutTopic):
@@ -87,11 +148,17 @@ class _AboutSentence(AboutTopic):
         return partial(explained, seq=self.seq)
 
 
-Question = Listing | AboutTopic
+Question = Across | AboutTopic | AboutFeeds
 Route = type[Question]
-ROUTES: tuple[Route, ...] = Listing, AboutTopic, AboutNews, _AboutSentence
+ROUTES: tuple[Route, ...] = (
+    *(TopicsPage, AboutTopic, AboutNews, AboutArticles, _AboutSentence),
+    *(DevelopmentsPage, StoriesFeed, DevelopmentsFeed, AboutFeeds),
+)
 PARAMETERS = {route: route.model_json_schema()["properties"] for route in ROUTES}  # each one's JSON Schema
-_PATTERNS = [(re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", route.path)), route) for route in ROUTES]
+_PATTERNS = [
+    (re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", route.path.replace(".", r"\."))), route)
+    for route in ROUTES
+]
 
 
 def find_route(path: str) -> tuple[Route, dict[str, str]] | None:
@@ -124,14 +191,3 @@ def read_question(route: Route, in_path: Mapping[str, str], query: str) -> Quest
     if "maxLength" in limits:
         raise QueryError(f"`{name}` is over the limit of {limits['maxLength']:,} characters")
     raise QueryError(f"`{name}` must be a whole number from {limits['minimum']} to {limits['maximum']:,}")
-
-
-def read_bounds(cursor: str) -> dict[int, int]:
-    """A listing's cursor gives the offset that it has got down to in each partition."""
-    if cursor and not _LISTING_CURSOR.fullmatch(cursor):
-        raise QueryError("`cursor` is not the `next` of a page of topics")
-    return {int(number): int(offset) for number, offset in re.findall(r"([0-9]+)\.([0-9]+)", cursor)}
-
-
-def write_bounds(bounds: Mapping[int, int]) -> str:
-    return "_".join(f"{number}.{offset}" for number, offset in sorted(bounds.items()))

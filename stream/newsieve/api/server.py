@@ -5,51 +5,63 @@ import logging
 import re
 import socket
 from collections.abc import Callable
+from hashlib import blake2b
 from time import monotonic
 from typing import Any
 
 from aiohttp import web
-from pydantic import SecretStr
 
 from newsieve.api.access import check_host, check_token
 from newsieve.api.answering import Answering
 from newsieve.api.front_page.page import front_page
 from newsieve.api.openapi import openapi
-from newsieve.api.owners import DEPLOYMENT, PARTITIONS, Owners, Relayed, deployment_of
+from newsieve.api.owners import DEPLOYMENT, PARTITIONS
+from newsieve.api.partitions import Partitions, Peers, Relayed
 from newsieve.api.problems import HEADERS, STATUSES, RefusalError, cause_of
 from newsieve.api.read_queue import ReadQueue
-from newsieve.api.routes import LONGEST_TARGET, ROUTES, Route, find_route, read_question
+from newsieve.api.routes import (
+    LONGEST_TARGET,
+    ROUTES,
+    AboutTopic,
+    DevelopmentsFeed,
+    DevelopmentsPage,
+    Question,
+    Route,
+    StoriesFeed,
+    TopicsPage,
+    find_route,
+    read_question,
+)
+from newsieve.api.syndication import developments_feed, stories_feed
+from newsieve.contract.replies import Feed, Feeds
 from newsieve.errors import QueryError
 from newsieve.report.escaping import json_line
-from newsieve.runtime.broker import Broker
-from newsieve.runtime.layout import Layout
-from newsieve.runtime.loop import Runtime
 
 log = logging.getLogger(__name__)
 _UNHEARD = logging.Logger("aiohttp", logging.CRITICAL + 1)  # it would log a trace for each malformed request
 _ALWAYS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Server": "newsieve"}
 _JSON = {**_ALWAYS, "Content-Type": "application/json; charset=utf-8"}
-_SWEEP_SECONDS = 30.0
+_ATOM = {**_ALWAYS, "Content-Type": "application/atom+xml; charset=utf-8"}
+# Some feed readers send their password only when asked so. The front page must not be: a browser would ask.
+_FOR_A_FEED_READER = {"WWW-Authenticate": 'Basic realm="newsieve"'}
 _NUMBERS = re.compile("[0-9]{1,5}(?:,[0-9]{1,5})*")
 
 
 class Api:
     def __init__(
         self,
-        runtime: Runtime,
+        partitions: Partitions,
         queue: ReadQueue,
-        broker: Broker,
-        layout: Layout,
+        peers: Peers,
         *,
-        token: SecretStr | None,
-        forwards: bool,
+        token: str | None,
         count_request: Callable[[str, int, float], None],
+        feeds: Callable[[], list[Feed]] = list,
     ) -> None:
         """`count_request` is told each request's route, status and seconds."""
-        self._queue, self._token = queue, token.get_secret_value() if token else None
-        owners = Owners(broker, layout, self._token)
-        self._answering = Answering(runtime, queue, owners, layout.partitions, forwards)
-        self._deployment, self._count_request = deployment_of(layout), count_request
+        self._queue, self._token, self._feeds = queue, token, feeds
+        self._answering = Answering(partitions, queue, peers)
+        self._deployment, self._count_request = peers.deployment, count_request
         page, policy = front_page()
         html = {"Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": policy}
         # Neither holds any news, and a browser cannot send a token for the page itself.
@@ -63,12 +75,7 @@ class Api:
         )
         await (runner := web.ServerRunner(server)).setup()
         await web.SockSite(runner, listener, backlog=1024).start()
-        await asyncio.gather(self._queue.serve(), self._queue.keep_awake(), self._sweep())
-
-    async def _sweep(self) -> None:
-        while True:
-            await asyncio.sleep(_SWEEP_SECONDS)
-            await asyncio.gather(self._queue.ask(self._answering.reads.sweep()), return_exceptions=True)
+        await asyncio.gather(self._queue.serve(), self._answering.keep_up())
 
     async def _handle(self, request: web.BaseRequest) -> web.Response:
         started, path = monotonic(), request.rel_url.raw_path
@@ -77,6 +84,8 @@ class Api:
             response = await self._respond(request, path, found)
         except Exception as error:
             response = _problem(error)
+            if response.status == 401 and found and not found[0].reply:
+                response.headers.update(_FOR_A_FEED_READER)
         name = found[0].name if found else "page" if path in self._files else "other"
         if request.headers.get(DEPLOYMENT) == self._deployment:
             name = "peer"
@@ -101,23 +110,47 @@ class Api:
         if not found:
             return web.Response(body=self._files[path][0], headers=self._files[path][1])
 
-        query = request.rel_url.raw_query_string
-        question = read_question(*found, query)
+        question = read_question(*found, request.rel_url.raw_query_string)
         if DEPLOYMENT not in headers:
-            reply = await self._answering.from_all(question, f"{path}?{query}")
+            reply = await self._reply(question)
         elif headers[DEPLOYMENT] == self._deployment and _NUMBERS.fullmatch(headers.get(PARTITIONS, "")):
             numbers = sorted(set(map(int, headers[PARTITIONS].split(","))))
             reply = await self._answering.from_here(question, numbers)
         else:
             raise QueryError("this worker belongs to another deployment")
-        status, body = reply if isinstance(reply, Relayed) else (200, json_line(reply))
-        return web.Response(status=status, body=body, headers=_JSON)
+        if isinstance(reply, Relayed) and reply.status != 200:
+            return web.Response(status=reply.status, body=reply.body, headers=_JSON)
+        if isinstance(reply, bytes):
+            return _unless_known(request, reply, _ATOM)
+        return _unless_known(request, reply.body if isinstance(reply, Relayed) else json_line(reply), _JSON)
+
+    async def _reply(self, question: Question) -> Any:
+        match question:
+            case AboutTopic():
+                return await self._answering.about(question)
+            case TopicsPage():
+                return await self._answering.topics(question)
+            case DevelopmentsPage():
+                return await self._answering.developments(question)
+            case StoriesFeed():
+                return await stories_feed(self._answering, question)
+            case DevelopmentsFeed():
+                return await developments_feed(self._answering, question)
+        return Feeds(feeds=self._feeds())
+
+
+def _unless_known(request: web.BaseRequest, body: bytes, headers: dict[str, str]) -> web.Response:
+    """Feed readers and the front page ask again and again, mostly for what they have."""
+    headers = headers | {"ETag": f'"{blake2b(body, digest_size=12).hexdigest()}"'}
+    if headers["ETag"] in request.headers.get("If-None-Match", ""):
+        return web.Response(status=304, headers=headers)
+    return web.Response(body=body, headers=headers)
 
 
 def _problem(error: Exception) -> web.Response:
     cause, message = cause_of(error), str(error)
     if cause == "internal":
         log.error("a read failed", exc_info=error)
-        message = "the read failed, and the worker's log says why"
+        message = "the read failed, and newsieve's log says why"
     body, status = json_line({"error": {"cause": cause, "message": message}}), STATUSES[cause]
     return web.Response(status=status, body=body, headers=_JSON | HEADERS.get(status, {}))

@@ -32,14 +32,27 @@ def _base_url(url: str) -> str:
     return url.rstrip("/")
 
 
-class ApiClientSettings(KafkaSettings):
-    api: Annotated[str, AfterValidator(_base_url)] = Field(
-        "http://127.0.0.1:8080", min_length=1, description="Any worker's read API."
+class TokenSettings(Settings):
+    api_token: Annotated[SecretStr | None, AfterValidator(_token)] = Field(
+        None, description="The token that every read must have, as a bearer token or a password."
     )
-    api_token: Annotated[SecretStr | None, AfterValidator(_token)] = Field(None, description="Its token.")
+
+    @property
+    def token(self) -> str | None:
+        return self.api_token.get_secret_value() if self.api_token else None
 
 
-class ApiSettings(Settings):
+class ReaderSettings(TokenSettings):
+    api: Annotated[str, AfterValidator(_base_url)] = Field(
+        "http://127.0.0.1:8080", min_length=1, description="The read API of `serve`, or of any worker."
+    )
+
+
+class ApiClientSettings(ReaderSettings, KafkaSettings):
+    """For a command that both reads the API and writes to Kafka."""
+
+
+class ApiSettings(TokenSettings):
     api_port: int | None = Field(
         None, ge=0, lt=2**16, description="Serve the read API and the front page here; 0 picks a free port."
     )
@@ -47,9 +60,6 @@ class ApiSettings(Settings):
         "127.0.0.1",
         min_length=1,
         description="Where the API listens. Beyond loopback, set NEWSIEVE_API_TOKEN.",
-    )
-    api_token: Annotated[SecretStr | None, AfterValidator(_token)] = Field(
-        None, description="The bearer token that every read must have."
     )
     api_advertised_url: Annotated[str, AfterValidator(_base_url)] = Field(
         "", description="Where other workers reach this one's API, if not at its host and port."

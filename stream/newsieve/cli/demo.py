@@ -8,8 +8,9 @@ from typing import Any, BinaryIO
 
 import click
 
+from newsieve.api.settings import TokenSettings
 from newsieve.cli.console import QuietConsole, complain, progress
-from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination, every_option
+from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination
 from newsieve.cli.options import setting_options
 from newsieve.report.escaping import json_line
 from newsieve.report.feed import Feed
@@ -33,7 +34,6 @@ _SHOWN = 200
 @click.argument("sources", type=SOURCE, nargs=-1)
 @click.option("--output", type=NEW_FILE, help="Save the sentence events as JSON Lines.")
 @click.option("--keep", is_flag=True, help="Stay up until Ctrl-C, for the front page, `publish` and `tail`.")
-@every_option
 @click.option("--metrics-port", default=0, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option("--api-port", default=0, type=click.IntRange(0, 65535), help="The same, for the front page.")
 @setting_options(FetchingSettings)
@@ -42,7 +42,6 @@ def command(
     sources: tuple[Place, ...],
     output: Path | None,
     keep: bool,
-    every: float | None,
     metrics_port: int,
     api_port: int,
     user_agent: str | None,
@@ -51,25 +50,25 @@ def command(
     """Run the real worker on an embedded broker.
 
     Publishes SOURCES, which are what `score` takes, or else three invented feeds, and shows each
-    sentence's story and score. Needs no Docker or Java.
+    sentence's story and score. Needs no Docker or Java. It keeps nothing, and its broker takes only a few
+    thousand sentences from `publish`: to follow feeds, use `serve`.
 
     \b
     Example:
       newsieve demo news.jsonl --output scores.jsonl
-      newsieve demo https://example.org/feed.rss --keep --every 300
+      newsieve demo --keep --api-port 8080
     """
-    if every is not None and not keep:
-        raise click.UsageError("--every needs --keep, or the demo would end after its first poll")
     if api_port and not keep:
         raise click.UsageError("--api-port needs --keep, or the front page would go as soon as it came")
     scoring = load_settings(ScoringSettings, given)
-    source = Inputs(sources or FEEDS, scoring.lang, every, user_agent)
+    token = load_settings(TokenSettings, {}).api_token
+    source = Inputs(sources or FEEDS, scoring.lang, user_agent=user_agent)
     check_destination(output, *source.files)
     with progress("Starting a broker and a worker"):
         from newsieve.demo.mock_broker import MockBroker
         from newsieve.demo.round_trip import RoundTrip
-        from newsieve.worker.logs import configure_logs
-        from newsieve.worker.process import Worker, fail
+        from newsieve.worker.logs import configure_logs, fail
+        from newsieve.worker.process import Worker
 
         configure_logs("text", "WARNING")
         broker = MockBroker()
@@ -79,6 +78,7 @@ def command(
             broker=broker.address,
             metrics_port=metrics_port,
             api_port=api_port if keep else None,
+            api_token=token,
         )
         worker = Worker(settings)
         layout, stories = broker.create_topics(settings.names)
@@ -92,17 +92,15 @@ def command(
                 console.print(_INTRODUCTION)
             trip, feed = RoundTrip(settings, layout, worker), Feed(console)
             with output.open("wb") if output else nullcontext() as saved:
-                for number, events in enumerate(source.rounds()):
-                    values = ((line.encode(scoring.lang), event) for line, event in events)
-                    _present(trip.outputs(values), feed, console, saved)
-                    status = int(source.failed)
-                    if number == 0:
-                        note = (
-                            f"\nBroker: {broker.address}. Ctrl-C stops.\nFront page: {worker.api.address}/"
-                            if worker.api
-                            else " (--keep leaves them up, with the front page)"
-                        )
-                        console.print(f"Metrics: {worker.address}/metrics{note}", soft_wrap=True)
+                values = ((line.encode(scoring.lang), event) for line, event in source)
+                _present(trip.outputs(values), feed, console, saved)
+            status = int(source.failed)
+            note = (
+                f"\nBroker: {broker.address}. Ctrl-C stops.\nFront page: {worker.api.address}/"
+                if worker.api
+                else " (--keep leaves them up, with the front page)"
+            )
+            console.print(f"Metrics: {worker.address}/metrics{note}", soft_wrap=True)
             if keep:
                 return
         except BrokenPipeError:
@@ -135,6 +133,4 @@ def _present(
             feed.show(output)
         elif sentences == _SHOWN + 1:
             console.print(f"\nScoring the rest; only the first {_SHOWN} are shown.")
-    if saved:
-        saved.flush()
     console.print(f"\n{tally}")

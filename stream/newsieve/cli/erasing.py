@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import click
@@ -31,15 +32,22 @@ def orders(events: Iterable[Mapping[str, Any]]) -> list[Event]:
 
 
 def carry_out(
-    settings: KafkaSettings, events: list[Event], wait: float, as_json: bool
+    where: KafkaSettings | Path, events: list[Event], wait: float, as_json: bool
 ) -> Iterator[dict[str, Any]]:
     """Shows each receipt, and yields it."""
-    from newsieve.operations.receipts import erase
+    from newsieve.operations import folders, receipts
 
-    for receipt in erase(settings, events, wait):
+    erased = (
+        folders.erase(where, events, wait) if isinstance(where, Path) else receipts.erase(where, events, wait)
+    )
+    for receipt in erased:
         line = json_line(receipt) if as_json else f"{printable(receipt_line(receipt))}\n".encode()
         sys.stdout.buffer.write(line)
         sys.stdout.buffer.flush()
         yield receipt
     if not wait:
-        click.echo(f"Published {counted(len(events), 'event')}, and waited for no receipt.", err=True)
+        verb = "Sent" if isinstance(where, Path) else "Published"
+        click.echo(
+            f"{verb} {counted(len(events), 'event')}, and waited for no receipt.",
+            err=True,
+        )

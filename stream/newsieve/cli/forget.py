@@ -1,5 +1,6 @@
 """`newsieve forget`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,6 +8,7 @@ import click
 from newsieve.api.settings import ApiClientSettings
 from newsieve.cli.console import complain
 from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
+from newsieve.cli.folders import chosen_folder, folder_option, hinting_at_the_folder
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
 from newsieve.report.escaping import printable
@@ -20,30 +22,36 @@ _PASSES = 3  # a listing may miss a topic that is active meanwhile
 @click.argument("topics", metavar="[TOPIC]...", nargs=-1)
 @click.option("--prefix", help="Every topic whose name starts so, as the read API lists them.")
 @click.option("--dry-run", is_flag=True, help="Only list the topics.")
+@folder_option
 @wait_option
 @json_option
 @setting_options(ApiClientSettings, without=FOR_CREATING)
+@hinting_at_the_folder()
 def command(
-    topics: tuple[str, ...], prefix: str | None, dry_run: bool, wait: float, as_json: bool, **given: Any
+    topics: tuple[str, ...],
+    prefix: str | None,
+    dry_run: bool,
+    state_dir: Path | None,
+    wait: float,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Erase whole topics, by name or by prefix.
 
-    Waits for the workers' receipts. With --prefix it then lists again, and the exit status is 0 only
-    once none is left. This cannot be undone.
+    Waits for the receipts of the workers, or of `serve`. With --prefix it then lists again, and the exit
+    status is 0 only once none is left. This cannot be undone.
 
     \b
     Example:
-      newsieve forget ferry
+      newsieve forget ferry --state-dir news
       newsieve forget --prefix reader-17/ --api http://localhost:8080
     """
-    from newsieve.operations.api_client import list_topics
-
     if bool(topics) == (prefix is not None):
         raise click.UsageError("name the topics, or give --prefix, but not both")
     if prefix == "":
         raise click.BadParameter("an empty one would erase every topic", param_hint="--prefix")
-    settings = load_settings(ApiClientSettings, given)
-    names = list_topics(settings, prefix) if prefix else list(topics)
+    where = chosen_folder(state_dir, given) or load_settings(ApiClientSettings, given)
+    names = _topics(where, prefix) if prefix else list(topics)
     if prefix and not names:
         _explain_a_star(prefix)
         complain(f"no topic starts with {prefix}")
@@ -52,13 +60,23 @@ def command(
         return
     for _ in range(_PASSES):
         events = orders({"op": "forget", "topic": name} for name in names)
-        receipts = list(carry_out(settings, events, wait, as_json)) if events else []
+        receipts = list(carry_out(where, events, wait, as_json)) if events else []
         for receipt in receipts:
             if not (prefix or receipt["sentences"]):
                 _explain_a_star(receipt["topic"])
-        if not (prefix and wait and (names := names and list_topics(settings, prefix))):
+        if not (prefix and wait and (names := names and _topics(where, prefix))):
             return
     raise InputError(f"{counted(len(names), 'topic')} came back; stop what publishes to them, and try again")
+
+
+def _topics(where: ApiClientSettings | Path, prefix: str) -> list[str]:
+    from newsieve.operations import api_client, folders
+
+    return (
+        folders.list_topics(where, prefix)
+        if isinstance(where, Path)
+        else api_client.list_topics(where, prefix)
+    )
 
 
 def _explain_a_star(name: str) -> None:

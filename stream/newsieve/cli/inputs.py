@@ -12,11 +12,10 @@ from click.shell_completion import CompletionItem
 
 from newsieve.cli.console import complain
 from newsieve.contract.events import Event
-from newsieve.contract.names import UnreadFields
-from newsieve.contract.times import unusable
-from newsieve.errors import EventError, InputError
+from newsieve.errors import InputError
 from newsieve.settings import FetchingSettings, load_settings
 from newsieve.sources.addresses import Address
+from newsieve.sources.checking import Checker
 from newsieve.sources.files import name_of
 from newsieve.sources.ordering import in_order
 from newsieve.sources.reading import Place, lists_feeds, read_places
@@ -46,9 +45,6 @@ class _PlaceType(click.ParamType):
 
 SOURCE = _PlaceType()
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
-every_option = click.option(
-    "--every", type=float, metavar="SECONDS", help="Poll the addresses this often, until Ctrl-C."
-)
 
 
 class Inputs:
@@ -61,14 +57,11 @@ class Inputs:
         every: float | None = None,
         user_agent: str | None = None,
     ) -> None:
-        self._places, self._lang, self._every = places, lang, every
+        self._places, self._checker, self._every = places, Checker(lang), every
         self._user_agent = load_settings(FetchingSettings, {"user_agent": user_agent}).user_agent
         self._paths = [place for place in places if isinstance(place, Path)]
         self._addresses = [place for place in places if isinstance(place, Address)]
         self._is_stopped = False
-        self._mistimed: set[str] = set()  # the sources that have been warned of
-        self._noticed: set[str] = set()
-        self._unread = UnreadFields()
         self.failed = False  # a poll's failures do not count, since it tries again
         if self._paths.count(_STDIN) > 1:
             raise click.UsageError("standard input can be read only once; give - once")
@@ -136,37 +129,13 @@ class Inputs:
     def _events(
         self, sources: Iterable[Source], report: Callable[[str], None]
     ) -> Iterator[tuple[Line, Event]]:
-        for name, line in in_order(map(self._with_notices, sources), report):
-            try:
-                event = line.event(self._lang)
-            except EventError as error:
-                report(f"{name}: {line.unit} {line.number}: {error}")
-                continue
-            if not event.topic and name not in self._mistimed and (problem := unusable(event.time)):
-                self._mistimed.add(name)
-                complain(
-                    f"{name}: {line.unit} {line.number}: {problem}; such articles are grouped with no time"
-                )
-            for notice in self._unread.notices([line.unread or event.unread]):
-                complain(f"{name}: {line.unit} {line.number}: {notice}")
-            yield line, event
+        def named(name: str, say: Callable[[str], None]) -> Callable[[str], None]:
+            return lambda message: say(f"{name}: {message}")
 
-    def _with_notices(self, source: Source) -> Source:
-        """Says what went wrong without costing an event, and so without failing the command."""
-
-        def lines() -> Iterator[Line]:
-            line = None
-            for line in source.lines:
-                yield line
-            if line is None and not source.feeds:
-                complain(
-                    f"{source.name}: is empty: it holds no {'articles' if source.is_listing else 'events'}"
-                )
-
-        if source.notice and source.name not in self._noticed:
-            self._noticed.add(source.name)
-            complain(f"{source.name}: {source.notice}")
-        return source._replace(lines=lines())
+        checked = (self._checker.with_notices(source, named(source.name, complain)) for source in sources)
+        for name, line in in_order(checked, report):
+            if event := self._checker.event(name, line, named(name, report), named(name, complain)):
+                yield line, event
 
     def _fail(self, message: str) -> None:
         self.failed = True

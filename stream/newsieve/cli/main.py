@@ -11,7 +11,8 @@ from newsieve.cli.console import complain
 from newsieve.errors import NewsieveError
 
 _COMMANDS = (
-    *("demo", "score", "worker", "publish", "tail", "dead-letters", "retract", "forget", "state"),
+    *("serve", "notify", "demo", "score", "worker", "publish", "tail", "dead-letters"),
+    *("retract", "forget", "state"),
     *("compare", "train", "evaluate", "compile"),
 )
 
@@ -56,4 +57,5 @@ def main() -> None:
     \b
     Example:
       newsieve demo
+      newsieve serve feeds.opml
     """

@@ -5,11 +5,16 @@ from typing import Any, TypeVar, get_args
 
 import click
 from pydantic import SecretStr
+from pydantic.fields import FieldInfo
 
 from newsieve.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 FOR_CREATING = "partitions", "replication_factor"
+
+
+def help_of(field: FieldInfo) -> str:
+    return f"{field.description}" + ("" if field.default in (None, "") else f"  [default: {field.default}]")
 
 
 def setting_options(kind: type[Settings], *, without: Collection[str] = ()) -> Callable[[F], F]:
@@ -22,12 +27,11 @@ def setting_options(kind: type[Settings], *, without: Collection[str] = ()) -> C
                 continue
             flag = name.replace("_", "-")
             choices = [choice for part in types for choice in get_args(part) if isinstance(choice, str)]
-            default = "" if field.default in (None, "") else f"  [default: {field.default}]"
             function = click.option(
                 f"--{flag}/--no-{flag}" if bool in types else f"--{flag}",
                 default=None,
                 metavar="|".join(choices) or ("N" if int in types or float in types else "TEXT"),
-                help=f"{field.description}{default}",
+                help=help_of(field),
             )(function)
         return function
 

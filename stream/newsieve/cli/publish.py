@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from newsieve.cli.console import progress
-from newsieve.cli.inputs import SOURCE, Inputs, every_option
+from newsieve.cli.inputs import SOURCE, Inputs
 from newsieve.cli.options import setting_options
 from newsieve.contract.events import check_language
-from newsieve.errors import EventError
+from newsieve.errors import BrokerError, EventError
 from newsieve.kafka.settings import KafkaSettings
 from newsieve.report.tally import counted
 from newsieve.settings import FetchingSettings, load_settings
@@ -27,7 +27,7 @@ def _language(_context: click.Context, _option: click.Parameter, tag: str | None
 @click.command("publish")
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--lang", callback=_language, help="Sent in events with no `lang`; unset, the worker decides.")
-@every_option
+@click.option("--every", type=float, metavar="SECONDS", help="Poll the addresses this often, until Ctrl-C.")
 @setting_options(FetchingSettings)
 @setting_options(KafkaSettings)
 def command(
@@ -47,6 +47,7 @@ def command(
       newsieve publish news.jsonl --broker localhost:9092
       newsieve publish https://example.org/feed.rss --every 300
     """
+    from newsieve.demo.room import MARK, Room
     from newsieve.kafka import clients
     from newsieve.kafka.admin.topics import ensure_input, partition_counts
     from newsieve.runtime.forwarding import home_partition
@@ -57,12 +58,18 @@ def command(
     with progress(f"Connecting to {settings.broker}") as say:
         admin = clients.connect(settings)
         counts = partition_counts(admin, settings)
-        sender = clients.sender(settings)
+        sender, room = clients.sender(settings), Room(settings, counts) if MARK in counts else None
         reached: set[tuple[str, int]] = set()
         flushed = monotonic()
         source.stop_polling_on_signals()
         for events in source.rounds():
             for line, event in events:
+                if room and not room.take(event):
+                    sender.flush()
+                    raise BrokerError(
+                        "the demo's broker is full, and would drop records. It has taken "
+                        f"{counted(sent.total(), 'event')}, and not the rest; use `newsieve serve`, or Kafka"
+                    )
                 record = settings.names.addressed(event, line.encode(lang))
                 if record.topic not in counts:
                     counts[record.topic] = ensure_input(admin, settings, record.topic)

@@ -11,7 +11,7 @@ from newsieve.cli.console import progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination
 from newsieve.cli.options import setting_options
 from newsieve.report.escaping import json_line
-from newsieve.settings import FetchingSettings, ScoringSettings, load_settings
+from newsieve.settings import FetchingSettings, ScoringSettings, as_folder, load_settings
 from newsieve.sources.reading import Place
 
 
@@ -27,6 +27,11 @@ from newsieve.sources.reading import Place
     help="csv is for a spreadsheet, and holds only the sentences.",
 )
 @click.option("--html", type=NEW_FILE, help="Also write the reading view, one self-contained page.")
+@click.option(
+    "--state-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Remember in this folder from run to run, as `serve` does.",
+)
 @setting_options(FetchingSettings)
 @setting_options(ScoringSettings)
 def command(
@@ -35,6 +40,7 @@ def command(
     stories: bool,
     written_as: str,
     html: Path | None,
+    state_dir: Path | None,
     user_agent: str | None,
     **given: Any,
 ) -> None:
@@ -57,7 +63,7 @@ def command(
     from newsieve.report import sheet
     from newsieve.report.reading_view.html import render
     from newsieve.report.reading_view.reading import Reading
-    from newsieve.runtime.local import LocalRuntime
+    from newsieve.runtime.opening import open_runtime
     from newsieve.stories.stage import StoriesStage
 
     if str(html) == "-":
@@ -73,18 +79,20 @@ def command(
     batch_size = 1 if source.may_pause else 512
     with progress("Loading the model", wanted=not sys.stdout.isatty()) as say:
         novelty = NoveltyStage.from_settings(settings)
-        runtime, reading = LocalRuntime(novelty, StoriesStage.from_settings(settings)), Reading()
-        done = 0
+        runtime = open_runtime(novelty, StoriesStage.from_settings(settings), as_folder(state_dir))
+        click.get_current_context().call_on_close(runtime.close)
+        reading, done = Reading(), 0
         sys.stdout.buffer.write(sheet.HEADER * is_sheet)
         while batch := list(islice(events, batch_size)):
-            for output in runtime.score(batch, documents=documents, stories=True):
-                if is_sheet and isinstance(output, SentenceScore):
-                    sys.stdout.buffer.write(sheet.row_of(output))
-                elif stories or not isinstance(output, StoryEvent):
-                    sys.stdout.buffer.write(json_line(output))
-                if html:
-                    reading.take(output)
-            sys.stdout.buffer.flush()
+            with runtime.transaction():  # what could not be written is not remembered
+                for output in runtime.score(batch, documents=documents, stories=True):
+                    if is_sheet and isinstance(output, SentenceScore):
+                        sys.stdout.buffer.write(sheet.row_of(output))
+                    elif stories or not isinstance(output, StoryEvent):
+                        sys.stdout.buffer.write(json_line(output))
+                    if html:
+                        reading.take(output)
+                sys.stdout.buffer.flush()
             done += len(batch)
             say(f"{done:,} events scored" + ", slowly until the code is compiled" * COMPILER.is_running)
         if html:

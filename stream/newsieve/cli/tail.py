@@ -42,6 +42,7 @@ def command(
       newsieve tail --broker localhost:9092 --from-beginning --only-new
       newsieve tail --stories --documents
     """
+    from newsieve.demo.room import MARK
     from newsieve.kafka.admin.topics import partition_counts
     from newsieve.kafka.clients import connect
     from newsieve.kafka.follower import Follower, outputs_in
@@ -63,6 +64,11 @@ def command(
     feed = Feed(QuietConsole()) if sys.stdout.isatty() and not as_json else None
     wanted, found = chosen or _pointed_at(settings), set[str]()
     for output, _ in outputs_in(follower.follow() if follow else follower.catch_up()):
+        if follower.missed and MARK in counts:
+            raise BrokerError(
+                f"the demo's broker has dropped {follower.missed:,} of these, as it holds only 5 MiB; "
+                "use `demo --output`, or `newsieve serve`"
+            )
         found.add(stream := _stream_of(output) if chosen or output["type"] != "sentence" else "scores")
         is_new = output.get("novel", output.get("novel_sentences", True))
         if stream not in wanted or (only_new and not is_new) or (topics and output["topic"] not in topics):

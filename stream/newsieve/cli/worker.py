@@ -35,8 +35,8 @@ def command(**given: Any) -> None:
     from newsieve.compiled.functions import COMPILER, load_compiled
     from newsieve.kafka.admin.layouts import prepare, prepare_shadow
     from newsieve.kafka.clients import connect
-    from newsieve.worker.logs import configure_logs
-    from newsieve.worker.process import Worker, fail
+    from newsieve.worker.logs import configure_logs, fail
+    from newsieve.worker.process import Worker
 
     configure_logs(settings.log_format, settings.log_level)
     try:

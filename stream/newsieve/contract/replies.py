@@ -19,6 +19,19 @@ class CatchUp(Fields):
     merged_into: str | None
 
 
+class Telling(TypedDict):
+    """A sentence, and where it came from."""
+
+    seq: int
+    score_id: str
+    text: str
+    doc_id: str | None
+    source: str | None
+    outlet: str | None
+    url: str | None
+    time: Time
+
+
 class Summary(TypedDict):
     """A topic in brief."""
 
@@ -32,6 +45,8 @@ class Summary(TypedDict):
     source_count: int
     sources: list[str]
     last_active: str | None
+    last_published: str | None
+    lead: Telling | None
     latest_development: Development | None
     superseded_by: SentenceScore | None
     merged_into: str | None
@@ -45,17 +60,55 @@ class Topics(TypedDict):
     next: str | None
 
 
-class Telling(TypedDict):
-    """A sentence, and where it came from."""
+class Developments(TypedDict):
+    """A page of developments from all stories, the oldest first."""
 
-    seq: int
-    score_id: str
-    text: str
+    developments: list[Development]
+    next: str
+    more: bool
+
+
+class Article(TypedDict):
+    """An article as it is now, and how much it added to its story."""
+
     doc_id: str | None
+    headline: str | None
     source: str | None
     outlet: str | None
     url: str | None
     time: Time
+    published: str | None
+    duplicate_of: str | None
+    sentences: int
+    novel_sentences: int
+
+
+class Articles(TypedDict):
+    """A page of a topic's articles, in order of arrival."""
+
+    articles: list[Article]
+    next: str | None
+    merged_into: str | None
+
+
+class Feed(TypedDict):
+    """An address or a file that `serve` follows."""
+
+    name: str
+    title: str | None
+    last_success: str | None
+    error: str | None
+    notice: str | None
+    next_try: str | None
+    articles: int
+    sentences: int
+    novel_sentences: int
+
+
+class Feeds(TypedDict):
+    """What `serve` follows. A worker follows nothing."""
+
+    feeds: list[Feed]
 
 
 Figure = TypedDict(

@@ -1,6 +1,8 @@
 """An article's `time`, as days."""
 
 import math
+from contextlib import suppress
+from datetime import UTC, datetime
 
 from newsieve.contract.dates import read_time
 from newsieve.text.memo import Memo
@@ -41,6 +43,25 @@ def is_before(time: str | float | None, other: str | float | None) -> bool:
 def is_misdated(time: str | float | None, arrived: float) -> bool:
     """Whether it is too far past its arrival, in epoch milliseconds, to be when anything was published."""
     return time is not None and arrived > _EARLIEST_ARRIVAL and _DAYS[time] > arrived / 1000 / _DAY + _AHEAD
+
+
+def iso_timestamp(milliseconds: float) -> str | None:
+    """None for 0, which stands for no time."""
+    if milliseconds:
+        with suppress(ValueError, OverflowError, OSError):  # a publisher may set any timestamp
+            return datetime.fromtimestamp(round(milliseconds) / 1000, UTC).isoformat(timespec="milliseconds")
+    return None
+
+
+def iso_time(time: str | float | None, arrived: float) -> str | None:
+    """In one form, or None if it counts as no time.
+
+    >>> iso_time("Fri, 01 Mar 2024 13:00:00 CET", 0), iso_time("soon", 0)
+    ('2024-03-01T12:00:00.000+00:00', None)
+    """
+    if time is None or math.isnan(days := _DAYS[time]) or is_misdated(time, arrived):
+        return None
+    return iso_timestamp(days * _DAY * 1000)
 
 
 def unusable(time: str | float | None) -> str | None:

@@ -2,6 +2,7 @@
 
 from confluent_kafka import Producer
 
+from newsieve.demo.room import MARK
 from newsieve.runtime.layout import Layout, Names
 
 
@@ -17,7 +18,7 @@ class MockBroker:
         """Each stage's layout. Asking creates a Kafka topic, with several partitions even for `articles`."""
         counts = {
             name: len(self._owner.list_topics(name, timeout=10).topics[name].partitions)
-            for name in (*names.topics, *names.story_topics)
+            for name in (*names.topics, *names.story_topics, MARK)
         }
         novelty = Layout(names, counts[names.sentences], "embedded", "embedded")
         return novelty, novelty._replace(partitions=counts[names.articles], onward=novelty)

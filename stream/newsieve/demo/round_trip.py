@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from newsieve.contract.events import Event
+from newsieve.demo.room import cost_of
+from newsieve.errors import BrokerError
 from newsieve.kafka import clients
 from newsieve.kafka.follower import Follower, Published, outputs_in
 from newsieve.kafka.settings import KafkaSettings
@@ -38,7 +40,12 @@ class RoundTrip:
                 written = self._follower.written(name, self._layout.partitions)  # by other publishers too
                 while self._worker.handled(name) < written:
                     time.sleep(0.01)
-            for output, _ in sorted(outputs_in(self._follower.catch_up()), key=_order):
+            published = sorted(outputs_in(self._follower.catch_up()), key=_order)
+            if self._follower.missed:
+                raise BrokerError(
+                    "an event gave more output than the demo's broker holds; use `newsieve score` or `serve`"
+                )
+            for output, _ in published:
                 if output["type"] != "document":
                     yield output
 
@@ -54,7 +61,7 @@ def _windows(events: Iterable[tuple[bytes, Event]]) -> Iterator[list[tuple[bytes
     window, size = [], 0
     for value, event in events:
         window.append((value, event))
-        size += 3 * len(value) + 500 * len(event.sentences)
+        size += cost_of(event)
         if size > _WINDOW_BYTES:
             yield window
             window, size = [], 0

@@ -38,10 +38,12 @@ class Follower:
         }
         self._consumer = client(Consumer, {"fetch.wait.max.ms": 20}, client_config(settings), own)
         self._partitions = [(topic, number) for topic, count in partitions.items() for number in range(count)]
+        bounds = self._bounds(self._partitions)
         self._next = {
-            partition: low if last is None else max(low, high - last)
-            for partition, (low, high) in self._bounds(self._partitions).items()
+            at: low if last is None else max(low, high - last) for at, (low, high) in bounds.items()
         }
+        # Offsets that were gone before they could be read. Only where nothing is compacted is each a record.
+        self.missed = sum(low for low, _ in bounds.values()) if last is None else 0
         self.records = 0  # read so far
         if since:
             self._skip_to(since)
@@ -95,7 +97,9 @@ class Follower:
                 if is_fatal(error) or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
                     raise BrokerError(f"cannot read {self._partitions[0][0]}: {error.str()}")
                 continue
-            self._next[message.topic() or "", message.partition() or 0] = (message.offset() or 0) + 1
+            at, offset = (message.topic() or "", message.partition() or 0), message.offset() or 0
+            self.missed += max(offset - self._next[at], 0)
+            self._next[at] = offset + 1
             self.records += 1
             yield message
 

@@ -7,6 +7,7 @@ from typing import Any
 import aiohttp
 
 from newsieve.api.owners import DEPLOYMENT
+from newsieve.api.partitions import Alone
 from newsieve.api.settings import ApiClientSettings
 from newsieve.errors import ConfigurationError
 
@@ -23,8 +24,8 @@ def list_topics(settings: ApiClientSettings, prefix: str) -> list[str]:
 
 
 async def _list(settings: ApiClientSettings, prefix: str) -> list[str]:
-    token, names, cursor = settings.api_token, list[str](), ""
-    headers = {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
+    names, cursor = list[str](), ""
+    headers = {"Authorization": f"Bearer {settings.token}"} if settings.token else {}
     async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout(total=30)) as session:
         while True:
             page = await _page(session, settings, {"prefix": prefix, "limit": "100", "cursor": cursor})
@@ -41,6 +42,8 @@ async def _page(session: aiohttp.ClientSession, settings: ApiClientSettings, que
                 raise ConfigurationError(f"{settings.api} needs the workers' token; set NEWSIEVE_API_TOKEN")
             if not (served := reply.headers.get(DEPLOYMENT, "").split()[:2]):
                 raise ConfigurationError(f"{settings.api} answered {reply.status}, and not as a worker does")
+            if reply.headers[DEPLOYMENT].startswith(Alone.PREFIX):
+                raise ConfigurationError(f"{settings.api} is `newsieve serve`; give its --state-dir instead")
             if served != [settings.names.group, settings.names.sentences]:
                 raise ConfigurationError(
                     f"{settings.api} serves the group {served[0]}, not {settings.names.group}; check --api "

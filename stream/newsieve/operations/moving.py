@@ -10,7 +10,6 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from newsieve.errors import JournalError
-from newsieve.queries.outline import active_at
 from newsieve.queries.steps import finish
 from newsieve.runtime.broker import Broker
 from newsieve.runtime.forwarding import home_partition
@@ -73,16 +72,11 @@ def import_state(
     histories: Callable[[], Iterable[ExportedHistory]],
     times: Mapping[str, StageClocks],
 ) -> None:
-    """It goes through `histories` twice. The checkpoints go last, so no worker starts on half an import."""
-    firsts, ends = _places(histories(), layouts["novelty"].partitions)
+    """The checkpoints go last, so no worker starts on half an import."""
+    placed, ends = renumbered(histories, layouts["novelty"].partitions)
     counts = Counter[tuple[str, int]]()
-    for stage, name, entries in histories():
-        layout, number = layouts[stage], 0
-        if not layout.onward:
-            number, first = home_partition(name, layout.partitions), firsts[name]
-            entries = list(
-                enumerate((encode(replace(decode(value), keep=first)) for _, value in entries), first)
-            )
+    for (stage, name, entries), number in placed:
+        layout = layouts[stage]
         counts[stage, number] += 1
         for offset, value in entries:
             _send(broker, layout, number, Stored(offset, ENTRY, name, value))
@@ -105,13 +99,29 @@ def import_state(
     broker.flush()
 
 
+def renumbered(
+    histories: Callable[[], Iterable[ExportedHistory]], partitions: int
+) -> tuple[Iterator[tuple[ExportedHistory, int]], Counter[int]]:
+    """Each history with its new offsets and partition, and each partition's end. It reads them twice."""
+    firsts, ends = _places(histories(), partitions)
+
+    def placed(held: ExportedHistory) -> tuple[ExportedHistory, int]:
+        if held.stage != "novelty":
+            return held, 0
+        first = firsts[held.name]
+        values = (encode(replace(decode(value), keep=first)) for _, value in held.entries)
+        return held._replace(entries=list(enumerate(values, first))), home_partition(held.name, partitions)
+
+    return map(placed, histories()), ends
+
+
 def _places(histories: Iterable[ExportedHistory], partitions: int) -> tuple[dict[str, int], Counter[int]]:
     """Each topic's first offset, and each partition's end. Expiry and the listing go by offsets' order."""
     sizes = []
     for stage, name, entries in histories:
         if stage == "novelty":
             offset, last = entries[-1][0], decode_head(entries[-1][1])
-            sizes.append((last.clock, active_at(last), offset, name, len(entries)))
+            sizes.append((last.clock, last.active_at, offset, name, len(entries)))
     firsts, ends = {}, Counter[int]()
     for *_, name, size in sorted(sizes):
         firsts[name] = ends[home := home_partition(name, partitions)]

@@ -1,11 +1,8 @@
 """`state export` and `state import` on a Kafka cluster."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
@@ -18,7 +15,7 @@ from newsieve.kafka.clients import client_config, connect
 from newsieve.kafka.settings import KafkaSettings
 from newsieve.operations.moving import check_unused, export_stage, import_state, stage_of
 from newsieve.runtime.layout import Layout
-from newsieve.state.exports import Export, ExportedHistory, StageClocks, write_export
+from newsieve.state.exports import Export, ExportedHistory, StageClocks, saving_export
 from newsieve.state.store.folder import StateFolder
 
 _SESSION_SECONDS = 10  # of a consumer that never joins
@@ -29,7 +26,7 @@ def export_to(path: Path, settings: KafkaSettings, say: Callable[[str], None]) -
     admin = connect(settings)
     novelty, *_ = layouts = find(admin, settings)
     brokers = [_broker(settings, layout) for layout in layouts]
-    times, counts = {stage_of(layout): StageClocks() for layout in layouts}, Counter[str]()
+    times, read = {stage_of(layout): StageClocks() for layout in layouts}, Counter[str]()
 
     def ends() -> list[dict[int, int]]:
         _check_stopped(admin, layouts)
@@ -43,22 +40,14 @@ def export_to(path: Path, settings: KafkaSettings, say: Callable[[str], None]) -
         for broker, layout in zip(brokers, layouts, strict=True):
             folder = StateFolder(scratch, layout.changelog)
             for held in export_stage(broker, layout, folder, times[stage_of(layout)]):
-                counts[held.stage] += 1
-                say(f"{counts['novelty']:,} topics read")
+                read[held.stage] += 1
+                say(f"{read['novelty']:,} topics read")
                 yield held
 
     before = ends()
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    about = {"input": novelty.input, "partitions": novelty.partitions, "exported": now}
-    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
-        (draft := Path(scratch, "export")).touch(0o600)
-        with draft.open("wb") as file:
-            write_export(file, about, histories(Path(scratch)), times)
-            file.flush()
-            os.fsync(file.fileno())
+    with saving_export(path, novelty.input, novelty.partitions, histories, times) as counts:
         if ends() != before:
             raise JournalError("a publisher or a worker wrote during the export; stop it, and export again")
-        draft.replace(path)
     return counts
 
 

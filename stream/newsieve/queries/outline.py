@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,14 @@ class Census(NamedTuple):
     outlets: list[Origin]  # one from each, those with most articles first
     earliest: int | None  # the offset of the entry with that `time`
     latest: int | None
+
+
+class Versions(NamedTuple):
+    """The entries of one article."""
+
+    first_offset: int
+    offsets: list[int]
+    seqs: list[range]  # that each one stores
 
 
 class Wording(NamedTuple):
@@ -84,6 +92,7 @@ class Outline:
             56 * len(self._offsets)
             + 2000 * (len(self._wordings) + len(self._gists))
             + 4000 * len(self._answers)
+            + 400 * len(self._answers.get("articles", ()))
         )
         return 5000 + self.ledger.size + own
 
@@ -104,7 +113,7 @@ class Outline:
                     break
             if entry:
                 self.end = Place.of(self._offsets[-1], entry, entry.seq + len(entry.rows))
-                self.active_at, self.summary, self._answers = active_at(entry), None, {}
+                self.active_at, self.summary, self._answers = entry.active_at, None, {}
             if room > 0:
                 return
             yield
@@ -212,6 +221,17 @@ class Outline:
         outlets = first_of_each_outlet(origins[outlet] for outlet, _ in ranked)
         return Census(len(set(self._articles) - {0}), outlets, earliest, latest)
 
+    def articles(self) -> list[Versions]:
+        """In order of arrival."""
+        found: dict[int, Versions] = {}
+        spans = pairwise([*self._seqs, self.end.seq])
+        for article, offset, span in zip(self._articles, self._offsets, spans, strict=True):
+            if article:
+                versions = found.setdefault(article, Versions(offset, [], []))
+                versions.offsets.append(offset)
+                versions.seqs.append(range(*span))
+        return list(found.values())
+
     def _add(self, offset: int, entry: Entry) -> None:
         if not self._offsets:
             self.ledger = Ledger(entry.seq)
@@ -237,8 +257,3 @@ class Outline:
             self.merge = offset, entry.merged_into
         if entry.merged_from:
             self.absorbed[entry.merged_from] = offset
-
-
-def active_at(entry: Entry) -> int:
-    """When it arrived, in milliseconds; 0 if that is not known."""
-    return max(entry.arrived or entry.clock, 0)

@@ -1,15 +1,15 @@
 """A topic as a whole, by what stands in it now."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
+from heapq import nlargest
 from itertools import chain, islice
 
 from msgspec.structs import replace
 
 from newsieve.contract.outputs import Development, SentenceScore
 from newsieve.contract.replies import Detail, Figure, Summary, Time
-from newsieve.facts.developments import development_of, names_of, quotable
+from newsieve.contract.times import iso_time, iso_timestamp
+from newsieve.facts.developments import ALONE, development_of, names_of, quotable
 from newsieve.facts.headlines import headline_of
 from newsieve.facts.ledger import Sent
 from newsieve.facts.tellings import Telling
@@ -21,6 +21,7 @@ from newsieve.state.entries import Reading, ScoredRow, StoredDevelopment
 from newsieve.state.formats import decode_head
 from newsieve.state.outputs import development
 from newsieve.text.lang.fates import NAMES
+from newsieve.text.lang.reports import is_aside
 
 FEW_SOURCES, MANY_SOURCES = 3, 100
 FIGURES = 10
@@ -45,7 +46,8 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
     live = [each for each in ledger.since(0) if each and each.is_live]
     opening = headline_of(outline) or next(iter(live), None)
     headline = outline.cite(opening.seq).row.text if opening else None
-    latest, successor = _latest_development(outline, topic, headline)
+    latest, shown, successor = _latest_development(outline, topic, headline)
+    lead = shown or _best_sentence(outline, live, headline)
     return Summary(
         topic=topic,
         headline=headline,
@@ -56,7 +58,9 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
         developments=sum(not each.is_withdrawn for each in ledger.sent),
         source_count=len(census.outlets),
         sources=names_of(census.outlets[:sources]),
-        last_active=_iso(outline.active_at),
+        last_active=iso_timestamp(outline.active_at),
+        last_published=iso_time(_time_at(outline, census.latest), 0),
+        lead=telling_of(outline.cite(lead.seq)) if lead else None,
         latest_development=latest,
         superseded_by=successor,
         merged_into=outline.merge[1] if outline.merge else None,
@@ -64,15 +68,24 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
     )
 
 
+def _best_sentence(outline: Outline, live: list[Telling], headline: str | None) -> Telling | None:
+    """To go under the headline."""
+    fit = (each for each in live if each.is_novel and each.opening != "title" and each.standalone >= ALONE)
+    for telling in nlargest(4, filter(outline.ledger.stands, fit), key=lambda each: each.worth):
+        if (text := outline.cite(telling.seq).row.text) != headline and not is_aside(text):
+            return telling
+    return None
+
+
 def _latest_development(
     outline: Outline, topic: str, headline: str | None
-) -> tuple[Development | None, SentenceScore | None]:
-    """The latest that stands, and what has superseded any later one.
+) -> tuple[Development | None, Telling | None, SentenceScore | None]:
+    """The latest that stands, the telling that it shows, and what has superseded any later one.
 
     Of those that one article fired, it is the first that is not the headline, which has been said.
     """
     ledger, successor = outline.ledger, None
-    found: list[Development] = []
+    found: list[tuple[Development, Telling | None]] = []
     entry_seq = None
     for sent in ledger.sent[: -_DEVELOPMENTS - 1 : -1]:
         if entry_seq is not None and sent.held_by < entry_seq:
@@ -80,8 +93,9 @@ def _latest_development(
         if fired := _as_it_stands(outline, sent):
             cited = outline.cite(sent.held_by)
             entry_seq = cited.entry.seq
+            event = development(topic, cited.entry, cited.position, replace(fired, headline=headline))
             found.insert(
-                0, development(topic, cited.entry, cited.position, replace(fired, headline=headline))
+                0, (event, ledger.first_of(sent.fact) if fired.seq is None else ledger.at(fired.seq))
             )
         elif not (found or successor):
             later = (
@@ -89,8 +103,8 @@ def _latest_development(
                 for each in ledger.live([sent.shown]) + ledger.tellings_of(sent.fact, 2)
             )
             successor = next(filter(None, later), None)
-    latest = min(found, key=lambda each: each.text == headline, default=None)
-    return latest, score_of(outline, topic, successor) if successor else None
+    latest, shown = min(found, key=lambda each: each[0].text == headline, default=(None, None))
+    return latest, shown, score_of(outline, topic, successor) if successor else None
 
 
 def _as_it_stands(outline: Outline, sent: Sent) -> StoredDevelopment | None:
@@ -107,15 +121,16 @@ def _as_it_stands(outline: Outline, sent: Sent) -> StoredDevelopment | None:
     return development_of(outline, sent.fact, others[0], witnesses, needed) if others else None
 
 
-def _detail(outline: Outline, topic: str) -> Detail:
-    def time_at(offset: int | None) -> Time:
-        return None if offset is None else decode_head(outline.entries[offset]).time
+def _time_at(outline: Outline, offset: int | None) -> Time:
+    return None if offset is None else decode_head(outline.entries[offset]).time
 
+
+def _detail(outline: Outline, topic: str) -> Detail:
     census = outline.census()
     return Detail(
         **_summary(outline, topic, census, MANY_SOURCES),
-        first_time=time_at(census.earliest),
-        last_time=time_at(census.latest),
+        first_time=_time_at(outline, census.earliest),
+        last_time=_time_at(outline, census.latest),
         figures=[_figure(outline, *each) for each in islice(_counts(outline), FIGURES)],
     )
 
@@ -155,10 +170,3 @@ def _figure(outline: Outline, telling: Telling, reading: Reading) -> Figure:
         "time": cited.entry.time,
         "sentence": telling_of(cited),
     }
-
-
-def _iso(milliseconds: int) -> str | None:
-    if milliseconds:
-        with suppress(ValueError, OverflowError, OSError):  # a publisher may set any timestamp
-            return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
-    return None

@@ -20,3 +20,8 @@ function store(storage, key, value) {
     // The page works without.
   }
 }
+
+// For comparing what a reader types with what was printed.
+function plain(words) {
+  return words.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ`´]/g, "'").replace(/[“”„]/g, '"').replace(/[‐-―]/g, "-").toLowerCase();
+}

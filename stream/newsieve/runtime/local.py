@@ -1,26 +1,35 @@
-"""The runtime with no broker, for the library and `newsieve score`. Each stage's state is a dict."""
+"""The runtime with no broker, for the library and the commands. Here each stage's state is in memory."""
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from itertools import count, islice, repeat
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from itertools import count, islice
 from operator import length_hint
 from time import time
+from typing import Protocol
 
 from newsieve.compiled.functions import load_compiled
 from newsieve.contract.events import ERASING, Event
-from newsieve.contract.outputs import StoryEvent
-from newsieve.contract.times import is_misdated
-from newsieve.novelty.stage import NoveltyStage
+from newsieve.contract.outputs import Merge, StoryEvent
 from newsieve.queries.outline import OUTLINE_BYTES, Outline, Query
-from newsieve.queries.steps import T, finish
+from newsieve.queries.steps import Entries, T, finish
 from newsieve.runtime.gc_pause import collector_paused
-from newsieve.stage import Input, Onward, Output, Result, Stage
+from newsieve.stage import Answer, Input, Onward, Output, Result, Stage, State
+from newsieve.state.exports import StageClocks
 from newsieve.state.history import Write
 from newsieve.state.topic_cache import TopicCache
-from newsieve.stories.stage import StoriesStage
 
+SOURCE = ""  # of all events, as a stage knows it
 _BATCH = 512
+
+
+class LocalState(State, Protocol):
+    @property
+    def times(self) -> StageClocks: ...
+    def entries(self, topic: str) -> Entries: ...
+    def apply(self, writes: Sequence[Write]) -> None: ...
 
 
 class _History:
@@ -61,45 +70,62 @@ class _History:
             del self._offsets[:count], self._values[:count]
 
 
+class MemoryState(dict[str, _History]):
+    def __init__(self) -> None:
+        self.times = StageClocks(end=1)
+
+    def entries(self, topic: str) -> Entries:
+        return self.get(topic) or _History()
+
+    def apply(self, writes: Sequence[Write]) -> None:
+        for action, topic, offset, value, keep in writes:
+            if action == "erase":
+                self.pop(topic, None)
+            elif action == "rewrite":
+                self[topic].replace(offset, value)
+            elif action == "append":
+                if topic not in self:
+                    self[topic] = _History()
+                self[topic].append(offset, value, keep)
+
+
 class LocalStage:
     """A stage with its state."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.state: dict[str, _History] = {}
-        self._stage = stage
-        self._offsets = count(1)
+    def __init__(self, stage: Stage, state: LocalState | None = None) -> None:
+        self.stage, self.state = stage, MemoryState() if state is None else state
+        self.counts = Counter[str]()  # for the metrics to take
 
-    def run(self, events: list[Event], arrivals: Iterable[int] = repeat(0)) -> Iterator[Result]:
-        """`arrivals` stand in for the timestamps of Kafka records."""
-        read = zip(events, self._stage.read(events), arrivals, strict=False)
-        inputs = iter([Input(next(self._offsets), 0, event, terms, (), at) for event, terms, at in read])
+    def run(self, events: list[Event], now: int = 0) -> Iterator[Result]:
+        """`now` stands in for the timestamp of a Kafka record."""
+        times = self.state.times
+        times.clock = clock = max(times.clock, now)
+        times.first_clock = times.first_clock or clock
+        read = zip(count(times.end), events, self.stage.read(events))
+        inputs = iter([Input(offset, clock, event, terms, (), now) for offset, event, terms in read])
+        times.end += len(events)
         while length_hint(inputs):
-            result = self._stage(self.state, "", inputs)
-            self._apply(result.writes)
+            result = self.stage(self.state, SOURCE, inputs)
+            self.state.apply(result.writes)
+            self.counts.update(result.counts)
             yield result
-
-    def _apply(self, writes: list[Write]) -> None:
-        for action, topic, offset, value, keep in writes:
-            if action == "erase":
-                self.state.pop(topic, None)
-            elif action == "rewrite":
-                self.state[topic].replace(offset, value)
-            elif action == "append":
-                if topic not in self.state:
-                    self.state[topic] = _History()
-                self.state[topic].append(offset, value, keep)
 
 
 class LocalRuntime:
-    def __init__(self, novelty: NoveltyStage, stories: StoriesStage) -> None:
+    def __init__(self, novelty: LocalStage, stories: LocalStage, clock: Callable[[], float] = time) -> None:
         load_compiled()
-        self._purge = novelty.purge
-        self._novelty, self._stories = LocalStage(novelty), LocalStage(stories)
+        self.novelty, self.stories, self.clock = novelty, stories, clock
         self._outlines = TopicCache[Outline](OUTLINE_BYTES)
 
+    def transaction(self) -> AbstractContextManager[None]:
+        """Call the other methods inside one. Where the state is stored, all of it is kept, or none."""
+        return nullcontext()
+
+    def close(self) -> None:
+        """Let go of any state folder."""
+
     def ask(self, topic: str, query: Query[T]) -> T:
-        entries = self._novelty.state.get(topic) or _History()
-        outline = self._outlines.get(key := ("", topic)) or Outline(entries)
+        outline = self._outlines.get(key := (SOURCE, topic)) or Outline(self.novelty.state.entries(topic))
         answer = finish(query(outline, topic))
         self._outlines.put(key, outline)
         self._outlines.shrink()
@@ -110,32 +136,38 @@ class LocalRuntime:
     ) -> list[Output | StoryEvent]:
         """A merge comes just before the outputs of the event that caused it, and developments after."""
         outputs: list[Output | StoryEvent] = []
-        remaining, has_erased = iter(events), False
         with collector_paused():
-            while batch := list(islice(remaining, _BATCH)):
-                has_erased = has_erased or any(event.op in ERASING for event in batch)
-                now = int(time() * 1000)
-                for merge, run in self._assigned(batch, now):
-                    if merge and stories:
-                        outputs.append(merge)
-                    # An entry stores its arrival, so here it gets one only to show that its `time` is wrong.
-                    arrivals = (now if is_misdated(event.time, now) else 0 for event in run)
-                    for result in self._novelty.run(run, arrivals):
-                        for answer in result.answers:
-                            outputs += answer.outputs() if documents else answer.sentences()
-                            if stories:
-                                outputs += answer.story_events()
-        if has_erased:
-            self._purge()
-            self._outlines.drop_source("")
+            for answer in self.answers(events):
+                if isinstance(answer, Answer):
+                    outputs += answer.outputs() if documents else answer.sentences()
+                if stories:
+                    outputs += answer.story_events() if isinstance(answer, Answer) else [answer]
         return outputs
 
-    def _assigned(self, batch: list[Event], now: int) -> list[tuple[StoryEvent | None, list[Event]]]:
+    def answers(self, events: Iterable[Event]) -> Iterator[Answer | Merge]:
+        """Take them all."""
+        remaining, has_erased = iter(events), False
+        while batch := list(islice(remaining, _BATCH)):
+            has_erased = has_erased or any(event.op in ERASING for event in batch)
+            now = int(self.clock() * 1000)
+            for merge, run in self._assigned(batch, now):
+                yield from [merge] if merge else ()
+                for result in self.novelty.run(run, now):
+                    yield from result.answers
+        if has_erased:
+            self.purge()
+
+    def purge(self) -> None:
+        """Discard whatever may still hold erased words. This costs time."""
+        self.novelty.stage.purge()
+        self._outlines.drop_source(SOURCE)
+
+    def _assigned(self, batch: list[Event], now: int) -> list[tuple[Merge | None, list[Event]]]:
         """Runs of events with topics, each after any merge. Events take the way that `publish` gives."""
         if not (its_own := [event for event in batch if event.is_for_stories]):
             return [(None, batch)]
-        results = self._stories.run(its_own, repeat(now))
-        runs: list[tuple[StoryEvent | None, list[Event]]] = [(None, [])]
+        results = self.stories.run(its_own, now)
+        runs: list[tuple[Merge | None, list[Event]]] = [(None, [])]
         for event in batch:
             onward = next(results).onward[0] if event.is_for_stories else Onward(0, [event])
             if onward.merge:

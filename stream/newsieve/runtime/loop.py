@@ -17,6 +17,7 @@ from newsieve.runtime.publishing import Publisher, outputs
 from newsieve.runtime.routing import RoutingTurn
 from newsieve.stage import Stage, State
 from newsieve.state.history import END
+from newsieve.state.store.catalogue import Catalogue
 from newsieve.state.store.database import DamageError
 from newsieve.state.store.folder import StateFolder
 from newsieve.state.store.histories import Histories
@@ -114,13 +115,16 @@ class Runtime:
         # Also unprompted, for the words of topics that have expired or moved to another worker.
         if now - self._purged_at >= (_PURGE_SECONDS if self._has_forgotten else _SWEEP_SECONDS):
             self._stage.purge()
+            for partition in list(self.owned.ready.values()):
+                with self._mending(partition):
+                    partition.journal.store.purge()
             self._purged_at, self._has_forgotten = now, False
         if self.owned.is_ready and now - self._swept_at >= _SWEEP_SECONDS:
             self._swept_at = now
             self._folder.sweep()
 
     @contextmanager
-    def reading(self, number: int, recovery: int | None = None) -> Iterator[Histories]:
+    def reading(self, number: int, recovery: int | None = None) -> Iterator[Catalogue]:
         """A partition's topics. Between two steps, they hold just what is durable and has been published.
 
         That is so only once the entries that an earlier owner wrote past the checkpoint are taken up.
@@ -131,8 +135,12 @@ class Runtime:
                 if not partition.journal.has_written_for(END - 1):
                     yield partition.journal.store.histories
                     return
-        doing = "being recovered" if number in self.owned else "moving to another worker"
+        doing = "being recovered" if number in self.owned.assigned else "moving to another worker"
         raise UnavailableError("recovering", f"partition {number} is {doing}; try again")
+
+    def recovery_of(self, number: int) -> int:
+        """Of a partition that is being read."""
+        return self.owned.ready[number].recovery
 
     def stop(self) -> None:
         """Leave a checkpoint for the next owners, and let go of the stores. Call no step after this."""

@@ -44,9 +44,10 @@ class Ownership:
     def is_recovering(self) -> bool:
         return len(self.ready) < len(self._stores)
 
-    def __contains__(self, number: int) -> bool:
-        """Whether it is assigned, ready or not. For any thread."""
-        return number in self._stores
+    @property
+    def assigned(self) -> list[int]:
+        """Ready or not. For any thread."""
+        return list(self._stores)
 
     def patience(self, seconds: float) -> float:
         """How long the loop may wait for input, at most this, without holding up a recovery."""

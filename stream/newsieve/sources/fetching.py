@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from datetime import UTC, datetime
+from hashlib import blake2b
 from http.client import responses
 from importlib.metadata import version
 from threading import BoundedSemaphore, Thread
@@ -58,7 +59,7 @@ class _PrivateError(InputError):
 class Conditions(NamedTuple):
     """The headers that ask whether a download has changed. They mean nothing where it was not found."""
 
-    found_at: str = ""
+    found_at: str = ""  # a hash, as the address may hold a key
     headers: Mapping[str, str] = MappingProxyType({})
 
 
@@ -66,15 +67,14 @@ class Download(NamedTuple):
     address: Address
     content: bytes | None  # None if it has not changed
     conditions: Conditions
+    found_at: str = ""
     charset: str | None = None
     is_public: bool = False  # of any server on the way, so that the feeds which it lists must be too
 
     def read(self) -> Source:
-        if self.content is None:
-            return Source(str(self.address), [], is_listing=True)
-        found_at = self.conditions.found_at
-        source = read_download(str(self.address), self.content, MAX_BYTES, found_at, self.charset)
-        secrets = Secrets([self.address.url, found_at])
+        """Only if it has content."""
+        source = read_download(str(self.address), self.content or b"", MAX_BYTES, self.found_at, self.charset)
+        secrets = Secrets([self.address.url, self.found_at])
         return source._replace(
             lines=[line._replace(fields=secrets.event(line.fields)) for line in source.lines],
             feeds=[replace(feed, is_public_only=self.is_public) for feed in source.feeds],
@@ -141,7 +141,8 @@ class _Journey:
         self._proxy = hop.proxy
         if self._proxy and self._is_public_only and not await hop.is_public():
             raise _PrivateError
-        conditions = self._conditions.headers if self._conditions.found_at == str(hop.url) else {}
+        here = blake2b(str(hop.url).encode(), digest_size=12).hexdigest()
+        conditions = self._conditions.headers if self._conditions.found_at == here else {}
         credentials = {"Authorization": hop.authorization} if hop.authorization else {}
         headers = {**self._headers, **conditions, **credentials}
         async with (
@@ -161,7 +162,7 @@ class _Journey:
             given = {ask: response.headers.get(told, "") for told, ask in _CONDITIONS.items()}
             usable = {ask: value for ask, value in given.items() if value and value.isprintable()}
             content = await _content(response)
-            return Download(self._address, content, Conditions(str(hop.url), usable), response.charset)
+            return Download(self._address, content, Conditions(here, usable), str(hop.url), response.charset)
 
     def _open_socket(self, found: aiohttp.AddrInfoType) -> socket.socket:
         """The address is judged as it is connected to, so a name cannot stand for two in turn."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from time import time
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
@@ -12,6 +12,9 @@ from newsieve.contract.events import MAX_EVENT_BYTES, Event, parse_event
 from newsieve.contract.times import is_misdated
 from newsieve.errors import EventError
 from newsieve.sources.addresses import Address
+
+if TYPE_CHECKING:
+    from newsieve.state.store.polled import Mark
 
 NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
 
@@ -24,6 +27,7 @@ class Line(NamedTuple):
     unit: str = "line"  # what `number` counts
     lang: str | None = None  # that of the listing around it, if it declares none and is too short to show it
     unread: str | None = None  # a column that holds a long text, and is not among the fields
+    mark: "Mark | None" = None  # where what has been seen is stored
 
     @property
     def time(self) -> datetime | None:

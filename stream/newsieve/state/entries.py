@@ -232,7 +232,12 @@ class Entry(Struct, array_like=True, kw_only=True, tag=FORMAT):
     @property
     def published(self) -> str | int | float | None:
         """Its `time`, unless that lay far ahead when it arrived."""
-        return None if self.time is None or is_misdated(self.time, self.arrived) else self.time
+        return None if is_misdated(self.time, self.arrived) else self.time
+
+    @property
+    def active_at(self) -> int:
+        """When it arrived, in milliseconds; 0 if that is not known."""
+        return max(self.arrived or self.clock, 0)
 
     @property
     def wire_seq(self) -> int:

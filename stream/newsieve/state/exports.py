@@ -1,10 +1,14 @@
 """The file that `state export` writes. A released format: see "Record format" in docs/architecture.md."""
 
+import os
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 from zlib import crc32
 
@@ -43,24 +47,49 @@ class StageClocks:
         self.last_timestamp = max(self.last_timestamp, checkpoint.last_timestamp)
 
 
+@contextmanager
+def saving_export(
+    path: Path,
+    source: str,
+    partitions: int,
+    histories: Callable[[Path], Iterable[ExportedHistory]],
+    times: Mapping[str, StageClocks],
+) -> Iterator[Counter[str]]:
+    """Yields how many histories each stage has, once they are written. `path` changes only after that.
+
+    `histories` is given a folder to use meanwhile.
+    """
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    about = {"input": source, "partitions": partitions, "exported": now}
+    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
+        (draft := Path(scratch, "export")).touch(0o600)
+        with draft.open("wb") as file:
+            counts = write_export(file, about, histories(Path(scratch)), times)
+            file.flush()
+            os.fsync(file.fileno())
+        yield counts
+        draft.replace(path)
+
+
 def write_export(
     file: IO[bytes],
     about: Mapping[str, Any],
     histories: Iterable[ExportedHistory],
     times: Mapping[str, StageClocks],
-) -> None:
+) -> Counter[str]:
     """`times` is read only once `histories` has ended."""
 
     def write(value: Mapping[str, Any]) -> None:
         file.write(orjson.dumps({**value, "crc": _crc(value)}, option=orjson.OPT_APPEND_NEWLINE))
 
     write({_NAME: FORMAT, **about})
-    count = 0
+    counts = Counter[str]()
     for stage, name, entries in histories:
         texts = [(at, (b64encode(value) if stage == "stories" else value).decode()) for at, value in entries]
         write({"stage": stage, "name": name, "entries": texts})
-        count += 1
-    write({"histories": count, "times": {stage: asdict(time) for stage, time in times.items()}})
+        counts[stage] += 1
+    write({"histories": counts.total(), "times": {stage: asdict(time) for stage, time in times.items()}})
+    return counts
 
 
 class Export:

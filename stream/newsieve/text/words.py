@@ -36,17 +36,17 @@ from newsieve.text.tokens import (
 
 _CLAUSE_BREAK = Token("", "", "", BREAK)
 _BETWEEN_NUMBERS = Token("-", "-", "-", STOP | LINK)
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 _PIECE = regex.compile(
     rf"""(?P<fraction>(?<![\w/.-])(?:(?P<whole>[0-9]{{1,6}})-)?
            (?P<over>1(?=[/⁄]2)|[12](?=[/⁄]3)|[13](?=[/⁄]4)|[1357](?=[/⁄]8))[/⁄](?P<under>\d)(?![\d/]))
        |(?P<number>(?:^[-−])?(?:\d++(?:[.,:'’]\d++)*+|(?<![\w.])\.\d++))
-           (?P<suffix>(?i:bn|bln|mn|mln|tn|trn|trln|st|nd|rd|th|[kmb])(?!{_LETTER}))?
+           (?P<suffix>(?i:bn|bln|mn|mln|tn|trn|trln|st|nd|rd|th|[kmb])(?!{LETTER}))?
        |(?P<initials>(?:\p{{L}}\.){{2,}}+|\p{{Lu}}\.\p{{Lu}}\b|[ap]\.m\b)
        |(?P<tag>[#@]\w++)
-       |(?P<word>{_LETTER}++(?:['’]{_LETTER}++)*+)
-       |(?P<unspaced>[[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]++)
+       |(?P<word>{LETTER}++(?:['’]{LETTER}++)*+)
+       |(?P<unspaced>[[{UNSPACED}]&&[\p{{L}}\p{{M}}]]++)
        |(?P<symbol>[%¢$€£¥₹])
        |(?P<pause>[,;:.!?()\[\]|–—、。؟،।]++|^-++$)""",
     regex.VERBOSE | regex.V1,

@@ -6,10 +6,30 @@ from http.server import ThreadingHTTPServer
 from threading import Thread
 from typing import Any
 
-from prometheus_client import CollectorRegistry, MetricsHandler
+from prometheus_client import CollectorRegistry, MetricsHandler, disable_created_metrics
 
 from newsieve.api.listener import cannot_listen, web_address
 from newsieve.worker.health import Health
+from newsieve.worker.metrics import Metrics
+from newsieve.worker.settings import ServiceSettings
+
+
+def open_endpoints(
+    settings: ServiceSettings, model: str, *, has_kafka: bool = True
+) -> tuple[Metrics, Health, str]:
+    """What they show, and their address."""
+    disable_created_metrics()  # type: ignore[no-untyped-call]
+    health = Health(settings.stall_seconds)
+    metrics = Metrics(model, settings.threshold, settings.context_memory_mb * 2**20)
+    metrics.ready.set_function(lambda: health.busy_with is None)
+    metrics.healthy.set_function(lambda: health.problem is None)
+    if not has_kafka:  # or it would seem to be away
+        metrics.registry.unregister(metrics.broker_contact)
+    return (
+        metrics,
+        health,
+        serve_endpoints(settings.metrics_host, settings.metrics_port, metrics.registry, health),
+    )
 
 
 def serve_endpoints(host: str, port: int, metrics: CollectorRegistry, health: Health) -> str:

@@ -1,8 +1,11 @@
 """Logs on standard error, one line each, as text or JSON."""
 
 import logging
+import os
 from datetime import UTC, datetime
+from typing import NoReturn
 
+from newsieve.errors import NewsieveError
 from newsieve.report.escaping import json_line, printable
 
 
@@ -35,3 +38,11 @@ def configure_logs(log_format: str, level: str) -> None:
     # These warn of every timer that a long batch delays. Faust names an app's logger after its module.
     for library in ("faust", "mode", "newsieve.worker.faust_adapter"):
         logging.getLogger(library).setLevel(logging.WARNING if level == "DEBUG" else logging.CRITICAL)
+
+
+def fail(error: BaseException) -> NoReturn:
+    """Exit at once with nothing more acknowledged. An orderly stop might commit, or hang."""
+    logging.getLogger("newsieve").error(
+        "%s", error, exc_info=None if isinstance(error, NewsieveError) else error
+    )
+    os._exit(1)

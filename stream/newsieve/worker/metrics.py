@@ -1,6 +1,6 @@
 """What Prometheus is told. No label carries a topic or a user's text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import get_args
 
@@ -122,7 +122,7 @@ class Metrics:
             "newsieve_api_request_seconds", "Time to answer them.", buckets=_SECONDS[:13], registry=registry
         )
         for route, status in product(
-            _API_ROUTES, {200, *STATUSES.values()}
+            _API_ROUTES, {200, 304, *STATUSES.values()}
         ):  # `rate` misses a series' first rise
             self._requests.labels(route, status)
         self.context_rebuilds = counter("context_rebuilds", "Contexts rebuilt from the journal.")
@@ -171,15 +171,17 @@ class Metrics:
         if route != "peer":  # the worker that passed it on has the reader's whole wait
             self._request_seconds.observe(seconds)
 
-    def count_articles(self, outcome: Outcome) -> None:
-        for name, count in outcome.counts.items():
-            if name != "expired":  # mostly articles' placements, and no topics
-                self._counters[name].inc(count)
+    def count_events(self, counts: Mapping[str, int]) -> None:
+        for name, count in counts.items():
+            self._counters[name].inc(count)
+
+    def count_articles(self, counts: Mapping[str, int]) -> None:
+        """What expires there is mostly articles' placements, and no topics."""
+        self.count_events({name: count for name, count in counts.items() if name != "expired"})
 
     def count(self, outcome: Outcome, now: int) -> None:
         """Call once the outputs are acknowledged."""
-        for name, count in outcome.counts.items():
-            self._counters[name].inc(count)
+        self.count_events(outcome.counts)
         self._scoring.observe([outcome.seconds])
         self._latency.observe([max(now - reply.timestamp, 0) / 1000 for reply in outcome.replies])
         rows = [

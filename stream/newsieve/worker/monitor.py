@@ -163,7 +163,7 @@ class StoriesMonitor(Monitor):
 
     def count(self, outcome: Outcome) -> None:
         super().count(outcome)
-        self._metrics.count_articles(outcome)
+        self._metrics.count_articles(outcome.counts)
 
     def look(self) -> None:
         super().look()

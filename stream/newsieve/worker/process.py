@@ -13,9 +13,9 @@ from threading import Event, Timer
 from typing import NoReturn
 
 from confluent_kafka.admin import AdminClient
-from prometheus_client import disable_created_metrics
 
 from newsieve.api.listener import listen
+from newsieve.api.owners import Owners
 from newsieve.api.read_queue import ReadQueue
 from newsieve.api.server import Api
 from newsieve.compiled.functions import COMPILER
@@ -31,12 +31,12 @@ from newsieve.state.store.folder import StateFolder
 from newsieve.stories.stage import StoriesStage
 from newsieve.worker.app import Agent, create_app
 from newsieve.worker.cluster_watcher import ClusterWatcher
-from newsieve.worker.endpoints import serve_endpoints
-from newsieve.worker.health import Health
-from newsieve.worker.metrics import Metrics
+from newsieve.worker.endpoints import open_endpoints
+from newsieve.worker.logs import fail
 from newsieve.worker.monitor import NoveltyMonitor, StoriesMonitor
 from newsieve.worker.peers import fingerprint
 from newsieve.worker.settings import WorkerSettings
+from newsieve.worker.wakefulness import Wakefulness
 
 if sys.platform == "win32":
     from asyncio import run
@@ -46,16 +46,9 @@ else:
 log = logging.getLogger(__name__)
 
 
-def fail(error: BaseException) -> NoReturn:
-    """Exit at once with nothing more acknowledged. An orderly stop might commit, or hang."""
-    log.error("%s", error, exc_info=None if isinstance(error, NewsieveError) else error)
-    os._exit(1)
-
-
 class Worker:
     def __init__(self, settings: WorkerSettings) -> None:
         """Load the model and open the endpoints, touching no broker yet."""
-        disable_created_metrics()  # type: ignore[no-untyped-call]
         self._settings = settings
         changelogs = [settings.names.changelog] if settings.shadow else settings.names.changelogs
         self._folders = {name: StateFolder(settings.state_dir, name) for name in changelogs}
@@ -63,15 +56,7 @@ class Worker:
             NoveltyStage.from_settings(settings, time.perf_counter),
             StoriesStage.from_settings(settings),
         )
-        self.health = Health(settings.stall_seconds)
-        self._metrics = Metrics(
-            self._novelty.judge.name, settings.threshold, settings.context_memory_mb * 2**20
-        )
-        self._metrics.ready.set_function(lambda: self.health.busy_with is None)
-        self._metrics.healthy.set_function(lambda: self.health.problem is None)
-        self.address = serve_endpoints(
-            settings.metrics_host, settings.metrics_port, self._metrics.registry, self.health
-        )
+        self._metrics, self.health, self.address = open_endpoints(settings, self._novelty.judge.name)
         self.api = listen(settings)
         self._runtimes: dict[str, Runtime] = {}  # by input
         self._stopping = Event()
@@ -152,16 +137,10 @@ class Worker:
             monitor = NoveltyMonitor(runtime, self._novelty, broker, layout, metrics, health)
             scoring, assigning = Agent(runtime, RuntimeThread(fail), monitor), None
             if self.api:
-                queue = ReadQueue(scoring.run, broker, settings.session_seconds)
-                api = Api(
-                    runtime,
-                    queue,
-                    broker,
-                    layout,
-                    token=settings.api_token,
-                    forwards=settings.forward,
-                    count_request=metrics.count_request,
-                )
+                wakefulness = Wakefulness(broker, settings.session_seconds)
+                queue = ReadQueue(scoring.run, wakefulness.doubt)
+                owners = Owners(runtime.owned, broker, layout, settings.token, settings.forward)
+                api = Api(runtime, queue, owners, token=settings.token, count_request=metrics.count_request)
                 scoring = scoring._replace(read_queue=queue)
             watcher = (
                 None
@@ -177,6 +156,7 @@ class Worker:
             await app.start()
             if self.api:
                 app.add_future(api.serve(self.api.socket))
+                app.add_future(wakefulness.watch())
             while not self._stopping.is_set():
                 for parts, _ in agents:
                     parts.monitor.look()

@@ -1,41 +1,28 @@
 """The worker's settings."""
 
-from os.path import expanduser
+from copy import copy
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from newsieve.api.settings import ApiSettings
 from newsieve.kafka.settings import ANY_CASE, OutputSettings
 from newsieve.runtime.layout import DAY, Policy
-from newsieve.settings import ScoringSettings
+from newsieve.settings import ScoringSettings, as_folder
 
 
-def _folder(path: object) -> object:
-    """An empty flag is unset, as an empty variable is. No shell expands the `~` of a manifest."""
-    return Path(expanduser(path)).absolute() if isinstance(path, str | Path) and path else path or None
+class ServiceSettings(ApiSettings, ScoringSettings):
+    """What a worker and `serve` share."""
 
-
-class WorkerSettings(ApiSettings, ScoringSettings, OutputSettings):
-    state_dir: Annotated[Path | None, BeforeValidator(_folder)] = Field(
-        None, description="A folder for the topics' state; unset, it is in memory."
-    )
     metrics_host: str = Field("127.0.0.1", description="Where /metrics, /healthz and /readyz listen.")
     metrics_port: int = Field(9464, ge=0, lt=2**16, description="Their port; 0 picks a free one.")
     idle_days: float = Field(
         90, ge=0, le=36_500, description="Forget a topic after this long with no event; 0 never does."
     )
-    trust_publisher_time: bool = Field(False, description="Let timestamps that publishers set drive expiry.")
-    forward: bool = Field(True, description="Move each event to its topic's home partition.")
-    start_afresh: bool = Field(False, description="Go on with empty topics where the changelog was lost.")
-    session_seconds: float = Field(
-        10, ge=1, le=300, description="Silence after which a worker loses its partitions."
-    )
     stall_seconds: float = Field(
         60, gt=0, description="Waiting work with no progress, after which /healthz fails."
     )
-    shutdown_seconds: float = Field(20, gt=0, le=3600, description="The deadline for draining after SIGTERM.")
     log_format: Literal["text", "json"] = Field("text", description="Logs go to standard error.")
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], ANY_CASE] = Field(
         "INFO", description="For newsieve's own messages."
@@ -48,6 +35,30 @@ class WorkerSettings(ApiSettings, ScoringSettings, OutputSettings):
         return self
 
     @property
+    def idle(self) -> int:
+        """Milliseconds."""
+        return int(self.idle_days * DAY)
+
+
+def with_default(name: str, default: object) -> Any:
+    """One of those settings, for a subclass."""
+    field = copy(ServiceSettings.model_fields[name])
+    field.default = default
+    return field
+
+
+class WorkerSettings(ServiceSettings, OutputSettings):
+    state_dir: Annotated[Path | None, BeforeValidator(as_folder)] = Field(
+        None, description="A folder for the topics' state; unset, it is in memory."
+    )
+    trust_publisher_time: bool = Field(False, description="Let timestamps that publishers set drive expiry.")
+    forward: bool = Field(True, description="Move each event to its topic's home partition.")
+    start_afresh: bool = Field(False, description="Go on with empty topics where the changelog was lost.")
+    session_seconds: float = Field(
+        10, ge=1, le=300, description="Silence after which a worker loses its partitions."
+    )
+    shutdown_seconds: float = Field(20, gt=0, le=3600, description="The deadline for draining after SIGTERM.")
+
+    @property
     def policy(self) -> Policy:
-        idle = int(self.idle_days * DAY)
-        return Policy(self.lang, idle, self.trust_publisher_time, self.forward, self.start_afresh)
+        return Policy(self.lang, self.idle, self.trust_publisher_time, self.forward, self.start_afresh)

@@ -1,15 +1,19 @@
 // Which view is shown, keeping it fresh, and saying so when that fails.
 
 const REFRESH = 5_000; // milliseconds
+const RETRY = 2_000;
 const main = document.querySelector("main");
 const signIn = document.getElementById("sign-in");
-const stories = storiesView(); // kept, so that going back finds it as it was
+const search = document.getElementById("search");
+const status = document.getElementById("status");
+let stories = storiesView(""); // kept, so that going back finds it as it was
 let view, timer, freshAt;
 let listScroll = 0;
 let left; // the address of the story that the list was left for
 
+const listAddress = () => `#${searchOf({ q: stories.query })}`;
+
 function say(words) {
-  const status = document.getElementById("status");
   if (status.textContent !== words) status.textContent = words;
 }
 
@@ -24,9 +28,9 @@ async function attempt(work) {
       signIn.hidden = !(main.hidden = true);
       return say(token ? "That token was not accepted." : "");
     }
-    const cause = error instanceof Refusal ? ` (${error.message.split(";")[0]})` : "";
+    if (error instanceof Refusal && error.status !== 503) return say(`That did not work: ${error.message}.`);
     const age = freshAt ? ` This is the news as of ${freshAt.toLocaleTimeString([], { timeStyle: "short" })}.` : "";
-    say(`The worker is away${cause}.${age} Trying again.`);
+    say(`Reconnecting…${age}`);
   }
 }
 
@@ -39,17 +43,32 @@ async function refresh() {
   if (current !== view) return;
   document.title = spelledOut(view.title());
   clearTimeout(timer);
-  timer = setTimeout(refresh, REFRESH);
+  timer = setTimeout(refresh, status.textContent ? RETRY : REFRESH);
+  offerFeeds();
+}
+
+// Only `serve` has any.
+async function offerFeeds() {
+  const link = document.getElementById("to-feeds");
+  if (link.dataset.isAsked || main.hidden) return;
+  const reply = await read("feeds").catch(() => null);
+  if (reply) [link.hidden, link.dataset.isAsked] = [!reply.feeds.length, true];
 }
 
 function route() {
-  const [topic, isFirst] = [new URLSearchParams(location.hash.slice(1)).get("topic"), !view];
+  const [asked, isFirst] = [new URLSearchParams(location.hash.slice(1)), !view];
+  const [topic, query] = [asked.get("topic"), asked.get("q")?.trim() ?? ""];
   if (view === stories) [listScroll, left] = [scrollY, location.href];
-  view = topic ? storyView(topic) : stories;
+  const isList = !topic && !asked.has("feeds");
+  if (isList && query !== stories.query) [stories, listScroll] = [storiesView(query), 0];
+  view = isList ? stories : topic ? storyView(topic) : feedsView();
   main.replaceChildren(...view.parts);
-  const link = !topic && [...main.querySelectorAll("a")].find((each) => each.href === left);
-  if (!isFirst) (link || view.heading).focus({ preventScroll: true });
-  scrollTo(0, topic ? 0 : listScroll);
+  main.className = topic ? "story" : "";
+  const isTyping = search.contains(document.activeElement) && isList;
+  if (search.q.value.trim() !== stories.query) search.q.value = stories.query;
+  const link = isList && [...main.querySelectorAll("a")].find((each) => each.href === left);
+  if (!isFirst && !isTyping) (link || view.heading).focus({ preventScroll: true });
+  scrollTo(0, isList ? listScroll : 0);
   refresh();
 }
 
@@ -59,6 +78,12 @@ signIn.onsubmit = (event) => {
   signIn.reset();
   refresh();
 };
+search.onsubmit = (event) => {
+  event.preventDefault();
+  location.hash = searchOf({ q: search.q.value.trim() });
+};
+search.q.oninput = () => !search.q.value && view === stories && search.requestSubmit();
+history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
 addEventListener("visibilitychange", refresh);
 route();

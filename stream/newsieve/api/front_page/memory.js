@@ -1,6 +1,6 @@
 // Where the reader has read to: one cursor for each story, in this browser.
 
-const MOST_CURSORS = 500;
+const MOST_CURSORS = 2000;
 
 // Read each time, since another tab may have moved on.
 function cursors() {

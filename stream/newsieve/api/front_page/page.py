@@ -4,7 +4,17 @@ from string import Template
 
 from newsieve.report.assets import asset, policy, script_of, style_of
 
-_SCRIPTS = ("api.js", "memory.js", "parts.js", "stories.js", "story.js", "main.js")
+_SCRIPTS = (
+    "api.js",
+    "memory.js",
+    "parts.js",
+    "stories.js",
+    "reading.js",
+    "articles.js",
+    "story.js",
+    "feeds.js",
+    "main.js",
+)
 _ALSO = "connect-src 'self'; img-src data:; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 

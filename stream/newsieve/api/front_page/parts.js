@@ -1,8 +1,9 @@
-// The pieces that both views are made of. Other people's text gets in only through `text` and `origin`.
+// The pieces that the views are made of. Other people's text gets in only through `text` and `origin`.
 
 const ASSIGNED = /^story-[0-9a-f]{20}$/;
-const SPELLED_OUT = /[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202d\u202e]/g; // as in html.py
+const SPELLED_OUT = /[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202d\u202e]/g; // as in escaping.py
 const HEADLINE_CHARACTERS = 160;
+const DAY = 86_400_000;
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -15,35 +16,48 @@ const spelledOut = (words) =>
 const text = (words, tag = "bdi") => make(tag, { dir: "auto" }, spelledOut(words));
 const linkTo = (topic) => `#${new URLSearchParams({ topic })}`;
 
-function headline({ topic, headline }) {
-  const characters = Array.from(headline?.trim() || topic);
+function clipped(words) {
+  const characters = Array.from(words);
   return characters.slice(0, HEADLINE_CHARACTERS).join("") + (characters.length > HEADLINE_CHARACTERS ? "…" : "");
 }
 
+const headline = (story) => clipped(story.headline?.trim() || story.topic);
+const webAddress = (url) => /^\s*https?:\/\//i.test(url) && URL.canParse(url) && new URL(url);
+
 // The outlet, as a link if there is a web address.
 function origin({ source, url }) {
-  const address = /^\s*https?:\/\//i.test(url) && URL.canParse(url) && new URL(url);
+  const address = webAddress(url);
   if (!address) return source && text(source);
   return make("a", { className: "origin", href: address, rel: "noreferrer" }, text(source ?? address.host));
 }
 
 // An article's `time`, in the reader's own zone. One with no zone is in UTC, and midnight is a bare date.
 function when(time) {
-  if (time === null) return null;
+  if (time === null || time === undefined) return null;
   const isEpoch = /^\s*\d{9,13}(\.\d*)?\s*$/.test(time);
   const isKnown = /^\d{4}-\d\d-\d\d|\d{4} \d\d:\d\d/.test(time);
   const zoned = String(time).replace(/^(\d{4}-\d\d-\d\d)[T ]([\d:.]+)$/, "$1T$2Z");
   const date = new Date(isEpoch ? time * (time < 1e11 ? 1000 : 1) : isKnown ? zoned : NaN);
   if (Number.isNaN(date.getTime())) return text(time);
-  const style = date % 86_400_000 ? { timeStyle: "short" } : { timeZone: "UTC" };
+  const style = date % DAY ? { timeStyle: "short" } : { timeZone: "UTC" };
   return make("time", { dateTime: date.toISOString() }, date.toLocaleString([], { dateStyle: "medium", ...style }));
 }
 
-function ago(time) {
-  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (!(minutes >= 1)) return time && "just now";
-  if (minutes < 120) return `${count(minutes, "minute")} ago`;
-  return `${minutes < 2880 ? count(Math.floor(minutes / 60), "hour") : count(Math.floor(minutes / 1440), "day")} ago`;
+function relative(time) {
+  const minutes = Math.floor(Math.abs(Date.now() - time) / 60_000);
+  if (minutes < 1) return time > Date.now() ? "in a moment" : "just now";
+  const [hours, days] = [Math.floor(minutes / 60), Math.floor(minutes / 1440)];
+  const span = minutes < 120 ? count(minutes, "minute") : hours < 48 ? count(hours, "hour") : count(days, "day");
+  return time > Date.now() ? `in ${span}` : `${span} ago`;
+}
+
+// A story's age, or after a fortnight its date. A bare date has no hours to count.
+function ago(story) {
+  const time = timeOf(story);
+  if (!story.last_active && !story.last_published) return null;
+  const isBare = time % DAY === 0;
+  if (Date.now() - time < 14 * DAY && !(isBare && Date.now() - time < 2 * DAY)) return relative(time);
+  return new Date(time).toLocaleDateString([], { dateStyle: "medium", ...(isBare && { timeZone: "UTC" }) });
 }
 
 function names(sources, total = sources.length) {
@@ -63,28 +77,34 @@ function about(story, ...more) {
   );
 }
 
-// A sentence event or a development, as the reading view shows one.
-function sentence(event, word, ...notes) {
-  const kind = ["update", "denial"].includes(event.kind) ? event.kind : "new";
+// "New" is only for what this reader has not read.
+function verdict(kind, isNew) {
+  const word = { update: "Update", denial: "Denial" }[kind] ?? (isNew && "New");
+  return word && make("span", { className: "verdict" }, make("b", {}, word));
+}
+
+// A sentence event or a development.
+function sentence(event, { isNew = false, notes = [] }) {
   const changes = event.changes.map(({ from, to, counts }) =>
     make("li", {}, counts && [text(counts), ": "], make("del", {}, text(from)), " → ", make("ins", {}, text(to))),
   );
   return make(
     "div",
-    { className: `sentence new is-${kind}` },
-    make("span", { className: "verdict" }, make("b", {}, word ?? kind[0].toUpperCase() + kind.slice(1))),
+    { className: `sentence ${isNew ? "new " : ""}${["update", "denial"].includes(event.kind) ? `is-${event.kind}` : ""}` },
+    verdict(event.kind, isNew),
     text(event.text, "p"),
     changes.length && make("ul", { className: "changes" }, changes),
-    make("div", { className: "about" }, origin(event), notes, when(event.time)),
+    make("div", { className: "about" }, origin(event), when(event.time), notes),
   );
 }
 
 // If a later one has been superseded, what superseded it is the latest news, though it may have one source.
-function development({ latest_development: event, superseded_by: later }) {
-  if (later || !event) return later ? [sentence(later)] : [];
+// A development's own `time` is that of the article which confirmed it, and not of the one that it quotes.
+function development({ latest_development: event, superseded_by: later, lead }) {
+  if (later || !event) return later && sentence(later, {});
   const others = event.sources.filter((source) => source !== event.source);
-  const also = event.source && others.length && make("span", {}, "also ", names(others));
-  return [sentence(event, count(event.sources.length, "source"), also)];
+  const also = others.length && make("span", {}, event.source ? "also " : "", names(others.slice(0, 5), others.length));
+  return sentence({ ...event, time: lead?.time }, { notes: [also] });
 }
 
 // Keeps the children that have not changed, and with them the reader's focus and selection.

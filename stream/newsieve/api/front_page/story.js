@@ -1,12 +1,13 @@
-// One story: its latest development, what the reader has missed, and the story so far.
+// One story: what the reader has missed, its latest development, the story so far, and who reported it.
 
 const WORDS = 250;
 
 // Sentences after a cursor: first those that tell most, with a button for the rest.
-function newsSection(title, topic, since, news, ifNone) {
-  const list = make("div", {}, news.sentences.map((event) => sentence(event)));
-  const none = make("p", { className: "quiet", hidden: news.sentences.length > 0 }, ifNone);
-  const more = make("button", { className: "more", hidden: !news.left_out }, "Show all new sentences");
+function newsSection(title, topic, since, news, ifNone, ...buttons) {
+  const show = (event) => sentence(event, { isNew: Boolean(since) });
+  const list = make("div", {}, news.sentences.map(show));
+  const none = make("p", { className: "quiet", hidden: news.sentences.length > 0 }, news.left_out ? "" : ifNone);
+  const more = make("button", { className: "more", hidden: !news.left_out }, since ? "Show all new sentences" : "Show everything");
   let next = null; // once the reader has asked for them all
   more.onclick = () =>
     attempt(async () => {
@@ -14,7 +15,7 @@ function newsSection(title, topic, since, news, ifNone) {
       try {
         const page = await readNews(topic, next ?? since);
         if (!next) list.replaceChildren();
-        const added = page.sentences.map((event) => sentence(event));
+        const added = page.sentences.map(show);
         list.append(...added);
         if (added[0]) Object.assign(added[0], { tabIndex: -1 }).focus();
         [next, more.hidden, none.hidden, more.textContent] = [page.next, !page.more, true, "Show more"];
@@ -22,15 +23,19 @@ function newsSection(title, topic, since, news, ifNone) {
         more.disabled = false;
       }
     });
-  return make("section", {}, make("h2", {}, title), none, list, more);
+  return make("section", {}, make("h2", {}, title), none, list, make("p", { className: "actions" }, more, buttons));
 }
 
 function storyView(topic) {
   const heading = make("h1", { tabIndex: -1 }, "Loading…");
-  const [brief, justIn, sections] = [1, 2, 3].map(() => make("div", {}));
+  const [brief, justIn, missedPart, latest, soFar] = [1, 2, 3, 4, 5].map(() => make("div", {}));
+  const back = make("a", { className: "back", href: listAddress() }, "← All stories");
+  const articles = articlesSection(topic);
   let title = "What is new";
   let shownTo = null; // the cursor after all that is on the page
+  let isRead = false; // whether what the reader had missed has been
   let withdrawn = 0; // the story's sentences that were retracted or dropped, which must leave the page
+  let listedTo = null; // the story's cursor when its articles were listed
 
   // What arrives out of sight is announced, and counts as read only once it has been on the screen.
   const cue = make("button", { className: "cue", hidden: true }, "Just in");
@@ -40,18 +45,30 @@ function storyView(topic) {
     if (cue.hidden) watcher.disconnect();
     markSeen();
   });
-  const markSeen = () => heading.isConnected && shownTo && cue.hidden && markRead(topic, shownTo);
+  const markSeen = () => heading.isConnected && shownTo && isRead && cue.hidden && markRead(topic, shownTo);
 
   function describe(story) {
-    const [first, last] = [when(story.first_time), when(story.last_time)];
+    const [first, last] = [when(story.first_time), when(story.last_published)];
     const merged = make("a", { href: linkTo(story.merged_into) }, "Read on there");
     if (heading.textContent !== spelledOut((title = headline(story)))) heading.replaceChildren(text(title));
     renew(
       brief,
-      about(story, first && (first.isEqualNode(last) ? first : [first, " to ", last])),
+      about(story, first && last && !first.isEqualNode(last) ? [first, " to ", last] : last),
       story.merged_into && make("p", { className: "notice" }, "This proved to be part of another story, whose news is shown here. ", merged, "."),
-      (story.latest_development || story.superseded_by) && make("section", {}, make("h2", {}, "Latest development"), development(story)),
     );
+    const shown = development(story);
+    renew(latest, shown && make("section", { className: "latest" }, make("h2", {}, "Latest development"), shown));
+  }
+
+  function missedSection(since, missed) {
+    const done = make("button", { className: "more", hidden: isRead }, "Mark as read");
+    const section = newsSection("Since you last looked", topic, since, missed, "Nothing new.", done);
+    done.onclick = () => {
+      [isRead, done.textContent, done.ariaDisabled] = [true, "Read", true];
+      markSeen();
+    };
+    if (!isRead) back.onclick = whenRead(section, done.onclick);
+    return section;
   }
 
   async function open() {
@@ -59,15 +76,13 @@ function storyView(topic) {
     const missed = since && (await readNews(topic, since, WORDS));
     const all = await readNews(topic, null, WORDS);
     const isKnown = missed && !missed.gap;
+    isRead = !isKnown || !(missed.sentences.length || missed.left_out);
     justIn.replaceChildren();
     watcher.disconnect();
     cue.hidden = true;
-    renew(
-      sections,
-      missed?.gap && make("p", { className: "notice" }, "The place that you had read to is no longer kept."),
-      isKnown && newsSection("Since you last looked", topic, since, missed, missed.left_out ? "" : "Nothing new."),
-      newsSection("The story so far", topic, null, all, all.left_out ? "" : "It has no new sentences."),
-    );
+    const gap = make("p", { className: "notice" }, "The place that you had read to is no longer kept.");
+    missedPart.replaceChildren(isKnown ? missedSection(since, missed) : missed ? gap : "");
+    soFar.replaceChildren(newsSection("The story so far", topic, null, all, "It has told nothing yet."));
     shownTo = (isKnown ? missed : all).next;
   }
 
@@ -75,7 +90,7 @@ function storyView(topic) {
     const news = await readNews(topic, shownTo);
     if (news.gap) return open();
     if (news.sentences.length && !justIn.firstChild) justIn.append(make("section", {}, make("h2", {}, "Just in")));
-    justIn.firstChild?.append(...news.sentences.map((event) => sentence(event)));
+    justIn.firstChild?.append(...news.sentences.map((event) => sentence(event, { isNew: true })));
     shownTo = news.next;
     if (!news.sentences.length) return;
     cue.hidden = false;
@@ -91,15 +106,18 @@ function storyView(topic) {
       withdrawn = story.withdrawn;
       describe(story);
       markSeen();
+      if (listedTo !== story.cursor) await articles.update();
+      listedTo = story.cursor;
     } catch (error) {
       if (!["unknown-topic", "unknown-route", "invalid-parameter"].includes(error.cause)) throw error;
-      [heading.textContent, title, shownTo] = ["No such story", "No such story", null];
+      [heading.textContent, title, shownTo, listedTo] = ["No such story", "No such story", null, null];
       cue.hidden = true;
-      for (const part of [justIn, sections]) part.replaceChildren();
+      for (const part of [justIn, missedPart, latest, soFar]) part.replaceChildren();
+      articles.clear();
       renew(brief, make("p", { className: "quiet" }, "It was forgotten or has expired, or nothing has been published to it."));
     }
   }
 
-  const header = make("header", {}, make("a", { className: "back", href: "#" }, "← All stories"), heading, brief);
-  return { title: () => title, heading, parts: [cue, header, justIn, sections], update };
+  const header = make("header", {}, back, heading, brief);
+  return { title: () => title, heading, parts: [cue, header, justIn, missedPart, latest, soFar, articles.element], update };
 }

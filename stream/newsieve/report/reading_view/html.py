@@ -12,6 +12,7 @@ from string import Template
 
 from newsieve.contract.outputs import Change, Closest, Revised, SentenceScore
 from newsieve.report.assets import asset, policy, script_of, style_of
+from newsieve.report.escaping import legible
 from newsieve.report.reading_view.reading import Passage, Reading, Story, article_name
 from newsieve.report.tally import counted
 from newsieve.report.times import readable_time
@@ -28,10 +29,9 @@ _SCRIPTS = (
 )
 _BLOCK_SENTENCES = 40  # the browser lays out only the blocks that are near the screen
 _QUOTE_CHARACTERS = 140
+_WORTH_A_JUMP = 0.15
 _NOTES = {"revised": "revised", "continued": "continued", "probe": "probe, not remembered"}
 _WEB_ADDRESS = re.compile(r"https?://(?:[^/\\?#]*@)?([^\s/\\?#@]+)(?:[/?#].*)?", re.IGNORECASE | re.ASCII)
-# Controls, the two direction overrides, and the surrogates that stand for a file name's bad bytes.
-_SPELLED_OUT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff]")
 
 
 def render(reading: Reading, *, source: str, model: str, threshold: float, is_partial: bool) -> str:
@@ -71,8 +71,9 @@ def _contents(stories: Sequence[Story]) -> str:
     return (
         f'<nav id="topics" tabindex="-1" aria-label="Topics" data-plural="{_plural(stories)}"><header>'
         f'<strong role="status">{len(stories):,} {_plural(stories)}</strong>'
-        '<input id="filter" class="scripted" type="search" autocomplete="off" placeholder="Find by name"'
-        f' aria-label="Find by name"></header><ul>{items}</ul><button type="button" hidden></button></nav>'
+        '<input id="filter" class="scripted" type="search" autocomplete="off" placeholder="Find"'
+        f' aria-label="Find by name or by any words"></header>'
+        f'<ul>{items}</ul><button type="button" hidden></button></nav>'
     )
 
 
@@ -140,16 +141,18 @@ def _label(first: SentenceScore) -> str:
     """Whoever names the topics names the articles too."""
     name = article_name(first) or first.id
     heading = f'<h3 dir="auto">{_text(name)}</h3>' if name else ""
-    time = "" if first.time is None else f"<bdi>{_text(str(first.time))}</bdi>"
-    return heading + _origin(first) + time
+    return heading + _origin(first) + _time(first)
 
 
 def _byline(first: SentenceScore) -> str:
     """A feed's `doc_id` means nothing to a reader, so it is the last resort."""
     name = article_name(first) or first.id
     who = _origin(first) or (f"<bdi>{_text(name)}</bdi>" if name else "")
-    time = "" if first.time is None else f"<bdi>{_text(readable_time(first.time))}</bdi>"
-    return (who and f"<h3>{who}</h3>") + time
+    return (who and f"<h3>{who}</h3>") + _time(first)
+
+
+def _time(sentence: SentenceScore) -> str:
+    return "" if sentence.time is None else f"<bdi>{_text(readable_time(sentence.time))}</bdi>"
 
 
 def _origin(sentence: SentenceScore) -> str:
@@ -165,6 +168,7 @@ def _sentence(sentence: SentenceScore, reading: Reading, *, is_headline: bool, m
     classes = (
         f"sentence is-{sentence.kind}{' new' if sentence.novel else ''}{' headline' if is_headline else ''}"
     )
+    classes += " slight" * _is_slight(sentence)
     word, otherwise = (shown, hidden) if sentence.novel else (hidden, shown)
     return (
         f'<div class="{classes}" id="s{reading.numbers[sentence.score_id]}" data-score="{sentence.score}">'
@@ -173,6 +177,12 @@ def _sentence(sentence: SentenceScore, reading: Reading, *, is_headline: bool, m
         f"{_earlier(sentence.revises, reading)}"
         f"{_closest(sentence, reading)}{_first_telling(sentence, reading)}</div>"
     )
+
+
+def _is_slight(sentence: SentenceScore) -> bool:
+    """Whether it would be a poor place to send a reader: a caption, a credit or an aside."""
+    importance, standalone = sentence.importance, sentence.standalone
+    return importance is not None and standalone is not None and importance * standalone < _WORTH_A_JUMP
 
 
 def _changes(sentence: SentenceScore) -> str:
@@ -257,4 +267,4 @@ def _tally(passages: Sequence[Passage]) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(_SPELLED_OUT.sub(lambda found: f"[U+{ord(found[0]):04X}]", text))
+    return escape(legible(text))

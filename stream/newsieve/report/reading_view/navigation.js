@@ -13,9 +13,11 @@ new ResizeObserver(makeRoom).observe(controls);
 // Blocks have an estimated height until they near the screen, so a long scroll lands a little off.
 // `aim` runs again while they settle.
 let settling = 0;
+let isReturning = false; // to the reader's place, so that the scrolls are not theirs
 function settle(aim, frames = 4) {
   cancelAnimationFrame(settling);
-  aim();
+  isReturning = false;
+  aim(!frames);
   if (frames) settling = requestAnimationFrame(() => settle(aim, frames - 1));
 }
 
@@ -83,10 +85,38 @@ controls.addEventListener("keydown", (event) => {
   Object.assign(next, { tabIndex: -1 }).focus({ preventScroll: true });
 });
 
-function keepingPlace(change) {
+// The sentence that the reader is at, and how far below the bar. Only the reader's own moves change it, so it
+// outlasts a turn of the phone, and a threshold that hides everything.
+let place = null;
+let width = innerWidth;
+let scrolledTo = null; // where the page's own last change left it
+
+function notePlace() {
+  if (innerWidth !== width || isReturning || scrollY === scrolledTo) return;
   const index = controls.getBoundingClientRect().top > 0 ? -1 : firstOnScreen();
-  const before = sentences[index]?.element.getBoundingClientRect().top;
-  change();
-  const anchor = nextShown(index, 1);
-  if (anchor) settle(() => scrollBy(0, anchor.getBoundingClientRect().top - before));
+  const element = nextShown(index, 1);
+  place = element && { index, below: element.getBoundingClientRect().top - clearTop() };
+  scrolledTo = null;
 }
+
+function returnToPlace() {
+  if (!place) return;
+  const [anchor, below] = [nextShown(place.index, 1), place.below];
+  settle((isLast) => {
+    if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - clearTop() - Math.max(below, 1 - anchor.offsetHeight));
+    [scrolledTo, isReturning] = [scrollY, !isLast];
+  }, 8);
+}
+
+function keepingPlace(change) {
+  notePlace();
+  change();
+  returnToPlace();
+}
+
+addEventListener("scroll", notePlace, { passive: true });
+addEventListener("resize", () => {
+  if (innerWidth === width) return; // only a phone's address bar has come or gone
+  width = innerWidth;
+  returnToPlace();
+});

@@ -1,1 +1,1 @@
-"""A partition's journal in SQLite, on disk or in memory. It is only ever a cache of the changelog."""
+"""State in SQLite: a worker's cache of each partition's changelog, and one machine's only copy."""

@@ -28,14 +28,16 @@ _NOT_THE_FILES_FAULT = {
 
 
 class DamageError(Exception):
-    """The store does not hold what was written to it, and must be built again."""
+    """The store does not hold what was written to it."""
 
 
-def connect(path: Path | None) -> sqlite3.Connection:
+def connect(path: Path | None, *, is_only_copy: bool = False) -> sqlite3.Connection:
     """A transaction opens at the first write, and lasts until `commit`."""
-    connection = sqlite3.connect(path or ":memory:")
+    connection = sqlite3.connect(
+        path or ":memory:", check_same_thread=not is_only_copy
+    )  # a `Scorer` may move
     try:
-        connection.executescript(_PRAGMAS)
+        connection.executescript(_PRAGMAS + "PRAGMA synchronous = FULL;" * is_only_copy)
     except BaseException:
         connection.close()
         raise
@@ -58,7 +60,7 @@ def delete_files(path: Path) -> None:
 
 @contextmanager
 def explained(path: Path | None) -> Iterator[None]:
-    """Tell damage, which a rebuild mends, from a disk that needs an operator."""
+    """Tell damage from a disk that needs an operator."""
     try:
         yield
     except sqlite3.ProgrammingError:
@@ -69,13 +71,12 @@ def explained(path: Path | None) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_FULL:
             raise StoreError(
-                f"the disk of {path} is full; nothing is lost: give NEWSIEVE_STATE_DIR more room, or add "
-                "workers on other disks"
+                f"the disk of {path} is full; nothing is lost: make room there, and start again"
             ) from None
         if code in _NOT_THE_FILES_FAULT:
             raise StoreError(
-                f"cannot use {path} ({error}); nothing is lost: check that NEWSIEVE_STATE_DIR is on a local "
-                "disk with free space, and that this user may write there"
+                f"cannot use {path} ({error}); nothing is lost: check that the state folder is on a local "
+                "disk that is not full, and that this user may write there"
             ) from None
         raise DamageError(str(error) if code else "a name is not valid text") from None
 

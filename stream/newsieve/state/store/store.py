@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from newsieve.state.store import histories, slots
+from newsieve.state.store import catalogue, histories, slots
+from newsieve.state.store.catalogue import Catalogue
 from newsieve.state.store.database import DamageError, connect, delete_files, empty_log, explained
-from newsieve.state.store.histories import Histories
 from newsieve.state.store.ranked_table import RankedTable
 
 log = logging.getLogger(__name__)
 _RANKED_TABLES = ("anchors", "checkpoints", "loose", "markers", "retired")
-_SCHEMA = slots.SCHEMA + histories.SCHEMA + "".join(map(RankedTable.schema, _RANKED_TABLES))
+_SCHEMA = (
+    slots.SCHEMA + histories.schema() + catalogue.SCHEMA + "".join(map(RankedTable.schema, _RANKED_TABLES))
+)
 
 
 def _schema_of(db: sqlite3.Connection) -> list[bytes]:
@@ -99,6 +101,10 @@ class Store:
             if self._is_log_held and not was_held:
                 log.warning("another program is reading %s, which keeps erased text there for now", self.path)
 
+    def purge(self) -> None:
+        """Rid the search index of erased words, as of the next commit. This costs time."""
+        self.has_erased |= self.histories.purge()
+
     def close(self) -> None:
         """Whatever is not committed is dropped."""
         self._db.close()
@@ -108,7 +114,7 @@ class Store:
 
     def _attach(self) -> None:
         db = self._db
-        self.histories = Histories(db)
+        self.histories = Catalogue(db)
         self._anchors = RankedTable(db, "anchors")
         self.checkpoints = RankedTable(db, "checkpoints")  # changelog records, ranked by position
         self.loose = RankedTable(db, "loose")  # changelog records in no history yet, ranked by offset

@@ -50,7 +50,7 @@ def serve(model: Model, story: Story, threshold: float) -> Topic:
     half = next((at for at in later if events[at].doc_id != events[at - 1].doc_id), len(events))
 
     def ask(since: str | None, words: int | None) -> CatchUp:
-        return finish(catch_up(Outline(stage.state[story.name]), story.name, since, words))
+        return finish(catch_up(Outline(stage.state.entries(story.name)), story.name, since, words))
 
     answers = [answer for result in stage.run(events[:half]) for answer in result.answers]
     cursor, read = ask(None, 1).next, sum(len(answer.sentences()) for answer in answers)
