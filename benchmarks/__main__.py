@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -12,16 +13,17 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import library, reads, service, stories, text
+from benchmarks import library, reads, service, serving, stories, text
 from benchmarks.turns import Contestant, side_by_side
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.contract.events import parse_event
 from newsieve.sources.files import read_lines
 from tests.rig.basics import NEWSIEVE
 from tests.rig.kafka import Kafka
+from tests.rig.serving import Machine
 
 Row = tuple[str, str, str, str, str]  # measure, newsieve, yardstick, ratio, target
-_PARTS = ("library", "depth", "text", "stories", "worker", "reads", "state")
+_PARTS = ("library", "depth", "text", "stories", "serve", "worker", "reads", "state")
 _BACKLOG = 60_000
 
 
@@ -91,6 +93,31 @@ def on_stories(articles: list[Event], repeats: int) -> Iterator[Row]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         peak = pool.submit(stories.peak_bytes, articles, 50_000).result()
     yield "peak MiB with those 50,000", f"{peak / 2**20:,.0f}", "", "", "<= 512"
+
+
+def on_one_machine(articles: list[Event], days: int) -> Iterator[Row]:
+    with (
+        TemporaryDirectory() as folder,
+        closing(Machine(Path(folder, "month"))) as machine,
+        closing(Machine(Path(folder, "tenth"))) as tenth,
+    ):
+        month = serving.month(articles, days, machine, tenth)
+        what = f"{serving.FEEDS} feeds and {days} days of {serving.A_DAY:,} articles"
+        yield f"`serve`, peak MB with {what}", f"{month.peak_bytes / 1e6:,.0f}", "", "", "< 1,000"
+        by_day = ", ".join(f"{size / 1e6:,.0f}" for size in month.bytes_by_day)
+        yield f"MB after each day; the contexts were full from day {month.full_from}", by_day, "", "", "flat"
+        yield (
+            "MB in its folder, and seconds for it all",
+            f"{month.folder_bytes / 1e6:,.0f}, {month.seconds:,.0f}",
+            "",
+            "",
+            "",
+        )
+        servers, seconds = zip(*map(serving.start, (machine, tenth)), strict=True)
+        yield row("seconds to start again, against a tenth of the state", *seconds, form=".1f")
+        for name in serving.READS:
+            large, small = (1000 * each for each in serving.read_seconds(name, *servers))
+            yield row(f"ms for {name}, against a tenth", large, small, "<= 2x", ".1f")
 
 
 def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
@@ -168,10 +195,13 @@ def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterato
 
 @click.command()
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
-@click.option("--articles", type=click.Path(exists=True, path_type=Path), help="Whole ones, for `stories`.")
+@click.option(
+    "--articles", type=click.Path(exists=True, path_type=Path), help="Whole ones, for `stories` and `serve`."
+)
 @click.option("--only", multiple=True, type=click.Choice(_PARTS))
 @click.option("--repeats", default=3, type=click.IntRange(min=1))
-def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: int) -> None:
+@click.option("--days", default=30, type=click.IntRange(min=1), help="Of news, for `serve`.")
+def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: int, days: int) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle BLAS threads spin, and would count against a peer
     subprocess.run([*NEWSIEVE, "compile"], check=True)
     events, parts = sentence_events(source), only or _PARTS
@@ -186,8 +216,10 @@ def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: in
     for name, measure in (("library", against_peers), ("depth", by_depth), ("text", on_hostile_text)):
         if name in parts:
             show(measure(events, repeats))
+    whole = [line.fields for line in read_lines(articles)] if articles else article_events(events)
+    if "serve" in parts:
+        show(on_one_machine(whole, days))
     if "stories" in parts:
-        whole = [line.fields for line in read_lines(articles)] if articles else article_events(events)
         show(on_stories([article | {"topic": None} for article in whole], repeats))
     if {"worker", "reads", "state"}.intersection(parts):
         with TemporaryDirectory() as folder:

@@ -34,8 +34,8 @@ _UPKEEP_SECONDS = 15.0
 
 
 class Answering:
-    def __init__(self, partitions: Partitions, queue: ReadQueue, peers: Peers) -> None:
-        self._reads = Reads(partitions)
+    def __init__(self, partitions: Partitions, queue: ReadQueue, peers: Peers, outline_bytes: int) -> None:
+        self._reads = Reads(partitions, outline_bytes)
         self._listings = Listings(partitions, self._reads)
         self._queue, self._peers = queue, peers
 

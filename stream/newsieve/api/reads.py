@@ -10,9 +10,9 @@ from newsieve.state.topic_cache import TopicCache
 
 
 class Reads:
-    def __init__(self, runtime: Partitions) -> None:
+    def __init__(self, runtime: Partitions, outline_bytes: int = OUTLINE_BYTES) -> None:
         self._runtime = runtime
-        self._outlines = TopicCache[Outline](OUTLINE_BYTES)
+        self._outlines = TopicCache[Outline](outline_bytes)
 
     def about(self, topic: str, numbers: Iterable[int], query: Query[T]) -> Steps[T]:
         """`numbers` are the partitions that may have the topic."""

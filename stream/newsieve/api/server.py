@@ -35,6 +35,7 @@ from newsieve.api.routes import (
 from newsieve.api.syndication import developments_feed, stories_feed
 from newsieve.contract.replies import Feed, Feeds
 from newsieve.errors import QueryError
+from newsieve.queries.outline import OUTLINE_BYTES
 from newsieve.report.escaping import json_line
 
 log = logging.getLogger(__name__)
@@ -57,10 +58,11 @@ class Api:
         token: str | None,
         count_request: Callable[[str, int, float], None],
         feeds: Callable[[], list[Feed]] = list,
+        outline_bytes: int = OUTLINE_BYTES,
     ) -> None:
         """`count_request` is told each request's route, status and seconds."""
         self._queue, self._token, self._feeds = queue, token, feeds
-        self._answering = Answering(partitions, queue, peers)
+        self._answering = Answering(partitions, queue, peers, outline_bytes)
         self._deployment, self._count_request = peers.deployment, count_request
         page, policy = front_page()
         html = {"Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": policy}

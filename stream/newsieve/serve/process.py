@@ -34,6 +34,7 @@ from newsieve.worker.logs import fail
 log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.2
 _LINES_AT_ONCE = 200
+_OUTLINE_BYTES = 48 * 2**20  # less than a worker's, so that it all fits in 1 GB
 _PURGE_SECONDS = 300.0  # for the words of topics that have expired, and of evicted sentences
 
 
@@ -77,7 +78,15 @@ class Service:
     async def _serve(self) -> NoReturn:
         queue, peers = ReadQueue(self._run), Alone(self._runtime.store.about.id)
         token, count = self._settings.token, self._metrics.count_request
-        api = Api(self._runtime, queue, peers, token=token, count_request=count, feeds=self._feeds)
+        api = Api(
+            self._runtime,
+            queue,
+            peers,
+            token=token,
+            count_request=count,
+            feeds=self._feeds,
+            outline_bytes=_OUTLINE_BYTES,
+        )
         await self._run(self._expire)
         tasks = [
             asyncio.create_task(each)

@@ -22,7 +22,7 @@ class ServeSettings(ServiceSettings, FetchingSettings):
         None, description="The folder for all that it keeps; unset, `newsieve` in the user's data folder."
     )
     api_port: int | None = with_default("api_port", 8080)
-    context_memory_mb: float = with_default("context_memory_mb", 192)
+    context_memory_mb: float = with_default("context_memory_mb", 96)
 
     @property
     def folder(self) -> Path:

@@ -84,7 +84,7 @@ function verdict(kind, isNew) {
 }
 
 // A sentence event or a development.
-function sentence(event, { isNew = false, notes = [] }) {
+function sentence(event, { isNew = false, runsOn = false, notes = [] }) {
   const changes = event.changes.map(({ from, to, counts }) =>
     make("li", {}, counts && [text(counts), ": "], make("del", {}, text(from)), " → ", make("ins", {}, text(to))),
   );
@@ -94,7 +94,7 @@ function sentence(event, { isNew = false, notes = [] }) {
     verdict(event.kind, isNew),
     text(event.text, "p"),
     changes.length && make("ul", { className: "changes" }, changes),
-    make("div", { className: "about" }, origin(event), when(event.time), notes),
+    !runsOn && make("div", { className: "about" }, origin(event), when(event.time), notes),
   );
 }
 

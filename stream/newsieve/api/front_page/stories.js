@@ -3,17 +3,18 @@
 const PAGE = 100; // topics in one request
 const SHOWN_AT_ONCE = 20;
 const WIDELY_TOLD = 3; // articles. Such stories are asked for apart, or the latest hour's notes would crowd them out.
-const HALF_LIFE = 8 * 3_600_000;
+const FRESH = 8 * 3_600_000; // milliseconds
 
 // When its latest article came out, or else arrived.
 const timeOf = (story) => Math.min(...[story.last_published, story.last_active].map(Date.parse).filter(isFinite), Date.now());
 
-// Reach and developments, halved for each eight hours of age. A headline that has the query's words goes first.
+// By reach and developments, of which a third counts after eight hours and an eighth after a day.
+// A headline that has the query's words goes first.
 function ranked(stories, query) {
   const words = plain(query).match(/[\p{L}\p{N}]+/gu) ?? [];
   const isNamed = (story) => words.length > 0 && words.every((word) => plain(story.headline ?? "").includes(word));
   const reach = (story) => 1 + story.source_count + story.articles / 4 + story.developments + story.novel_sentences / 50;
-  const scored = stories.map((story) => [story, isNamed(story), Math.log2(reach(story)) + timeOf(story) / HALF_LIFE]);
+  const scored = stories.map((story) => [story, isNamed(story), reach(story) / (1 + (Date.now() - timeOf(story)) / FRESH) ** 1.5]);
   return scored.sort((one, other) => other[1] - one[1] || other[2] - one[2]).map(([story]) => story);
 }
 

@@ -4,7 +4,8 @@ const WORDS = 250;
 
 // Sentences after a cursor: first those that tell most, with a button for the rest.
 function newsSection(title, topic, since, news, ifNone, ...buttons) {
-  const show = (event) => sentence(event, { isNew: Boolean(since) });
+  // Sentences of one article in a row are credited once.
+  const show = (event, at, all) => sentence(event, { isNew: Boolean(since), runsOn: event.doc_id && all[at + 1]?.doc_id === event.doc_id });
   const list = make("div", {}, news.sentences.map(show));
   const none = make("p", { className: "quiet", hidden: news.sentences.length > 0 }, news.left_out ? "" : ifNone);
   const more = make("button", { className: "more", hidden: !news.left_out }, since ? "Show all new sentences" : "Show everything");
@@ -71,10 +72,12 @@ function storyView(topic) {
     return section;
   }
 
-  async function open() {
+  async function open(story) {
     const since = cursors().get(topic);
     const missed = since && (await readNews(topic, since, WORDS));
-    const all = await readNews(topic, null, WORDS);
+    const whole = await readNews(topic, null, WORDS);
+    const isHeading = (event) => event.text === story.headline && event.doc_length > 1 && whole.sentences.length > 1;
+    const all = { ...whole, sentences: whole.sentences.filter((event) => !isHeading(event)) };
     const isKnown = missed && !missed.gap;
     isRead = !isKnown || !(missed.sentences.length || missed.left_out);
     justIn.replaceChildren();
@@ -86,9 +89,9 @@ function storyView(topic) {
     shownTo = (isKnown ? missed : all).next;
   }
 
-  async function follow() {
+  async function follow(story) {
     const news = await readNews(topic, shownTo);
-    if (news.gap) return open();
+    if (news.gap) return open(story);
     if (news.sentences.length && !justIn.firstChild) justIn.append(make("section", {}, make("h2", {}, "Just in")));
     justIn.firstChild?.append(...news.sentences.map((event) => sentence(event, { isNew: true })));
     shownTo = news.next;
@@ -101,8 +104,8 @@ function storyView(topic) {
   async function update() {
     try {
       const story = await readTopic(topic);
-      if (!shownTo || story.withdrawn > withdrawn) await open();
-      else if (story.merged_into || story.cursor !== shownTo) await follow();
+      if (!shownTo || story.withdrawn > withdrawn) await open(story);
+      else if (story.merged_into || story.cursor !== shownTo) await follow(story);
       withdrawn = story.withdrawn;
       describe(story);
       markSeen();
