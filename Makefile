@@ -41,6 +41,7 @@ docs: .venv/.dev
 faults: compiled
 	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_*schedules.py
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
+	FAULT_SEED=$(SEED) FAULT_SCALE=5 FAULT_SCHEDULES=1000 $(BIN)/pytest -s tests/faults/test_serve_faults.py
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled --articles $(CORPORA)/stories/gva.jsonl)

@@ -30,13 +30,15 @@ nav:
   - Tutorial: tutorial.md
   - Use it:
       - Read a day's news: guides/reading.md
+      - Watch a name: guides/watching.md
       - Publish news: guides/publishing.md
       - Group articles into stories: guides/stories.md
       - Build a feed: guides/feeds.md
       - Erase text: guides/erasing.md
       - Fit and try a model: guides/training.md
   - Run it:
-      - Deploy: guides/deploying.md
+      - Run on one machine: guides/serving.md
+      - Deploy on Kafka: guides/deploying.md
       - Connect to Kafka: guides/kafka.md
       - Monitor: guides/monitoring.md
       - Recover and upgrade: guides/operating.md

@@ -12,7 +12,8 @@ import pytest
 
 from newsieve.api.settings import ApiClientSettings
 from newsieve.cli.main import main
-from newsieve.settings import FetchingSettings
+from newsieve.notify.settings import NotifySettings
+from newsieve.serve.settings import ServeSettings
 from newsieve.worker.settings import WorkerSettings
 from scripts.reference import FOLDER, commands, pages
 from tests.rig.basics import NEWSIEVE, ROOT
@@ -83,8 +84,9 @@ def test_the_settings_page_lists_exactly_the_settings_and_their_defaults():
 
     page = (FOLDER / "settings.md").read_text()
     listed = re.findall(r"^\| `NEWSIEVE_(\w+)`[^|]*\| (?:`(.*?)`)? \|", page, re.MULTILINE)
-    fields = ApiClientSettings.model_fields | FetchingSettings.model_fields | WorkerSettings.model_fields
-    assert sorted(listed) == sorted((name.upper(), written(field.default)) for name, field in fields.items())
+    kinds = ApiClientSettings, NotifySettings, ServeSettings, WorkerSettings
+    fields = (each for kind in kinds for each in kind.model_fields.items())
+    assert set(listed) == {(name.upper(), written(field.default)) for name, field in fields}
 
 
 def test_the_references_name_every_flag():

@@ -25,7 +25,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: worker
-          image: registry.example.com/newsieve:0.9.0
+          image: registry.example.com/newsieve:0.10.0
           args: [worker]
           env:
             - {name: NEWSIEVE_BROKER, value: "kafka.example.com:9093"}

@@ -20,28 +20,6 @@ from tests.rig.streams import article_stream
 CURSORS = "localStorage.getItem('newsieve-cursors')"
 
 
-@pytest.fixture
-def open_page(browser):
-    """The test fails if the page throws, breaks its own policy or asks anyone but its worker."""
-    contexts, problems = [], []
-
-    def open_page(address, replies=None, **options):
-        contexts.append(context := browser.new_context(**options))
-        page = context.new_page()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: "Policy" in message.text and problems.append(message.text))
-        page.on("request", lambda r: r.url.startswith(re.split("[?#]", address)[0]) or problems.append(r.url))
-        if replies:
-            page.route("**/*", lambda route: route.fulfill(**replies[route.request.url.partition("?")[0]]))
-        page.goto(address)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not problems
-
-
 @pytest.fixture(scope="module")
 def served(kafka, tmp_path_factory):
     with closing(Deployment(kafka, tmp_path_factory.mktemp("front"), session_seconds=30)) as deployment:
@@ -97,6 +75,8 @@ def test_a_change_says_what_it_counts_as_text(open_page):
         address: {"body": html, "content_type": "text/html", "headers": {"Content-Security-Policy": policy}},
         f"{address}v1/topics/ferry": {"json": story},
         f"{address}v1/topics/ferry/new": {"json": news},
+        f"{address}v1/topics/ferry/articles": {"json": {"articles": [], "next": None}},
+        f"{address}v1/feeds": {"json": {"feeds": []}},
     }
     page = open_page(f"{address}#topic=ferry", replies, **PHONE)
     wanted = ["people killed: 12 → 31", f"{odd}: 2 → 5", "1 → 3", "6 → 7"]
@@ -108,7 +88,7 @@ def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):
     publish(served, told(("Wire", TWELVE), ("Post", TWELVE)), "reader-1/ferry & co?")
     page = open_page(served.workers[0].api + "/")
     item = page.locator(".stories > li").filter(has_text="reader-1/ferry & co?")
-    expect(item).to_contain_text("2 sources")
+    expect(item).to_contain_text("Wire, Post")
     item.get_by_role("link").click()
     expect(section(page, "The story so far").locator(".sentence p")).to_have_text([TWELVE])
     expect(section(page, "Since you last looked")).to_have_count(0)
@@ -126,6 +106,7 @@ def test_it_keeps_the_readers_place_and_refreshes_by_itself(open_page, served):
     missed = section(page, "Since you last looked")
     expect(missed.locator(".sentence p")).to_have_text([MORE])
     assert [missed.locator(tag).inner_text() for tag in ("del", "ins")] == ["twelve", "31"]
+    page.get_by_role("button", name="Mark as read").click()
     page.reload()
     expect(missed).to_contain_text("Nothing new.")
     expect(section(open_page(page.url), "The story so far")).to_be_visible()
@@ -149,7 +130,7 @@ def test_a_long_story_opens_out_and_an_absorbed_one_leads_on(open_page, served):
 
     longest = max(topics, key=lambda each: each["novel_sentences"])
     page.goto(f"{api}/#topic={longest['topic']}")
-    page.get_by_role("button", name="Show all new sentences").click()
+    page.get_by_role("button", name="Show everything").click()
     expect(section(page, "The story so far").locator(".sentence")).to_have_count(longest["novel_sentences"])
     page.mouse.wheel(0, 100_000)
     cursors = page.evaluate(CURSORS)
@@ -205,7 +186,7 @@ def test_other_peoples_text_stays_text_and_fits_a_phone(open_page, served):
     shown = section(page, "The story so far").locator(".sentence p")
     expect(shown).to_have_text([text.replace("\u202e", "[U+202E]") for text in texts])
     assert page.evaluate(TOO_SMALL_FOR_A_FINGER) == page.evaluate(OVERFLOWING) == []
-    assert page.locator("a").evaluate_all("links => links.map((a) => a.getAttribute('href'))") == [
+    assert page.locator("main a").evaluate_all("links => links.map((a) => a.getAttribute('href'))") == [
         "#",
         "https://news.example/a%20b",
     ]
@@ -226,7 +207,7 @@ def test_it_asks_for_the_token_and_says_when_the_worker_is_away(open_page, deplo
     page.reload()
     expect(page.locator("h2")).to_have_text(TWELVE)
     worker.kill()
-    expect(status).to_contain_text("The worker is away")
+    expect(status).to_contain_text("Reconnecting…")
     expect(page.locator("h2")).to_have_text(TWELVE)
     deployment.start_worker(**settings).ready()
     expect(status).to_have_text("")

@@ -4,6 +4,8 @@ from functools import partial
 
 import pytest
 
+from newsieve.api.listings import Listings
+from newsieve.api.pages import page_of
 from newsieve.api.reads import Reads
 from newsieve.errors import UnavailableError, UnknownSentenceError, UnknownTopicError
 from newsieve.queries import outline
@@ -11,6 +13,8 @@ from newsieve.queries.catch_up import catch_up
 from newsieve.queries.sentences import explained
 from newsieve.queries.steps import finish
 from newsieve.queries.summaries import detail, summary
+from newsieve.state.store.histories import Listing
+from newsieve.text.search import Search
 from tests.faults.schedule import Schedule
 from tests.novelty.test_developments import CAPTAIN, MORE, TWELVE, told
 from tests.rig.simulation import NAMES, World
@@ -22,6 +26,16 @@ NEWS = partial(catch_up, since=None, words=None)
 def asking(worker):
     reads, numbers = Reads(worker.runtime), range(worker.world.cluster.partitions)
     return lambda topic, query=detail: finish(reads.about(topic, numbers, query))
+
+
+def listings_of(worker):
+    return Listings(worker.runtime, Reads(worker.runtime))
+
+
+def listed(worker, query=None):
+    numbers, search = range(worker.world.cluster.partitions), query and Search(query)
+    rows = finish(listings_of(worker).topics(numbers, Listing(), search, {}, 500))
+    return [row.item for row in rows if row.item]
 
 
 def test_a_story_has_its_sources_times_and_latest_figures():
@@ -47,6 +61,8 @@ def test_a_story_has_its_sources_times_and_latest_figures():
         "source_count": 2,
         "sources": ["Post", "Wire"],
         "last_active": "2027-01-15T08:00:00.000+00:00",
+        "last_published": "2025-03-15T00:53:20.000+00:00",
+        "lead": story["lead"],
         "latest_development": None,
         "superseded_by": scores[3],
         "merged_into": None,
@@ -64,7 +80,7 @@ def test_a_story_has_its_sources_times_and_latest_figures():
             }
         ],
     }
-    assert story["headline"] in (CAPTAIN, MORE)
+    assert {story["headline"], story["lead"]["text"]} == {CAPTAIN, MORE}
 
 
 def test_a_sentence_says_why_and_who_else_told_it():
@@ -181,12 +197,12 @@ def test_a_new_owner_does_not_answer_until_it_has_all_that_was_published():
 def test_a_listing_pages_through_every_partition_by_latest_activity():
     names = [f"{prefix}{number}" for number in range(9) for prefix in ("reader-1/", "reader-17/", "é%_\0")]
     world = World(3).publish([{"topic": name, "text": TWELVE} for name in names + names[:4]], list(range(31)))
-    reads, latest_first = Reads(world.worker().run().runtime), (names[4:] + names[:4])[::-1]
+    listings, latest_first = listings_of(world.worker().run()), (names[4:] + names[:4])[::-1]
     for prefix in ("", "reader-1", "reader-17/", "é%", "é%_\0", "%", "z"):
         found, bounds = [], {}
-        while page := finish(reads.listing(range(3), prefix, bounds, 4))[:4]:
-            found += [listed.summary["topic"] for listed in page]
-            bounds |= {listed.partition: listed.offset for listed in page}
+        while (page := page_of(finish(listings.topics(range(3), Listing(prefix), None, bounds, 4)), 4)).rows:
+            found += [row.item["topic"] for row in page.rows]
+            bounds |= page.places
         assert found == [name for name in latest_first if name.startswith(prefix)]
 
 

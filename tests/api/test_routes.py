@@ -7,6 +7,7 @@ import sys
 from itertools import pairwise
 from urllib.parse import quote
 
+import feedparser
 import pytest
 from openapi_spec_validator import validate
 
@@ -139,6 +140,9 @@ def test_a_read_is_as_fresh_as_the_published_scores(workers, pair):
         ("/v1/topics?limit=5.0", 400, "invalid-parameter", "1 to 500"),
         ("/v1/topics?limit=0", 400, "invalid-parameter", "1 to 500"),
         ("/v1/topics?limit=" + "9" * 5000, 400, "invalid-parameter", "1 to 500"),
+        ("/v1/developments?since=x", 400, "invalid-parameter", "`since`"),
+        ("/v1/topics?q=" + "x" * 501, 400, "invalid-parameter", "500 characters"),
+        ("/v1/topics/nonesuch/articles", 404, "unknown-topic", "no such topic"),
         ("/v1/topics?cursor=x", 400, "invalid-parameter", "`cursor`"),
         ("/v1/topics/%FF", 400, "invalid-parameter", "UTF-8"),
         ("/v1/topics/" + "x" * 2049, 400, "invalid-parameter", "2,048 characters"),
@@ -214,3 +218,54 @@ def test_the_example_keeps_one_cursor_for_a_reader(workers, pair, tmp_path):
     status, _, said = run(topic="ferry")
     assert (status, "not a cursor of this topic" in said) == (1, True)
     assert list(tmp_path.iterdir()) == [place]
+
+
+def developments(worker, since="", query=""):
+    found, page = [], {"next": since, "more": True}
+    while page["more"]:
+        status, page = worker.read(f"/v1/developments?limit=7&since={page['next']}&{query}")
+        assert status == 200
+        found += page["developments"]
+    return found, page["next"]
+
+
+def test_either_worker_gives_every_development_once_under_one_cursor(workers, pair):
+    published = {e["score_id"]: e for e in pair.outputs(pair.names.stories) if e["type"] == "development"}
+    found, cursor = developments(workers[0])
+    assert (len(found), {each["score_id"]: each for each in found}) == (len(published), published)
+    assert developments(workers[1]) == (found, cursor)
+    assert same(workers, "/v1/developments?since=latest")[1] == {
+        "developments": [],
+        "next": cursor,
+        "more": False,
+    }
+
+    names = [f"flood-{number}" for number in range(8)]
+    pair.publish(
+        [each | {"topic": name} for name in names for each in told(("Wire", TWELVE), ("Post", TWELVE))]
+    )
+    pair.drain()
+    assert sorted(each["topic"] for each in developments(workers[1], cursor)[0]) == names
+    assert [each["text"] for each in developments(workers[0], "", "q=arrests&prefix=fer")[0]] == [CAPTAIN]
+    atom = [feedparser.parse(request(worker.api, "/developments.atom?prefix=flood")[1]) for worker in workers]
+    assert [[entry.title for entry in feed.entries] for feed in atom] == [[TWELVE] * 8] * 2
+    pair.publish([{"topic": name, "op": "forget"} for name in names])
+    pair.drain()
+    assert developments(workers[1], cursor)[0] == []
+
+
+def test_either_worker_searches_every_topic_and_writes_the_same_atom(workers):
+    for query, wanted in [
+        ("disasters", {"ferry", *AWKWARD}),
+        ("%22home+in+Varn%22", {"ferry"}),
+        ("%22Varn+home%22", set()),
+    ]:
+        paged, cursor = [], ""
+        while cursor is not None:
+            page = same(workers, f"/v1/topics?q={query}&limit=3&cursor={cursor}")[1]
+            paged, cursor = paged + [each["topic"] for each in page["topics"]], page["next"]
+        assert sorted(paged) == sorted(wanted)
+    one, other = (request(worker.api, "/stories.atom?q=disaster")[1] for worker in workers)
+    assert (one, len((feed := feedparser.parse(one)).entries), feed.bozo) == (other, 1 + len(AWKWARD), False)
+    assert same(workers, "/v1/topics/story-0/articles?limit=2")[1]["next"]
+    assert same(workers, "/v1/feeds") == (200, {"feeds": []})

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import random
 import re
 import signal
 import socket
@@ -13,7 +14,18 @@ import pytest
 
 from newsieve.cli.demo import FEEDS
 from newsieve.cli.main import main
-from tests.rig.basics import NEWSIEVE, corpus, json_lines, newsieve, start, without_ids, write_events
+from tests.rig.api import read_api
+from tests.rig.basics import (
+    NEWSIEVE,
+    corpus,
+    environment,
+    json_lines,
+    newsieve,
+    start,
+    wait_for,
+    without_ids,
+    write_events,
+)
 from tests.rig.streams import mixed_stream
 
 GOOD = '{"topic": "t", "text": "Twelve people died."}\n'
@@ -137,15 +149,40 @@ def test_the_demo_saves_what_score_gives(source, tmp_path):
 
 
 @pytest.mark.slow
-def test_keep_leaves_the_broker_and_metrics_up():
-    with start("demo", "--keep") as process:
+def test_keep_leaves_the_broker_up_which_refuses_what_it_would_drop_and_the_api_asks_for_the_token(tmp_path):
+    events = [{"topic": "one", "text": f"Pump {number} of the mine failed."} for number in range(25_000)]
+    with start("demo", "--keep", env=environment(api_token="sesame")) as process:
         try:
             metrics = next(line for line in process.stdout if line.startswith("Metrics:")).split()[1]
-            broker = process.stdout.readline().split()[1].rstrip(".")
+            broker, api = (
+                process.stdout.readline().split()[1].rstrip("."),
+                process.stdout.readline().split()[-1],
+            )
             with urllib.request.urlopen(metrics) as response:
                 assert b"newsieve_sentences_total 22.0" in response.read()
+            assert read_api(api, "/v1/topics")[0] == 401
+
+            path = write_events(tmp_path / "events.jsonl", events)
+            first, second = (newsieve("publish", path, broker=broker) for _ in range(2))
+            counts = [
+                re.search(r"is full.* taken ([\d,]+) event", done.stderr)[1] for done in (first, second)
+            ]
+            taken = int(counts[0].replace(",", ""))
+            assert (first.returncode, taken > 1000, counts[1]) == (1, True, "0")
+            token = {"Authorization": "Bearer sesame"}
+            wait_for(lambda: read_api(api, "/v1/topics/one", token)[1].get("sentences") == taken, "them all")
             tailed = newsieve("tail", "--from-beginning", "--no-follow", broker=broker)
-            assert len(json_lines(tailed.stdout)) == 22
+            assert len(json_lines(tailed.stdout)) == 22 + taken
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.slow
+def test_the_demo_refuses_an_article_whose_scores_its_broker_cannot_hold(tmp_path):
+    noise = random.Random(0).randbytes(7000).hex()
+    body = " ".join(f"Pump {number} of the mine failed." for number in range(1900))
+    path = write_events(tmp_path / "big.jsonl", [{"topic": "t", "body": body, "meta": {"noise": noise}}])
+    done = newsieve("demo", path, "--output", tmp_path / "out.jsonl")
+    saved = json_lines((tmp_path / "out.jsonl").read_text())
+    assert len(saved) == 1900 or (done.returncode == 1 and "more output than" in done.stderr)

@@ -4,14 +4,12 @@ from functools import partial
 
 import pytest
 
-from newsieve.api.reads import Reads
 from newsieve.errors import InputError, JournalError
 from newsieve.operations.moving import check_unused, export_stage, import_state, stage_of
-from newsieve.queries.steps import finish
 from newsieve.runtime.memory_broker import MemoryBroker
 from newsieve.state.exports import Export, StageClocks, write_export
 from newsieve.state.store.folder import StateFolder
-from tests.api.test_reads import NEWS, asking
+from tests.api.test_reads import NEWS, asking, listed
 from tests.faults.schedule import Schedule
 from tests.rig.simulation import World
 from tests.rig.streams import article_stream, distinct, mixed_stream
@@ -67,13 +65,12 @@ def test_reads_and_cursors_hold(tmp_path):
     events, old, cursors = mixed_stream(1, 400, topics=5, retractions=0.04), World(2, topic_sentences=60), []
     for start in range(0, 400, 20):
         worker = old.publish(events[start : start + 20], [start + n / 100 for n in range(20)]).worker().run()
-        topics = [each.summary for each in finish(Reads(worker.runtime).listing(range(2), "", {}, 50))]
+        topics = listed(worker)
         cursors += [(each["topic"], each["cursor"]) for each in topics]
         worker.stop()
     new = moved(old, 3, tmp_path).worker().run()
     before, after = asking(old.worker().run()), asking(new)
-    listed = [each.summary for each in finish(Reads(new.runtime).listing(range(3), "", {}, 50))]
-    assert [each | {"cursor": ""} for each in listed] == [each | {"cursor": ""} for each in topics]
+    assert [each | {"cursor": ""} for each in listed(new)] == [each | {"cursor": ""} for each in topics]
     gaps = set()
     for topic, cursor in cursors:
         for words in (None, 40):

@@ -91,7 +91,7 @@ def test_inside_a_story_the_bar_names_it_and_leads_out(visit, sparse):
     page = visit(sparse)
     where = page.locator("#where")
     expect(where).to_be_hidden()
-    for link, target in [("Latest", "#s360"), ("Start", "#t1"), ("All topics", "#topics")]:
+    for link, target in [("Latest", "#s300"), ("Start", "#t1"), ("All topics", "#topics")]:
         page.evaluate("location.hash = 's200'")
         expect(where.locator("bdi")).to_have_text("ferry")
         settle(page)
@@ -147,7 +147,7 @@ def test_back_returns_to_the_place_in_the_list_and_the_last_topic_is_not_misname
     page.get_by_role("button", name="Show all 30").click()
     (link := page.locator("nav li a").last).click()
     expect_arrival_at(page, "#t30")
-    expect(page.locator("#where")).to_be_hidden()
+    expect(page.locator("#where bdi")).to_have_text("dam 27")
     page.go_back()
     expect(link).to_be_focused()
     expect(link).to_be_in_viewport()
@@ -158,6 +158,63 @@ def test_everything_can_be_pressed_with_a_finger(visit, sparse, fragment):
     page = visit(sparse, fragment, **PHONE)
     settle(page)
     assert page.evaluate(TOO_SMALL_FOR_A_FINGER) == page.evaluate(OVERFLOWING) == []
+
+
+def test_the_place_outlasts_a_turn_of_the_phone(visit, sparse):
+    page = visit(sparse, **PHONE)
+    for _ in range(2):
+        page.locator("#s250").evaluate("element => element.scrollIntoView()")
+        place = top_of(page, "#s250")
+    page.set_viewport_size({"width": 700, "height": 320})
+    assert -20 < top_of(page, "#s250") < 100
+    page.set_viewport_size(PHONE["viewport"])
+    assert top_of(page, "#s250") == pytest.approx(place, abs=3)
+
+
+@pytest.mark.parametrize("only_new", [False, True])
+def test_the_place_outlasts_a_threshold_that_hides_everything(visit, sparse, only_new):
+    page, sentence = visit(sparse), "#s381"
+    page.get_by_role("switch").set_checked(only_new)
+    for _ in range(2):
+        page.locator(sentence).evaluate("element => element.scrollIntoView()")
+        place = top_of(page, sentence)
+    page.keyboard.press("t")
+    page.keyboard.press("End")
+    settle(page)
+    page.get_by_role("button", name="Reset").press("Enter")
+    assert top_of(page, sentence) == pytest.approx(place, abs=3)
+
+
+@pytest.mark.parametrize(("fragment", "name"), [("#t5", "dam 2"), ("#s369", "dam 3"), ("#t1", "ferry")])
+def test_after_a_jump_the_bar_names_the_story_that_was_jumped_to(visit, sparse, fragment, name):
+    page = visit(sparse, "#s200")
+    page.evaluate("fragment => location.hash = fragment", fragment)
+    expect_arrival_at(page, fragment)
+    expect(page.locator("#where bdi")).to_have_text(name)
+    expect(page.locator("#to-latest")).to_be_visible()
+
+
+def test_the_filter_reads_all_the_text_and_any_apostrophe_and_times_are_in_words(visit, tmp_path):
+    events = [
+        {"topic": "storm", "text": FIRST, "time": 1772357400},
+        {"topic": "storm", "text": "Mayor O’Hara closed the harbour."},
+        {"topic": "O'Hara resigns", "text": OTHER},
+        {"topic": "other", "text": OTHER},
+    ]
+    page = visit(write_page(tmp_path, events)[0])
+    for typed, found in [("o'hara", ["O'Hara resigns", "storm"]), ("O’Hara harbour", ["storm"])]:
+        page.locator("#filter").fill(typed)
+        expect(page.locator("nav li:visible bdi")).to_have_text(found)
+    expect(page.locator("#t1 article > header").first).to_have_text("1 Mar 2026, 09:30 UTC")
+
+
+def test_latest_passes_over_junk(visit, tmp_path):
+    body = "Divers recovered nine more bodies on Monday. Photo by Jan Holm. Subscribe to our newsletter."
+    events = [{"topic": "t", "doc_id": str(n), "text": FIRST} for n in range(40)] + [
+        {"topic": "t", "body": body}
+    ]
+    page = visit(write_page(tmp_path, events)[0], "#s20")
+    expect(page.locator("#to-latest")).to_have_attribute("href", "#s41")
 
 
 def test_a_last_forget_leaves_a_mark(visit, tmp_path):

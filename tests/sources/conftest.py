@@ -7,12 +7,6 @@ from newsieve.sources import fetching, hops
 from tests.rig.web import Site
 
 
-@pytest.fixture
-def site():
-    with closing(Site()) as started:
-        yield started
-
-
 @pytest.fixture(autouse=True)
 def no_proxy(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:

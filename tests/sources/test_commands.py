@@ -124,7 +124,7 @@ def test_no_source_is_written_over(tmp_path):
         ("publish URL --every 0.1", "1 or more"),
         ("publish URL --every nan", "1 or more"),
         ("publish URL --lang ?", "--lang"),
-        ("demo URL --every 60", "needs --keep"),
+        ("serve URL -", "could not be read again"),
     ],
 )
 def test_a_wrong_use_is_refused_before_anything_is_fetched(site, arguments, said):
@@ -156,23 +156,3 @@ def test_publish_polls_until_it_is_stopped(deployment, site, tmp_path, stop):
     assert [(e["title"], e["lang"]) for e in sent()] == [("Sturm", "de"), (SANK, "en-GB"), (DIVERS, "en-GB")]
     assert "/gone: the server answered 404 Not Found (next try in 2 s)" in said
     assert "Published 3 events" in said
-
-
-@pytest.mark.slow
-def test_the_demo_polls_and_saves_each_round(site, tmp_path):
-    output = tmp_path / "out.jsonl"
-
-    def texts():
-        return [score["text"] for score in json_lines(output.read_text())] if output.exists() else []
-
-    with start(
-        "demo", site.serve("/news", events(SANK)), "--keep", "--every", 1, "--output", output
-    ) as process:
-        try:
-            wait_for(texts, "the first poll")
-            site.serve("/news", events(SANK, DIVERS))
-            wait_for(lambda: len(texts()) > 1, "the new article")
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert (process.wait(60), process.stderr.read()) == (0, "")
-    assert texts() == [SANK, DIVERS]

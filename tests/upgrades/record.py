@@ -6,7 +6,9 @@ Run it when a release adds a record format, a feature family or a text pipeline.
 import gzip
 import sys
 from base64 import b64decode, b64encode
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import orjson
@@ -18,13 +20,16 @@ from newsieve.novelty.context import Context
 from newsieve.novelty.features.recipe import FAMILIES, Recipe
 from newsieve.novelty.judges import model
 from newsieve.runtime.forwarding import ORIGIN
+from newsieve.serve.following import key_of
+from newsieve.state.store.local import FILE
 from newsieve.stories.assigner import STORIES_GRAPH
 from newsieve.stories.likeness import COLUMNS
 from newsieve.text.terms import read_sentence
 from newsieve.training.corpora.dataset import Rows
 from newsieve.training.novelty.network import Shape, fit_network
 from tests.operations.test_moving import export, ran
-from tests.rig.basics import ROOT, json_lines
+from tests.rig.basics import ROOT, json_lines, write_events
+from tests.rig.serving import Machine
 from tests.rig.simulation import NAMES, World
 from tests.rig.standing import what_stands
 from tests.rig.streams import article_stream, developing_stream, mixed_stream
@@ -129,6 +134,27 @@ def record_standing(path):
     save(path, {"events": events, "changelog": changelog, "standing": standing(worker, events)})
 
 
+def record_folder(path):
+    """The state folder of `serve`, with what it answered and the outputs that it gave afterwards."""
+    events = article_stream(4, 70, retractions=0.03)
+    with TemporaryDirectory() as folder, closing(Machine(Path(folder))) as machine:
+        serve = machine.start(source := write_events(Path(folder, "news.jsonl"), events[:50])).settled()
+        stored = {
+            "events": events,
+            "developments": serve.developments()[0],
+            "cursor": serve.get_json("/v1/developments", limit=1)["next"],
+            "found": {
+                q: [each["topic"] for each in serve.topics(q=q)] for q in ("flooding", "bridge", "mills")
+            },
+            "feed": [key_of(source).hex(), serve.feeds()[0]["sentences"]],
+        }
+        assert serve.stop() == 0
+        stored["file"] = b64encode((machine.state / FILE).read_bytes()).decode()
+        with Scorer(state_dir=machine.state) as scorer:
+            stored["outputs"] = scorer.score_many(events[50:] + events[:20])
+    save(path, stored)
+
+
 def standing(worker, events):
     """All but the headline and the brief, which a later release may choose better."""
     return {
@@ -198,3 +224,4 @@ if __name__ == "__main__":
     record_export(release / "export.json.gz")
     record_standing(release / "standing.json.gz")
     record_model(release / "model")
+    record_folder(release / "folder.json.gz")

@@ -25,7 +25,10 @@ from tests.rig.streams import mixed_stream
 from tests.upgrades.record import judge_all, load, load_changelog, sent_on, standing
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda folder: folder.name)
+@pytest.fixture(
+    params=sorted(path.parent for path in Path(__file__).parent.glob("*/changelog.json.gz")),
+    ids=lambda folder: folder.name,
+)
 def release(request):
     return request.param
 

@@ -110,7 +110,6 @@ class Runtime:
         return outcome
 
     def checkpoint(self) -> None:
-        self._secure(list(self.owned.ready.values()))
         now = self._clock()
         # Also unprompted, for the words of topics that have expired or moved to another worker.
         if now - self._purged_at >= (_PURGE_SECONDS if self._has_forgotten else _SWEEP_SECONDS):
@@ -119,6 +118,7 @@ class Runtime:
                 with self._mending(partition):
                     partition.journal.store.purge()
             self._purged_at, self._has_forgotten = now, False
+        self._secure(list(self.owned.ready.values()))
         if self.owned.is_ready and now - self._swept_at >= _SWEEP_SECONDS:
             self._swept_at = now
             self._folder.sweep()

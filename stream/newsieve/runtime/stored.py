@@ -37,15 +37,18 @@ class StoredState:
     entries = get
 
     def apply(self, writes: Sequence[Write]) -> None:
-        entries: list[tuple[str, int, bytes]] = []
+        histories, appended = self._histories, list[tuple[str, int, bytes]]()
         for action, topic, offset, value, keep in writes:
-            if action in ("append", "rewrite"):
-                entries.append((topic, offset, value))
-            if keep or action in ("erase", "rewrite"):  # a second rewrite may be of the same entry
-                self._histories.put(entries)
-                self._histories.remove([(topic, 0, END if action == "erase" else keep)])
-                entries.clear()
-        self._histories.put(entries)
+            if action == "append":
+                appended.append((topic, offset, value))
+            if keep or action in ("erase", "rewrite"):
+                histories.put(appended)
+                appended.clear()
+                if action == "rewrite":
+                    histories.put([(topic, offset, value)])
+                else:
+                    histories.remove([(topic, 0, keep or END)])
+        histories.put(appended)
 
     def idle_since(self, clock: int) -> Iterator[str]:
         """The topics that have had no event from then on."""
