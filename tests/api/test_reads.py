@@ -169,13 +169,13 @@ def test_a_topic_that_starts_over_in_a_pause_is_not_mixed_with_its_past(query, m
 def test_a_sweep_lets_go_of_erased_text():
     world = World().publish(told(("Wire", TWELVE)))
     reads = Reads((worker := world.worker().run()).runtime)
-    finish(reads.about("ferry", [0], detail))
+    finish(reads.summarise(0, "ferry"))
     finish(reads.sweep())
-    assert len(reads._outlines) == 1
+    assert len(reads._outlines) == len(reads._summaries) == 1
     world.publish([{"topic": "ferry", "op": "forget"}])
     worker.run()
     finish(reads.sweep())
-    assert len(reads._outlines) == 0
+    assert len(reads._outlines) == len(reads._summaries) == 0
 
 
 def test_a_new_owner_does_not_answer_until_it_has_all_that_was_published():

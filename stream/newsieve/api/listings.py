@@ -9,7 +9,6 @@ from newsieve.api.partitions import Partitions
 from newsieve.api.reads import Reads
 from newsieve.errors import UnknownTopicError
 from newsieve.queries.steps import SENTENCES_PER_STEP, Steps
-from newsieve.queries.summaries import summary
 from newsieve.state.entries import Entry
 from newsieve.state.findable import findable_texts, published_developments, texts_of
 from newsieve.state.formats import decode, decode_head
@@ -58,7 +57,7 @@ class Listings:
                 room -= count
             if is_wanted and not item:
                 try:
-                    item = yield from self._reads.about(topic, [row.partition], summary)
+                    item = yield from self._reads.summarise(row.partition, topic)
                 except UnknownTopicError:
                     is_wanted = False
                 yield
@@ -110,8 +109,8 @@ class Listings:
                     found = catalogue.latest(listing, before, count)
                 rows = []
                 for topic, before in found:
-                    if outline := self._reads.outline_at(number, topic, before):
-                        active_at, known = outline.active_at, outline.summary
+                    if listed := self._reads.listed_at(number, topic, before):
+                        active_at, known = listed.active_at, listed.summary
                     else:
                         active_at, known = decode_head(catalogue[topic][before]).active_at, None
                     rows.append(Row(active_at, number, before, (topic, known)))

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newsieve.contract.outlets import article_at
-from newsieve.contract.replies import Summary
 from newsieve.contract.times import days_of
 from newsieve.facts.gists import Gist, count_words, gist_of
 from newsieve.facts.ledger import Ledger
@@ -70,7 +69,6 @@ class Outline:
         self.merge: tuple[int, str] | None = None  # the notice's offset, and the survivor
         self.absorbed: dict[str, int] = {}  # stories, with the offset of the last article from each
         self.active_at = 0
-        self.summary: Summary | None = None  # as of `end`
         self._answers: dict[Hashable, Any] = {}  # until the topic changes
         self._wordings: dict[int, Wording] = {}  # by seq
         self._gists: dict[int, Gist] = {}  # of those that may be the headline
@@ -113,7 +111,7 @@ class Outline:
                     break
             if entry:
                 self.end = Place.of(self._offsets[-1], entry, entry.seq + len(entry.rows))
-                self.active_at, self.summary, self._answers = entry.active_at, None, {}
+                self.active_at, self._answers = entry.active_at, {}
             if room > 0:
                 return
             yield
@@ -140,7 +138,7 @@ class Outline:
             self.merge = self.merge if self.merge and self.merge[0] >= first else None
             self.absorbed = {topic: offset for topic, offset in self.absorbed.items() if offset >= first}
         if count or next(reversed(self.entries)) != self.end.offset:  # they may quote what is retracted
-            self.summary, self._answers = None, {}
+            self._answers = {}
 
     def kept(self, question: Hashable, answer: Callable[[], T]) -> T:
         """Its answer, which is made once for each state of the topic. Do not change it."""

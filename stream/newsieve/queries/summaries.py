@@ -32,8 +32,7 @@ _OF_PEOPLE, _KEY = NAMES.index("destroyed"), 0.6
 
 def summary(outline: Outline, topic: str) -> Steps[Summary]:
     yield from outline.refresh()
-    outline.summary = outline.summary or _summary(outline, topic, outline.census(), FEW_SOURCES)
-    return outline.summary
+    return _summary(outline, topic, outline.census(), FEW_SOURCES)
 
 
 def detail(outline: Outline, topic: str) -> Steps[Detail]:

@@ -34,7 +34,7 @@ from newsieve.worker.logs import fail
 log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.2
 _LINES_AT_ONCE = 200
-_OUTLINE_BYTES = 48 * 2**20  # less than a worker's, so that it all fits in 1 GB
+_OUTLINE_BYTES = 64 * 2**20  # less than a worker's, so that it all fits in 1 GB
 _PURGE_SECONDS = 300.0  # for the words of topics that have expired, and of evicted sentences
 
 
