@@ -257,7 +257,7 @@ def test_either_worker_gives_every_development_once_under_one_cursor(workers, pa
 def test_either_worker_searches_every_topic_and_writes_the_same_atom(workers):
     for query, wanted in [
         ("disasters", {"ferry", *AWKWARD}),
-        ("%22home+in+Varn%22", {"ferry"}),
+        ("%22home+in+Varn%22&prefix=f", {"ferry"}),
         ("%22Varn+home%22", set()),
     ]:
         paged, cursor = [], ""

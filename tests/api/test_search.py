@@ -24,7 +24,7 @@ from tests.rig.streams import article_stream, developing_stream
 
 TEXTS = {
     "ferry": [
-        "Two ferries sank near the port of Varn.",
+        "Two ferries sank near the port of Varn, said a man who saw us.",
         "Mayor O’Hara’s office blamed <b>the&nbsp;storm</b>.",
     ],
     "health": ["The WHO counted 1,200 cases of COVID-19 in the U.S. on Monday."],
@@ -52,10 +52,19 @@ def found(worker, query):
     [
         *(
             (each, "ferry")
-            for each in ("Ferry", "sinking ferry", "storms varn", "o'hara", "a ferry", "ferry*")
+            for each in (
+                "Ferry",
+                "sinking ferry",
+                "storms varn",
+                "o'hara",
+                "a ferry",
+                "PORT OF VARN",
+                "ferry AND storm",
+                "ferry*",
+            )
         ),
         *((each, "ferry") for each in ('"port of varn"', "“blamed the storm”", '"ferry', '"Varn" storm')),
-        *((each, "health") for each in ("WHO", "1200", "covid-19", "US case", '"1.200 cases"')),
+        *((each, "health") for each in ("WHO", "1200", "covid-19", "US", "US case", '"1.200 cases"')),
         *((each, "die Bank") for each in ("bank", "zurich", "MÜLLER", "erhöhe")),
         *((each, "votes") for each in ("elección", "malaga")),
         *((each, "quake") for each in ("地震", "東京 地震", "震", '"大きな地震"')),

@@ -28,7 +28,7 @@ def test_neither_batches_nor_rebuilding_change_an_output(seed):
         rebuilding._stage.drop("")
     assert run(whole, *events) == one_by_one
     assert held(whole) == held(rebuilding)
-    stored = [value for history in whole._runtime._novelty.state.values() for _, value in history.items()]
+    stored = [value for history in whole._runtime.novelty.state.values() for _, value in history.items()]
     assert [encode(decode(value)) for value in stored] == stored
     assert {"retraction", "development"} < {each.type for each in one_by_one}
 
@@ -48,7 +48,7 @@ def test_a_kept_outline_answers_as_a_new_one_and_never_with_a_withdrawn_sentence
             and bodies.get(event["doc_id"]) != ""
         ):
             bodies[event["doc_id"]] = event["body"]
-        if (entries := scorer._runtime._novelty.state.get("story-0")) is None:
+        if (entries := scorer._runtime.novelty.state.get("story-0")) is None:
             continue
         queries = [
             partial(catch_up, since=since, words=words) for since in (None, cursor) for words in (None, 80)

@@ -2,11 +2,12 @@
 
 import orjson
 import pytest
+from msgspec.structs import replace
 
 from newsieve import EventError, Scorer
 from newsieve.report.reading_view.reading import Reading
 from newsieve.state import outputs, retraction
-from newsieve.state.formats import decode
+from newsieve.state.formats import decode, encode
 from tests.queries.test_catch_up import unlike
 from tests.rig.basics import json_lines, newsieve, write_events
 from tests.rig.streams import article_stream, mixed_stream
@@ -34,7 +35,9 @@ def of_type(name, found):
 
 def held(scorer):
     """All that the novelty stage stores."""
-    return b"".join(value for each in scorer._runtime._novelty.state.values() for _, value in each.items())
+    """Without the times of arrival, which differ from run to run."""
+    entries = (decode(value) for each in scorer._runtime.novelty.state.values() for _, value in each.items())
+    return b"".join(encode(replace(entry, clock=0, arrived=0)) for entry in entries)
 
 
 def test_the_receipt_names_its_sentences_and_comes_again_unchanged():

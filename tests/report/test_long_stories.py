@@ -1,10 +1,13 @@
 """The reading view of long stories, and of many."""
 
+import random
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.report.test_reading_view import FIRST, OTHER, expect_arrival_at, settle, write_page
 from tests.rig.page_layout import OVERFLOWING, PHONE, TOO_SMALL_FOR_A_FINGER
+from tests.rig.streams import invented_name
 
 NEWS = [1, 153, 300]  # of the first topic's 360 sentences; all the others are copies of its first
 
@@ -172,17 +175,30 @@ def test_the_place_outlasts_a_turn_of_the_phone(visit, sparse):
 
 
 @pytest.mark.parametrize("only_new", [False, True])
-def test_the_place_outlasts_a_threshold_that_hides_everything(visit, sparse, only_new):
-    page, sentence = visit(sparse), "#s381"
+def test_the_place_outlasts_a_threshold_that_hides_everything(visit, tmp_path, only_new):
+    rng = random.Random(0)
+    events = [
+        {
+            "topic": str(number // 40),
+            "doc_id": str(number // 40),
+            "index": number % 40,
+            "text": " ".join(invented_name(rng) for _ in range(30)) + ".",
+        }
+        for number in range(800)
+    ]
+    page, sentence = visit(write_page(tmp_path, events)[0]), "#s755"
     page.get_by_role("switch").set_checked(only_new)
     for _ in range(2):
         page.locator(sentence).evaluate("element => element.scrollIntoView()")
         place = top_of(page, sentence)
+    in_sight = "document.elementFromPoint(700, 200).closest('.sentence').id"
+    before = page.evaluate(in_sight)
     page.keyboard.press("t")
     page.keyboard.press("End")
     settle(page)
     page.get_by_role("button", name="Reset").press("Enter")
     assert top_of(page, sentence) == pytest.approx(place, abs=3)
+    assert page.evaluate(in_sight) == before
 
 
 @pytest.mark.parametrize(("fragment", "name"), [("#t5", "dam 2"), ("#s369", "dam 3"), ("#t1", "ferry")])

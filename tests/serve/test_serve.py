@@ -48,6 +48,11 @@ def test_it_follows_feeds_and_goes_on_where_it_stopped(machine, site):
     assert feeds["coast?key=***"]["last_success"]
     serve.wait_for(lambda: serve.metric("newsieve_feeds", state="failing") == 1, "its metrics")
     assert (serve.metric("newsieve_sentences_total"), serve.metric("newsieve_topics")) == (5, 1)
+    for _ in range(2):  # looks at lists that have not changed
+        before = [feed["last_success"] for feed in serve.feeds()[:2]]
+        serve.wait_for(
+            lambda b=before: all(f["last_success"] not in b for f in serve.feeds()[:2]), "another look"
+        )
     assert (serve.stop(), machine.holds(KEY), KEY in serve.log) == (0, False, False)
 
     site.requests.clear()
@@ -113,7 +118,9 @@ def test_a_cursor_from_after_a_backup_misses_nothing_once_that_is_restored(machi
 
     serve = machine.start(path := write_events(machine.folder / "a", confirmed("a")), every=1).settled()
     with closing(Machine(machine.folder / "restored")) as restored:
+        (machine.state / "notify-0.json").write_text("a place")
         assert machine.run("state", "backup", restored.state).returncode == 0
+        assert (restored.state / "notify-0.json").read_text() == "a place"
         write_events(path, confirmed("a", "b", "c"))
         serve.wait_for(lambda: len(serve.developments()[0]) == 3, "more news")
         again = restored.start(write_events(machine.folder / "b", confirmed("d"))).settled()

@@ -17,7 +17,7 @@ from newsieve.state.retraction import redacted
 from tests.rig.basics import ROOT
 from tests.upgrades.record import load, load_changelog
 
-RELEASES = sorted(path.name for path in (ROOT / "tests/upgrades").glob("[0-9]*"))
+RELEASES = sorted(path.parent.name for path in (ROOT / "tests/upgrades").glob("*/changelog.json.gz"))
 PRESENT = b"[7,"
 HEAD = (
     b'"score",false,"ab","",null,"post",0,2,null,"en",null,"m@1",5,6,0,1,null,null,null,null,0,null,null,[]]'

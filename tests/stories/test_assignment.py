@@ -194,9 +194,9 @@ def test_faded_stories_leave_memory_and_their_articles_keep_their_topics(timed, 
     scorer = Scorer()
     first = topics(events, scorer)
     assert first[:3] == [first[0]] * 3
-    stories = scorer._runtime._stories
-    assert 60 <= stories._stage.live_stories <= 60 + 20 + 16
-    assert sum(name.startswith("story-") for name in stories.state) == stories._stage.live_stories
+    stories = scorer._runtime.stories
+    assert 60 <= stories.stage.live_stories <= 60 + 20 + 16
+    assert sum(name.startswith("story-") for name in stories.state) == stories.stage.live_stories
     assert topics([*events[:2], events[2] | {"title": "Revised"}], scorer) == first[:3]
 
 
@@ -204,7 +204,7 @@ def test_a_forgotten_story_takes_no_more_articles_and_keeps_no_text():
     scorer = Scorer()
     (topic,) = topics([FERRY], scorer)
     scorer.score_many([{"op": "forget", "topic": topic}])
-    assert topic not in scorer._runtime._stories.state
+    assert topic not in scorer._runtime.stories.state
     assert topics([FERRY_LATER], scorer) != [topic]
 
 

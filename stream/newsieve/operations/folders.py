@@ -1,5 +1,6 @@
 """Erasing, exporting and copying one machine's state, whether or not `serve` is running on it."""
 
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -10,8 +11,9 @@ from typing import Any
 from newsieve.contract.events import Event
 from newsieve.errors import FolderInUseError, StoreError
 from newsieve.operations.moving import renumbered
+from newsieve.operations.saving import saving_export
 from newsieve.runtime.orders import Orders
-from newsieve.state.exports import Export, ExportedHistory, saving_export
+from newsieve.state.exports import Export, ExportedHistory
 from newsieve.state.history import END
 from newsieve.state.store.histories import Listing
 from newsieve.state.store.local import LocalStore, holds_state, is_in_use
@@ -87,3 +89,5 @@ def back_up(folder: Path, copy: Path) -> None:
         raise StoreError(f"{copy} holds state already; name a new folder")
     with LocalStore.snapshot(folder) as store:
         store.copy_to(copy)
+    for bookmark in folder.glob("*.json"):  # those of `notify`
+        shutil.copy(bookmark, copy)

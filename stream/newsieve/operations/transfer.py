@@ -14,8 +14,9 @@ from newsieve.kafka.broker import KafkaBroker
 from newsieve.kafka.clients import client_config, connect
 from newsieve.kafka.settings import KafkaSettings
 from newsieve.operations.moving import check_unused, export_stage, import_state, stage_of
+from newsieve.operations.saving import saving_export
 from newsieve.runtime.layout import Layout
-from newsieve.state.exports import Export, ExportedHistory, StageClocks, saving_export
+from newsieve.state.exports import Export, ExportedHistory, StageClocks
 from newsieve.state.store.folder import StateFolder
 
 _SESSION_SECONDS = 10  # of a consumer that never joins

@@ -46,7 +46,7 @@ def _summary(outline: Outline, topic: str, census: Census, sources: int) -> Summ
     opening = headline_of(outline) or next(iter(live), None)
     headline = outline.cite(opening.seq).row.text if opening else None
     latest, shown, successor = _latest_development(outline, topic, headline)
-    lead = shown or _best_sentence(outline, live, headline)
+    lead = shown if latest and latest.text != headline else _best_sentence(outline, live, headline)
     return Summary(
         topic=topic,
         headline=headline,

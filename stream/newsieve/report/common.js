@@ -23,5 +23,5 @@ function store(storage, key, value) {
 
 // For comparing what a reader types with what was printed.
 function plain(words) {
-  return words.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ`´]/g, "'").replace(/[“”„]/g, '"').replace(/[‐-―]/g, "-").toLowerCase();
+  return words.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ`´]/g, "'").replace(/[“”„]/g, '"').replace(/[‐-―]/g, "-").replace(/(?<=\d)[.,](?=\d{3}\b)/g, "").toLowerCase();
 }

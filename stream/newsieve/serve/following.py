@@ -9,8 +9,6 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
 from newsieve.sources.checking import Checker
@@ -105,10 +103,11 @@ class Following:
                         self._lists[path] = source.feeds
                         yield self._marked(source, key, look, is_polled=False)
                     if not look.error:
-                        self._states[key] = state = replace(known, version=version)
-                        look.state = known if source.feeds else state  # a list is read at every start
+                        self._states[key] = look.state = PollState(version=version)
             except (InputError, OSError) as error:
                 _fail(look, error)
+            if self._lists.get(path):  # its addresses are not stored, so the next run must read it
+                look.state = PollState()
         feeds = ([each] if isinstance(each, Address) else self._lists.get(each, ()) for each in self._places)
         self._poller.follow([address for addresses in feeds for address in addresses])
 

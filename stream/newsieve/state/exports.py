@@ -1,14 +1,10 @@
 """The file that `state export` writes. A released format: see "Record format" in docs/architecture.md."""
 
-import os
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 from zlib import crc32
 
@@ -45,30 +41,6 @@ class StageClocks:
         self.clock = max(self.clock, checkpoint.clock)
         self.first_clock = max(self.first_clock, checkpoint.first_clock)
         self.last_timestamp = max(self.last_timestamp, checkpoint.last_timestamp)
-
-
-@contextmanager
-def saving_export(
-    path: Path,
-    source: str,
-    partitions: int,
-    histories: Callable[[Path], Iterable[ExportedHistory]],
-    times: Mapping[str, StageClocks],
-) -> Iterator[Counter[str]]:
-    """Yields how many histories each stage has, once they are written. `path` changes only after that.
-
-    `histories` is given a folder to use meanwhile.
-    """
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    about = {"input": source, "partitions": partitions, "exported": now}
-    with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
-        (draft := Path(scratch, "export")).touch(0o600)
-        with draft.open("wb") as file:
-            counts = write_export(file, about, histories(Path(scratch)), times)
-            file.flush()
-            os.fsync(file.fileno())
-        yield counts
-        draft.replace(path)
 
 
 def write_export(

@@ -29,15 +29,15 @@ _WORD = regex.compile(
 _IS_UNSPACED = regex.compile(rf"[{UNSPACED}]").match
 _UNSEEN = regex.compile(r"\p{Cf}")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+")
+_JOINING = "and", "or", "the"  # which people type in capitals, and mean nothing by
 _STROKES = str.maketrans("ıłøđ", "ilod")
 _QUOTED = re.compile('["“”„«»]([^"“”„«»]*)["“”„«»]')
 
 
 def _words(chunk: str) -> Iterator[str]:
-    """Case-folded. In a script with no spaces, a whole run is one."""
+    """In a script with no spaces, a whole run is one."""
     for found in _WORD.finditer(unicodedata.normalize("NFKC", _UNSEEN.sub("", chunk.replace("ʼ", "'")))):
-        word = re.sub("[.,]", "", found[0]) if found["joined"] else found["plain"] or found[0]
-        yield word.casefold()
+        yield re.sub("[.,]", "", found[0]) if found["joined"] else found["plain"] or found[0]
 
 
 def _bare(word: str) -> str:
@@ -51,17 +51,28 @@ def _bare(word: str) -> str:
 
 def _spelling(chunk: str) -> str:
     """Its words, or its characters where there are no spaces, with a space after each."""
-    pieces = chain.from_iterable(word if _IS_UNSPACED(word) else [_bare(word)] for word in _words(chunk))
+    pieces = chain.from_iterable(
+        word if _IS_UNSPACED(word) else [_bare(word.casefold())] for word in _words(chunk)
+    )
     return "".join(f"{piece} " for piece in pieces)
 
 
-def _choices(code: str, word: str) -> list[set[str]]:
+def _choices(code: str, written: str) -> list[set[str]]:
     """Text has the word if it has a key from each of these."""
+    word = written.casefold()
     if _IS_UNSPACED(word):
         return [{_key(code, piece)} for piece in [*word, *map("".join, pairwise(word))]]
-    stem = load_language(code).stem
-    forms = {word, _bare(word)}
-    return [{_key(code, _bare(stem(english.base_form(form) if code == "en" else form))) for form in forms}]
+    stem, forms = load_language(code).stem, {word, _bare(word)}
+    stems = {_bare(stem(english.base_form(form) if code == "en" else form)) for form in forms}
+    capitals = [{_key(code, written)}] if _is_acronym(code, written) else []
+    return [{_key(code, each) for each in stems}, *capitals]
+
+
+def _is_acronym(code: str, written: str) -> bool:
+    """One that only its capitals tell from a small word, such as WHO. Nobody minds those of NATO."""
+    if len(written) < 2 or not written.isupper() or (word := written.casefold()) in _JOINING:
+        return False
+    return word in load_language(code).stop_words or word == "us"  # which the list leaves out for this reason
 
 
 def _key(code: str, stem: str) -> str:
@@ -96,6 +107,8 @@ class Search:
     """
 
     def __init__(self, query: str) -> None:
+        if query.isupper() and len(query.split()) > 1:  # capitals throughout mark no acronym
+            query = query.lower()
         parts = _QUOTED.split(query)
         self._loose, self._quoted = " ".join(parts[::2]).split(), " ".join(parts[1::2]).split()
         self.phrases = {_spelled(part.split()) for part in parts[1::2]} - {" "}
@@ -103,7 +116,9 @@ class Search:
     def needs(self, code: str) -> list[set[str]]:
         """Text in this language may match if it has a key from each. With none, nothing matches."""
         small = load_language(code).stop_words
-        chunks = [chunk for chunk in self._loose if chunk not in small] + self._quoted or self._loose
+        chunks = [
+            chunk for chunk in self._loose if chunk not in small and chunk.lower() not in _JOINING
+        ] + self._quoted or self._loose
         return [keys for chunk in chunks for word in _words(chunk) for keys in _choices(code, word)]
 
     def phrases_in(self, text: str) -> set[str]:

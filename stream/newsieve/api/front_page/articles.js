@@ -33,6 +33,7 @@ function articlesSection(topic) {
   const more = make("button", { className: "more", hidden: true }, "More articles");
   const element = make("section", { hidden: true }, make("h2", {}, "Who reported it"), list, more);
   const opened = new Set();
+  const times = new Map(); // by `doc_id`
   let wanted = ARTICLES_AT_ONCE;
   more.onclick = () =>
     attempt(async () => {
@@ -61,6 +62,7 @@ function articlesSection(topic) {
       articles.push(...page.articles);
       cursor = page.next;
     }
+    for (const { doc_id, published } of articles) if (doc_id) times.set(doc_id, published);
     const groups = folded(articles);
     renew(list, groups.slice(0, wanted).map(item));
     [element.hidden, more.hidden] = [!groups.length, groups.length <= wanted];
@@ -71,5 +73,5 @@ function articlesSection(topic) {
     element.hidden = true;
   }
 
-  return { element, update, clear };
+  return { element, times, update, clear };
 }

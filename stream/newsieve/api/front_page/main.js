@@ -25,7 +25,9 @@ async function attempt(work) {
     say("");
   } catch (error) {
     if (error.cause === "unauthorized") {
+      const isAsking = !signIn.hidden;
       signIn.hidden = !(main.hidden = true);
+      if (!isAsking) document.getElementById("token").focus();
       return say(token ? "That token was not accepted." : "");
     }
     if (error instanceof Refusal && error.status !== 503) return say(`That did not work: ${error.message}.`);

@@ -100,11 +100,11 @@ function sentence(event, { isNew = false, runsOn = false, notes = [] }) {
 
 // If a later one has been superseded, what superseded it is the latest news, though it may have one source.
 // A development's own `time` is that of the article which confirmed it, and not of the one that it quotes.
-function development({ latest_development: event, superseded_by: later, lead }) {
+function development({ latest_development: event, superseded_by: later, lead }, articleTimes) {
   if (later || !event) return later && sentence(later, {});
   const others = event.sources.filter((source) => source !== event.source);
   const also = others.length && make("span", {}, event.source ? "also " : "", names(others.slice(0, 5), others.length));
-  return sentence({ ...event, time: lead?.time }, { notes: [also] });
+  return sentence({ ...event, time: lead?.text === event.text ? lead.time : articleTimes.get(event.doc_id) }, { notes: [also] });
 }
 
 // Keeps the children that have not changed, and with them the reader's focus and selection.

@@ -60,7 +60,8 @@ function storiesView(query) {
 
   function item(story, news) {
     const lead = story.superseded_by ?? story.lead;
-    const [kind, isSaid] = [(story.superseded_by ?? story.latest_development)?.kind, !lead || lead.text === story.headline];
+    const isSaid = !lead || lead.text === story.headline;
+    const kind = [story.superseded_by, story.latest_development].find((event) => event && event.text === lead?.text)?.kind;
     return make(
       "li",
       { className: story.source_count > 1 ? "wide" : "" },

@@ -57,7 +57,7 @@ function storyView(topic) {
       about(story, first && last && !first.isEqualNode(last) ? [first, " to ", last] : last),
       story.merged_into && make("p", { className: "notice" }, "This proved to be part of another story, whose news is shown here. ", merged, "."),
     );
-    const shown = development(story);
+    const shown = development(story, articles.times);
     renew(latest, shown && make("section", { className: "latest" }, make("h2", {}, "Latest development"), shown));
   }
 
@@ -107,10 +107,10 @@ function storyView(topic) {
       if (!shownTo || story.withdrawn > withdrawn) await open(story);
       else if (story.merged_into || story.cursor !== shownTo) await follow(story);
       withdrawn = story.withdrawn;
-      describe(story);
-      markSeen();
       if (listedTo !== story.cursor) await articles.update();
       listedTo = story.cursor;
+      describe(story);
+      markSeen();
     } catch (error) {
       if (!["unknown-topic", "unknown-route", "invalid-parameter"].includes(error.cause)) throw error;
       [heading.textContent, title, shownTo, listedTo] = ["No such story", "No such story", null, null];

@@ -5,24 +5,24 @@ const reset = document.getElementById("reset");
 const runThreshold = Number(slider.defaultValue);
 
 // The slider moves in hundredths, though the run's own threshold may lie between two of them.
-function setThreshold(threshold) {
+function setThreshold(threshold, hold = 1000) {
   const isRound = Number(threshold.toFixed(2)) === threshold;
   slider.step = isRound ? "0.01" : "any";
   slider.value = threshold;
   document.getElementById("threshold-value").value = isRound ? threshold.toFixed(2) : threshold;
   reset.disabled = threshold === runThreshold;
-  update();
+  update(hold);
 }
 
-function update() {
+function update(hold) {
   const threshold = slider.valueAsNumber;
-  keepingPlace(() => judge(threshold, onlyNew.checked));
+  keepingPlace(() => judge(threshold, onlyNew.checked), hold);
   drawCharts(threshold);
   sayWhere();
 }
 
 slider.oninput = () => setThreshold(Number(slider.valueAsNumber.toFixed(2)));
-onlyNew.onchange = update;
+onlyNew.onchange = () => update(0);
 reset.onclick = () => {
   slider.focus({ preventScroll: true });
   setThreshold(runThreshold);

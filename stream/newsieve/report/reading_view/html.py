@@ -29,7 +29,7 @@ _SCRIPTS = (
 )
 _BLOCK_SENTENCES = 40  # the browser lays out only the blocks that are near the screen
 _QUOTE_CHARACTERS = 140
-_ALONE, _MATTERS = 0.8, 0.1
+_ALONE = 0.7  # as in a brief
 _NOTES = {"revised": "revised", "continued": "continued", "probe": "probe, not remembered"}
 _WEB_ADDRESS = re.compile(r"https?://(?:[^/\\?#]*@)?([^\s/\\?#@]+)(?:[/?#].*)?", re.IGNORECASE | re.ASCII)
 
@@ -180,11 +180,8 @@ def _sentence(sentence: SentenceScore, reading: Reading, *, is_headline: bool, m
 
 
 def _is_slight(sentence: SentenceScore) -> bool:
-    """Whether it would be a poor place to send a reader: a caption, a credit or an aside."""
-    importance, standalone = sentence.importance, sentence.standalone
-    return (
-        importance is not None and standalone is not None and (standalone < _ALONE or importance < _MATTERS)
-    )
+    """Whether it would be a poor place to send a reader: a caption, a credit or a fragment."""
+    return sentence.standalone is not None and sentence.standalone < _ALONE
 
 
 def _changes(sentence: SentenceScore) -> str:

@@ -21,7 +21,14 @@ function settle(aim, frames = 4) {
   if (frames) settling = requestAnimationFrame(() => settle(aim, frames - 1));
 }
 
+// A block that is off the screen may have the height that it had when it was empty, so it is laid out first.
+function align(sentence, top) {
+  sentence.closest(".block").style.contentVisibility = "visible";
+  scrollBy(0, sentence.getBoundingClientRect().top - top);
+}
+
 function show(element, alignment) {
+  heldUntil = 0;
   if (!isShown(element)) unfold(element.parentElement, true);
   if (!element.matches("a")) element.tabIndex = -1;
   element.focus({ preventScroll: true });
@@ -90,12 +97,15 @@ controls.addEventListener("keydown", (event) => {
 let place = null;
 let width = innerWidth;
 let scrolledTo = null; // where the page's own last change left it
+let heldUntil = 0; // blocks go on settling for a while after the slider has moved
 
 function notePlace() {
+  if (performance.now() < heldUntil) scrolledTo = scrollY;
   if (innerWidth !== width || isReturning || scrollY === scrolledTo) return;
-  const index = controls.getBoundingClientRect().top > 0 ? -1 : firstOnScreen();
+  const isAtTop = controls.getBoundingClientRect().top > 0;
+  const index = firstOnScreen();
   const element = nextShown(index, 1);
-  place = element && { index, below: element.getBoundingClientRect().top - clearTop() };
+  if (element) place = isAtTop ? null : { index, below: element.getBoundingClientRect().top - clearTop() };
   scrolledTo = null;
 }
 
@@ -103,18 +113,20 @@ function returnToPlace() {
   if (!place) return;
   const [anchor, below] = [nextShown(place.index, 1), place.below];
   settle((isLast) => {
-    if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - clearTop() - Math.max(below, 1 - anchor.offsetHeight));
+    if (anchor) align(anchor, clearTop() + Math.max(below, 1 - anchor.offsetHeight));
     [scrolledTo, isReturning] = [scrollY, !isLast];
   }, 8);
 }
 
-function keepingPlace(change) {
+function keepingPlace(change, hold) {
   notePlace();
+  heldUntil = performance.now() + hold;
   change();
   returnToPlace();
 }
 
 addEventListener("scroll", notePlace, { passive: true });
+for (const type of ["wheel", "touchmove"]) document.querySelector("main").addEventListener(type, () => (heldUntil = 0), { passive: true });
 addEventListener("resize", () => {
   if (innerWidth === width) return; // only a phone's address bar has come or gone
   width = innerWidth;

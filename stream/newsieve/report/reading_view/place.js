@@ -22,12 +22,12 @@ function start() {
   if (filter) filter.value = saved?.filter ?? "";
   listTopics();
   makeRoom();
-  setThreshold(saved?.threshold ?? runThreshold);
+  setThreshold(saved?.threshold ?? runThreshold, 0);
   if (!saved) return showTarget();
   const [id, top] = saved.place ?? [];
   const element = id && document.getElementById(id);
   if (element && !isShown(element)) unfold(element.parentElement, true);
-  settle(() => (element ? scrollBy(0, element.getBoundingClientRect().top - top) : scrollTo(0, saved.scroll)), 8);
+  settle(() => (element ? align(element, top) : scrollTo(0, saved.scroll)), 8);
 }
 
 history.scrollRestoration = "manual"; // heights are estimates, so the browser's own would land elsewhere
