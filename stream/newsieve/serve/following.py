@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
@@ -37,12 +37,12 @@ class Look:
     wait: float  # seconds until the next
     is_changed: bool = False
     error: str | None = None
-    notices: list[str] = field(default_factory=list)  # the first and the last
+    first_notice: str = ""
     notice_count: int = 0
 
     def notice(self, message: str) -> None:
         log.warning("%s: %s", self.name, message)
-        self.notices[1:] = [message]
+        self.first_notice = self.first_notice or message
         self.notice_count += 1
 
 
@@ -65,7 +65,7 @@ class Following:
         self._states = dict(states)
         self._poller = Poller(every, user_agent, lambda address: states.get(key_of(address), PollState()))
         self._lists: dict[Path, Sequence[Address]] = {}  # the feeds of each OPML file
-        self._files_due = 0.0
+        self._files_due, self._were_files_last = 0.0, False
 
     def names(self) -> dict[bytes, str]:
         """Of all that it follows now."""
@@ -73,9 +73,10 @@ class Following:
         return {key_of(place): str(place) for place in chain(files, self._poller.addresses)}
 
     def next_round(self) -> Round:
-        """The files, if they are due, and otherwise the addresses that are. It may have no looks."""
+        """The files if they are due, but never twice running, and otherwise any addresses that are."""
         looks: dict[bytes, Look] = {}
-        if monotonic() >= self._files_due:
+        self._were_files_last = not self._were_files_last and monotonic() >= self._files_due
+        if self._were_files_last:
             self._files_due = monotonic() + self._every
             sources = self._files(looks)
         else:

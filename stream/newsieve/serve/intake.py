@@ -62,7 +62,7 @@ class Intake:
                     record.last_success = now
                 if look.is_changed and not look.error:
                     others = f" (and {look.notice_count - 1:,} more)" * (look.notice_count > 1)
-                    record.notice = legible(look.notices[0] + others) if look.notices else None
+                    record.notice = legible(look.first_notice + others) or None
                     self._polled.prune(source, int(now // _DAY))
             self._keep(changed)
         self.records.update(changed)

@@ -32,7 +32,7 @@ from newsieve.worker.endpoints import open_endpoints
 from newsieve.worker.logs import fail
 
 log = logging.getLogger(__name__)
-_TICK_SECONDS = 0.2
+_TICK_SECONDS, _UPKEEP_SECONDS = 0.2, 0.5
 _LINES_AT_ONCE = 200
 _OUTLINE_BYTES = 64 * 2**20  # less than a worker's, so that it all fits in 1 GB
 _PURGE_SECONDS = 300.0  # for the words of topics that have expired, and of evicted sentences
@@ -115,18 +115,16 @@ class Service:
                     await self._run(self._take, lines, found)
                     self._health.progressed()
             if found.looks:
-                await self._run(self._intake.finish, found.looks)
                 self._names = self._following.names()
+                await self._run(self._intake.finish, found.looks)
             else:
                 await asyncio.sleep(_TICK_SECONDS)
 
     async def _keep_house(self) -> NoReturn:
         purged_at = monotonic()
         while True:
+            await asyncio.sleep(_UPKEEP_SECONDS)
             await self._run(self._runtime.carry_out_orders)
-            for _ in range(4):
-                await asyncio.sleep(_TICK_SECONDS)
-                await self._run(self._runtime.carry_out_orders)
             while await self._run(self._expire):
                 pass
             await self._run(self._monitor.look, self._feeds())
