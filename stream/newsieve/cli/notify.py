@@ -26,8 +26,14 @@ _LONGEST_WAIT = 300  # seconds after a failure
 @click.option(
     "--api", help="The address of `serve`, or of any worker's API.  [default: http://127.0.0.1:8080]"
 )
-@click.option("--query", "-q", default="", help='Only developments with these words, or this "phrase".')
-@click.option("--prefix", default="", help="Only those of topics whose names start so.")
+@click.option(
+    "--query",
+    "-q",
+    default="",
+    show_default=False,
+    help='Only developments with these words, or this "phrase".',
+)
+@click.option("--prefix", default="", show_default=False, help="Only those of topics whose names start so.")
 @click.option(
     "--max-per-hour",
     type=click.IntRange(1, 100_000),

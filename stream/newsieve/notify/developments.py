@@ -26,7 +26,11 @@ def read_developments(
         return cast(Developments, reply)
     if status == 401:
         raise ConfigurationError(f"{settings.api} needs its token; set NEWSIEVE_API_TOKEN to that")
-    said = reply.get("error", {}).get("message") if isinstance(reply, dict) else None
+    match reply:
+        case {"error": {"message": str(said)}}:
+            pass
+        case _:
+            said = ""
     if status >= 500 or status == 429:
         raise AwayError(f"{settings.api} answered {status}" + f": {said}" * bool(said))
     raise ConfigurationError(
