@@ -9,6 +9,13 @@ from tests.rig.deployment import WorkerProcess
 
 
 class Serve(WorkerProcess):
+    def read(self, route, headers=None):
+        """On a crowded machine a read may be refused as busy, and a client then asks again."""
+        for _ in range(20):
+            if (reply := super().read(route, headers))[0] != 503:
+                break
+        return reply
+
     def get_json(self, route, **parameters):
         status, reply = self.read(f"{route}?{urlencode(parameters)}")
         assert status == 200, reply

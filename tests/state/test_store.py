@@ -177,7 +177,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(world, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(store_module, "connect", connect_to_a_full_disk)
         worker = world.publish(SECOND).worker(topic_sentences=20)
-        with pytest.raises(StoreError, match=r"is full; nothing is lost"):
+        with pytest.raises(StoreError, match=r"is full; .*NEWSIEVE_STATE_DIR"):
             worker.run()
         worker.kill()
     finish(world, THIRD)

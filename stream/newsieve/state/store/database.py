@@ -71,12 +71,13 @@ def explained(path: Path | None) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_FULL:
             raise StoreError(
-                f"the disk of {path} is full; nothing is lost: make room there, and start again"
+                f"the disk of {path} is full; nothing is lost: give the state folder (NEWSIEVE_STATE_DIR) "
+                "more room, and start again"
             ) from None
         if code in _NOT_THE_FILES_FAULT:
             raise StoreError(
-                f"cannot use {path} ({error}); nothing is lost: check that the state folder is on a local "
-                "disk that is not full, and that this user may write there"
+                f"cannot use {path} ({error}); nothing is lost: check that the state folder "
+                "(NEWSIEVE_STATE_DIR) is on a local disk that is not full, and that this user may write there"
             ) from None
         raise DamageError(str(error) if code else "a name is not valid text") from None
 
