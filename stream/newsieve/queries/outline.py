@@ -43,9 +43,12 @@ class Census(NamedTuple):
 class Versions(NamedTuple):
     """The entries of one article."""
 
-    first_offset: int
     offsets: list[int]
     seqs: list[range]  # that each one stores
+
+    @property
+    def first_offset(self) -> int:
+        return self.offsets[0]
 
 
 class Wording(NamedTuple):
@@ -225,7 +228,7 @@ class Outline:
         spans = pairwise([*self._seqs, self.end.seq])
         for article, offset, span in zip(self._articles, self._offsets, spans, strict=True):
             if article:
-                versions = found.setdefault(article, Versions(offset, [], []))
+                versions = found.setdefault(article, Versions([], []))
                 versions.offsets.append(offset)
                 versions.seqs.append(range(*span))
         return list(found.values())

@@ -122,18 +122,18 @@ class Catalogue(Histories):
 
     def update(self, part: Part, topics: list[str]) -> None:
         """Take some topics from the end of the list, as many as make a moment's work."""
-        starts, room = list[tuple[str, int]](), _ROWS_AT_ONCE
+        starts, room = dict[str, int](), _ROWS_AT_ONCE
         read: dict[str, list[tuple[int, Entry]]] = {}
         while topics and room > 0:
             query = "SELECT start FROM behind WHERE topic = ? AND part = ?"
             if found := self._db.execute(query, (topic := topics.pop(), part)).fetchone():
-                starts.append((topic, start := self._start(part, topic, found[0])))
+                start = starts[topic] = self._start(part, topic, found[0])
                 read[topic] = [(at, decode(value)) for at, value in self[topic].between(start, END)]
                 room -= sum(1 + len(entry.rows) for _, entry in read[topic]) + 20 * (part == "stories")
         if part == "stories":
-            self._index_stories(dict(starts), read)
+            self._index_stories(starts, read)
         else:
-            self._db.executemany("DELETE FROM developments WHERE topic = ? AND offset >= ?", starts)
+            self._db.executemany("DELETE FROM developments WHERE topic = ? AND offset >= ?", starts.items())
             self._index_developments(read)
         self._db.executemany("DELETE FROM behind WHERE topic = ? AND part = ?", [(t, part) for t in read])
 
