@@ -9,7 +9,7 @@ SEED ?= 1
 # Each starts a broker of its own. Many tests wait on Kafka, so three fill two cores.
 JOBS ?= 3
 
-.PHONY: demo compiled quick test lint docs faults bench models vectors results
+.PHONY: demo compiled quick test lint docs faults image-check bench models vectors results
 
 demo: .venv/.runtime
 	@$(BIN)/newsieve demo
@@ -42,6 +42,10 @@ faults: compiled
 	FAULT_SEED=$(SEED) FAULT_SCHEDULES=1000 $(BIN)/pytest --numprocesses $(JOBS) tests/faults/test_*schedules.py
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 $(BIN)/pytest -s -m kafka tests/faults
 	FAULT_SEED=$(SEED) FAULT_SCALE=5 FAULT_SCHEDULES=1000 $(BIN)/pytest -s tests/faults/test_serve_faults.py
+
+# Not in CI. It needs root, buildah and iproute2, and debootstrap for STAND_IN=1.
+image-check:
+	deploy/check-image $(if $(STAND_IN),--stand-in)
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(or $(EVENTS),$(CORPORA)/unlabelled --articles $(CORPORA)/stories/gva.jsonl)

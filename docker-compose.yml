@@ -11,8 +11,6 @@ x-newsieve: &newsieve
   build:
     context: .
     dockerfile: deploy/Dockerfile
-  depends_on:
-    kafka: {condition: service_healthy}
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -52,6 +50,8 @@ services:
   # No published port and no container name, so that `--scale worker=N` works.
   worker:
     <<: [*server, *newsieve]
+    depends_on:
+      kafka: {condition: service_healthy}
     environment:
       NEWSIEVE_BROKER: kafka:19092
       NEWSIEVE_CONNECT_SECONDS: "60" # after a reboot, Docker starts everything at once
@@ -70,6 +70,8 @@ services:
   story:
     <<: *newsieve
     profiles: [demo]
+    depends_on:
+      kafka: {condition: service_healthy}
     command: [publish, coastal-wire.rss, valley-post.atom, northern-radio.json]
     working_dir: /feeds
     volumes: ["./stream/newsieve/demo_feeds:/feeds:ro"]
@@ -77,6 +79,24 @@ services:
       NEWSIEVE_BROKER: kafka:19092
       NEWSIEVE_PARTITIONS: "12"
     healthcheck: {disable: true}
+
+  # One process in place of all the others: NEWSIEVE_API_TOKEN=... docker compose up serve
+  serve:
+    <<: [*server, *newsieve]
+    profiles: [serve]
+    command: [serve, coastal-wire.rss, valley-post.atom, northern-radio.json]
+    working_dir: /feeds
+    ports: ["127.0.0.1:8080:8080"]
+    volumes: ["./stream/newsieve/demo_feeds:/feeds:ro", "news:/var/lib/newsieve"]
+    environment:
+      NEWSIEVE_API_HOST: "::"
+      NEWSIEVE_API_TOKEN: ${NEWSIEVE_API_TOKEN:-} # it refuses to start without one
+    healthcheck:
+      test: [CMD, python, /opt/healthcheck.py, /readyz]
+      interval: 10s
+      timeout: 8s
+      start_period: 60s
+    stop_grace_period: 30s
 
   prometheus:
     <<: *server
@@ -110,5 +130,6 @@ services:
 volumes:
   kafka: {}
   state: {}
+  news: {}
   prometheus: {}
   grafana: {}

@@ -2,7 +2,7 @@
 asyncapi: 3.0.0
 info:
   title: newsieve
-  version: 0.10.0
+  version: 0.11.0
   description: 'Says which sentences of a news stream are new. Delivery is at least once and in each topic''s
     order: deduplicate by `score_id`, and skip unknown fields and types. NEWSIEVE_NAMESPACE prefixes every
     address, as NAMESPACE.address. Operations are the worker''s.'
@@ -198,6 +198,7 @@ components:
             - invalid-json
             - invalid-event
             - too-large
+            - undecodable
           newsieve-error:
             type: string
             description: What was wrong, for people. The wording may change.

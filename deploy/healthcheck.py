@@ -1,4 +1,4 @@
-"""The image's health check: asks the worker beside it for /healthz or /readyz, and exits 0 or 1."""
+"""The image's health check: asks the process beside it for /healthz or /readyz, and exits 0 or 1."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Write contracts/ from the code: the events' JSON Schemas, and the AsyncAPI and OpenAPI documents."""
+"""Write contracts/ from the code: the events' JSON and Avro schemas, and the AsyncAPI and OpenAPI files."""
 
 import json
 from importlib.metadata import version
@@ -10,7 +10,8 @@ from pydantic import TypeAdapter
 
 from newsieve.api.openapi import openapi
 from newsieve.contract import events
-from newsieve.contract.outputs import Development, DocumentScore, Forgotten, Merge, Retraction, SentenceScore
+from newsieve.contract.avro import avro_schema
+from newsieve.contract.outputs import STREAMS, DocumentScore, SentenceScore
 from newsieve.contract.schemas import Schema, has, schema_of
 from newsieve.errors import EventError, Reason
 from newsieve.kafka.settings import KafkaSettings
@@ -102,8 +103,7 @@ def story_schema() -> Schema:
     """A type that this version does not know is valid, so that a consumer can skip it."""
     text = {"type": "string"}
     named: dict[str, Schema] = {}
-    kinds = Merge, Development, Retraction, Forgotten
-    known = {kind.__name__: schema_of(kind, named, _DEFINITIONS) for kind in kinds}
+    known = {kind.__name__: schema_of(kind, named, _DEFINITIONS) for kind in STREAMS["stories"]}
     return {
         **_DRAFT,
         "title": "Story event",
@@ -208,7 +208,7 @@ def _dead_letter_message() -> Schema:
 
 def _dead_letter_headers(room: int) -> list[str]:
     layout = Layout(KafkaSettings.model_construct().names, 1, "", "", dead_letter_room=room)
-    letter = dead_letter(Record(0, 0, 0, True, None, b"?"), EventError("refused"), layout)
+    letter = dead_letter(Record(0, 0, 0, True, None, b"?"), EventError("refused"), layout.input, layout)
     return [name for name, _ in letter.headers or ()]
 
 
@@ -227,6 +227,9 @@ def contracts() -> dict[str, str]:
     }
     files = {
         f"{kind}-event.schema.json": json.dumps(schema, indent=2) + "\n" for kind, schema in schemas.items()
+    }
+    files |= {
+        f"{stream}.avsc": json.dumps(avro_schema(kinds), indent=2) + "\n" for stream, kinds in STREAMS.items()
     }
     document = yaml.safe_dump(asyncapi(), sort_keys=False, width=100)
     files["openapi.json"] = json.dumps(openapi(), indent=2) + "\n"

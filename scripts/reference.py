@@ -14,11 +14,12 @@ from pydantic.fields import FieldInfo
 from newsieve.api.settings import ApiSettings
 from newsieve.cli.main import main
 from newsieve.cli.options import help_of
+from newsieve.kafka.registry.settings import RegistrySettings
 from newsieve.kafka.settings import KafkaSettings, OutputSettings
 from newsieve.notify.settings import NotifySettings
 from newsieve.serve.settings import ServeSettings
 from newsieve.settings import FetchingSettings, ScoringSettings, Settings
-from newsieve.worker.settings import ServiceSettings, WorkerSettings
+from newsieve.worker.settings import IntakeSettings, ServiceSettings, WorkerSettings
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 _NOTICE = "<!-- Generated from the code by scripts/reference.py. Do not edit. -->"
@@ -37,6 +38,11 @@ SECTIONS: dict[str, tuple[type[Settings], str]] = {
         "For `serve`, `score`, `demo` and `publish`. See [addresses](sources.md#addresses).",
     ),
     "Kafka": (KafkaSettings, "[Connect to Kafka](../guides/kafka.md) explains names and security."),
+    "Schema registry": (
+        RegistrySettings,
+        "See [using a registry](../guides/intake.md#use-a-schema-registry).",
+    ),
+    "Intake": (IntakeSettings, "For the worker. See [reading your own Kafka topic](../guides/intake.md)."),
     "Shadow": (OutputSettings, "See [running a shadow](../guides/training.md#run-a-shadow)."),
     "Read API": (ApiSettings, "See [serving the read API](../guides/deploying.md#serve-the-read-api)."),
     "Service": (ServiceSettings, "For `serve` and the worker. See [monitoring](../guides/monitoring.md)."),
@@ -55,8 +61,9 @@ _SETTINGS_INTRODUCTION = """\
 Each setting is an environment variable and a flag, and the flag wins. An empty variable counts as unset.
 Secrets have no flag, because other users of a machine can see a process's arguments. They are never logged.
 
-Two more groups of variables are described elsewhere:
-[`NEWSIEVE_LIBRDKAFKA_*`](../guides/kafka.md#pass-settings-to-librdkafka), and those for
+More variables are described elsewhere:
+[`NEWSIEVE_LIBRDKAFKA_*`](../guides/kafka.md#pass-settings-to-librdkafka),
+[`NEWSIEVE_SCHEMA_REGISTRY_BEARER_AUTH_*`](../guides/intake.md#sign-in-to-the-registry), and those for
 [compiled code](../guides/deploying.md#compiled-code)."""
 
 
@@ -92,7 +99,12 @@ def _setting_row(name: str, field: FieldInfo) -> tuple[str, str, str, str]:
         "secret, no flag" if SecretStr in types else f"`--{flag}`" + f"<br>`--no-{flag}`" * (bool in types)
     )
     meaning = _prose(field.description or "")
-    return f"`NEWSIEVE_{name.upper()}`<br>{flags}", _value(field.default), meaning, _allowed(field)
+    return (
+        f"`NEWSIEVE_{name.upper()}`<br>{flags}",
+        _value(field.default if field.default != () else None),
+        meaning,
+        _allowed(field),
+    )
 
 
 def _allowed(field: FieldInfo) -> str:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.rig.basics import require
 from tests.rig.deployment import Deployment
 from tests.rig.kafka import Kafka
+from tests.rig.registry import Apicurio
 from tests.rig.serving import Machine
 from tests.rig.web import Site
 
@@ -38,6 +39,13 @@ def kafka(tmp_path_factory):
         broker.stop()
 
 
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    with closing(Apicurio(tmp_path_factory.mktemp("registry"))) as started:
+        started.wait()
+        yield started
+
+
 @pytest.fixture
 def deployment(kafka, tmp_path, request):
     deployed = Deployment(kafka, tmp_path)
@@ -64,7 +72,7 @@ def machine(tmp_path, request):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "kafka" in getattr(item, "fixturenames", ()):
+        if {"kafka", "registry"} & {*getattr(item, "fixturenames", ())}:
             item.add_marker(pytest.mark.kafka)
         if {"browser", "machine"} & {*getattr(item, "fixturenames", ())}:
             item.add_marker(pytest.mark.slow)

@@ -12,7 +12,7 @@ spec:
       # Every change is a rebalance, which itself causes lag, so neither direction is quick to react.
       behavior:
         scaleUp:
-          stabilizationWindowSeconds: 120
+          stabilizationWindowSeconds: 300 # for a worker to clear what came during its rebuild
           policies: [{type: Percent, value: 100, periodSeconds: 180}]
         scaleDown:
           stabilizationWindowSeconds: 900
@@ -26,6 +26,9 @@ spec:
         consumerGroup: newsieve
         topic: sentences
         lagThreshold: "10000" # waiting records for each worker
+        # A partition that is being rebuilt commits nothing. Counting its lag would add a worker, whose own
+        # rebuild would add another.
+        excludePersistentLag: "true"
         offsetResetPolicy: earliest
         version: 2.1.0 # the oldest protocol that Kafka 4 accepts; KEDA's default is older
         tls: enable

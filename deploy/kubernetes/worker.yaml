@@ -8,6 +8,7 @@ spec:
   # No `replicas`: it would undo the autoscaler's choice at every `kubectl apply`.
   selector:
     matchLabels: {app.kubernetes.io/name: newsieve}
+  progressDeadlineSeconds: 3600 # for each new pod; a full state folder takes 25 minutes to rebuild
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   template:
@@ -25,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: worker
-          image: registry.example.com/newsieve:0.10.0
+          image: registry.example.com/newsieve:0.11.0
           args: [worker]
           env:
             - {name: NEWSIEVE_BROKER, value: "kafka.example.com:9093"}
@@ -101,6 +102,6 @@ metadata:
   name: newsieve
 spec:
   maxUnavailable: 1
-  unhealthyPodEvictionPolicy: AlwaysAllow
+  unhealthyPodEvictionPolicy: IfHealthyBudget # one that is unready may be rebuilding, and needed
   selector:
     matchLabels: {app.kubernetes.io/name: newsieve}

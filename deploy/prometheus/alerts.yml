@@ -42,8 +42,8 @@ groups:
         annotations:
           summary: "{{ $value }} partitions have no worker, so their topics are not being scored."
           action: >-
-            Look for a worker that is not ready, or that Prometheus does not find. Then check the consumer
-            group for a member that is not newsieve.
+            Look for a worker that is still recovering them, or that Prometheus does not find. Then check the
+            consumer group for a member that is not newsieve.
 
       - alert: NewsieveStoriesUnassigned
         expr: max by (job) (newsieve_assigning_stories{job="newsieve"}) == 0
@@ -55,6 +55,26 @@ groups:
             Look in the logs for a worker that is still recovering the stories, and for one that Prometheus
             does not find. Then check the group newsieve-stories for a member that is not newsieve.
 
+      - alert: NewsieveRegistryUnreachable
+        expr: max by (job) (newsieve_waiting_for_registry{job="newsieve"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Records wait for the schema registry, which is away or refuses the workers.
+          action: >-
+            A worker's log gives the cause. Nothing is lost while the intake topic's retention holds, and
+            workers carry on by themselves once it answers.
+
+      - alert: NewsieveCorruptRecords
+        expr: sum by (job, input) (newsieve_corrupt_partitions{job="newsieve"}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions of {{ $labels.input }} wait at a corrupt batch of records."
+          action: >-
+            The log names the Kafka topic, partition and offset. Make a sound replica the leader, or give
+            those records up with NEWSIEVE_SKIP_CORRUPT.
+
       # This and the like rules below also see a count that rose as the worker started, before any scrape.
       - alert: NewsieveEventsLost
         expr: |
@@ -62,7 +82,7 @@ groups:
           unless newsieve_lost_records_total{job="newsieve"} == newsieve_lost_records_total{job="newsieve"} offset 1h
         labels: {severity: critical}
         annotations:
-          summary: "Kafka deleted input before {{ $labels.instance }} could score it."
+          summary: "Input was deleted, or skipped as corrupt, before {{ $labels.instance }} could score it."
           action: >-
             The log has the offsets. Publish those events again if their source still has them, and keep the
             input's retention longer than any outage or backlog.
@@ -179,6 +199,19 @@ groups:
           action: >-
             One worker assigns all stories, so check its CPU. Look for a publisher that sends the same
             articles again and again. Send articles that have a topic of their own to sentences.
+
+      - alert: NewsieveIntakeFallingBehind
+        expr: |
+          sum by (job) (max by (job, partition) (newsieve_intake_lag_records{job="newsieve"})) > 10000
+          unless
+            sum by (job) (max by (job, partition) (newsieve_intake_lag_records{job="newsieve"}))
+            < sum by (job) (max by (job, partition) (newsieve_intake_lag_records{job="newsieve"} offset 5m))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanize }} records wait on the intake topic, and the queue is not shrinking."
+          action: >-
+            Unless the registry is away or a batch is corrupt, check the workers' CPU, and add workers.
 
       - alert: NewsieveScoresLate
         expr: histogram_quantile(0.99, sum by (job, le) (rate(newsieve_latency_seconds_bucket{job="newsieve"}[5m]))) > 5

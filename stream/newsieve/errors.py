@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Reason = Literal["invalid-json", "invalid-event", "too-large"]
+Reason = Literal["invalid-json", "invalid-event", "too-large", "undecodable"]
 
 
 class NewsieveError(Exception):
@@ -59,6 +59,10 @@ class BrokerError(NewsieveError):
 
 class BrokerAwayError(BrokerError):
     """Kafka did not answer in time. The same request may succeed later."""
+
+
+class RegistryAwayError(NewsieveError):
+    """The schema registry gave no answer, or refused this client. The record is not at fault."""
 
 
 class StoreError(NewsieveError):

@@ -25,7 +25,7 @@ KUBERNETES = {
 def services():
     """From `docker-compose config`, which also validates the file. It needs no container engine."""
     program = require("docker-compose", "Debian: apt-get install docker-compose")
-    command = [program, "-f", "docker-compose.yml", "--profile", "demo", "config"]
+    command = [program, "-f", "docker-compose.yml", "--profile", "demo", "--profile", "serve", "config"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return yaml.safe_load(done.stdout)["services"]

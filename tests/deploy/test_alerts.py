@@ -25,6 +25,9 @@ WEAK = "newsieve_weak_changelog"
 STALLS = "newsieve_broker_stalls_total"
 ASSIGNING = "newsieve_assigning_stories"
 ARTICLES_LAG = "newsieve_articles_lag_records"
+INTAKE_LAG = 'newsieve_intake_lag_records partition="0"'
+REGISTRY = "newsieve_waiting_for_registry"
+CORRUPT = 'newsieve_corrupt_partitions input="sentences"'
 READ, UNREAD = (f'newsieve_api_requests_total route="new" status="{status}"' for status in (200, 503))
 SENTENCES = "newsieve_sentences_total"
 NOVEL = "newsieve_novel_sentences_total"
@@ -101,6 +104,12 @@ CASES = {
     "articles pile up": ([{ARTICLES_LAG: "0+100x120"}, {ARTICLES_LAG: "0x120"}], ["ArticlesFallingBehind"]),
     "an archive of articles drains": ([{ARTICLES_LAG: "0x19 90000-900x100"}], []),
     "a burst of articles": ([{ARTICLES_LAG: "0x30 2000 4000 6000 0x86"}], []),
+    "the registry is away": ([{REGISTRY: "0x30 1x89"}, {REGISTRY: "0x120"}], ["RegistryUnreachable"]),
+    "the registry restarts": ([{REGISTRY: "0x30 1 0x88"}], []),
+    "a batch is corrupt": ([{CORRUPT: "0x30 1x89"}], ["CorruptRecords"]),
+    "a batch is harmed on its way": ([{CORRUPT: "0x30 1 0x88"}], []),
+    "intake piles up": ([{INTAKE_LAG: "0+1000x120"}], ["IntakeFallingBehind"]),
+    "a first intake drains": ([{INTAKE_LAG: "0x19 900000-9000x100"}], []),
     "one event in twenty is slow": ([{QUICK: "0+950x120"}], ["ScoresLate"]),
     "one event in a thousand is slow": ([{QUICK: "0+999x120"}], []),
     "a slow minute": ([{QUICK: "0+1000x30 30000+1000x89"}], []),

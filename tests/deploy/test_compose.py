@@ -14,9 +14,11 @@ from confluent_kafka.admin import AdminClient, ConfigResource
 
 from newsieve.cli.demo import FEEDS
 from newsieve.kafka.settings import KafkaSettings
+from newsieve.serve.settings import ServeSettings
 from tests.deploy.container import Container
 from tests.deploy.shipped import (
     DEPLOY,
+    IMAGE_ENVIRONMENT,
     IMAGE_HEALTH_CHECK,
     IMAGE_PORT,
     PROMETHEUS,
@@ -38,7 +40,7 @@ def listeners(variable):
 
 def test_ports_are_published_on_loopback_only():
     published = {name: ports for name in services() if (ports := published_ports(name))}
-    assert published.keys() == {"kafka", "prometheus", "grafana"}  # a worker's port would prevent --scale
+    assert published.keys() == {"kafka", "serve", "prometheus", "grafana"}  # a worker's would prevent --scale
     assert {address for ports in published.values() for address, _, _ in ports} == {"127.0.0.1"}
 
 
@@ -87,6 +89,35 @@ def test_prometheus_looks_for_the_workers_and_grafana_for_prometheus():
     folder = provisioned("dashboards")["providers"][0]["options"]["path"]
     home = Path(services()["grafana"]["environment"]["GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH"])
     assert (mounts("grafana")[folder] / home.relative_to(folder)).is_file()
+
+
+@pytest.mark.slow
+def test_serve_needs_no_other_service_and_keeps_its_stories_on_its_volume(image_volume, tmp_path):
+    service, port = services()["serve"], free_port()
+    assert "depends_on" not in service
+    assert published_ports("serve") == [("127.0.0.1", 8080, ServeSettings().api_port)]
+    assert mounts("serve")[f"{IMAGE_ENVIRONMENT['XDG_DATA_HOME']}/newsieve"] == "news"
+    place = SimpleNamespace(folder=tmp_path, settings={"namespace": ""}, workers=[])
+    paths = image_volume | {IMAGE_ENVIRONMENT["XDG_DATA_HOME"]: tmp_path}
+    variables = service["environment"] | {"NEWSIEVE_API_TOKEN": ""}
+    folder, (name, *feeds) = Path(mounts("serve")[service["working_dir"]]), service["command"]
+    command = image_command([name, *(str(folder / feed) for feed in feeds)])
+    assert "set NEWSIEVE_API_TOKEN" in Container(place, variables, "", paths).run(command).stderr
+
+    variables |= {
+        "NEWSIEVE_API_TOKEN": "secret",
+        "NEWSIEVE_API_HOST": "127.0.0.1",
+        "NEWSIEVE_API_PORT": str(port),
+    }
+    serve = (container := Container(place, variables, "", paths)).start(command)
+    try:
+        serve.ready().wait_for(lambda: serve.metric("newsieve_topics"), "stories")
+        assert container.run(service["healthcheck"]["test"][1:], metrics_port=serve.port).returncode == 0
+        assert serve.read("/v1/topics", {"Authorization": "Bearer secret"})[1]["topics"]
+        assert serve.stop() == 0
+    finally:
+        serve.kill()
+    assert (tmp_path / "newsieve/newsieve.sqlite").exists()
 
 
 @pytest.fixture

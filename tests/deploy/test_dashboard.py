@@ -20,6 +20,10 @@ ZERO = {
     ("Firing alerts", "Firing alerts"),
     ("Lag", "Lag"),
     ("Lag by partition", "{{partition}}"),
+    ("Intake lag", "{{partition}}"),
+    ("Held up", "workers waiting for the registry"),
+    ("Held up", "corrupt partitions"),
+    ("Partitions by worker", "being recovered"),
     ("Articles waiting", "waiting"),
     ("Merges and fading", "faded"),
     ("Redeliveries and replays", "replays"),
@@ -35,6 +39,7 @@ def watched(kafka, tmp_path_factory):
     """Prometheus, having watched two workers from before their first event, and the scores that they gave."""
     folder = tmp_path_factory.mktemp("watched")
     with closing(Deployment(kafka, folder, context_memory_mb=0.01, session_seconds=30)) as deployment:
+        intake = deployment.create_intake(2)
         workers = [deployment.start_worker(api_port=free_port()).ready() for _ in range(2)]
         ports = [worker.port for worker in workers]
         with closing(Prometheus(folder / "prometheus", ports)) as prometheus:
@@ -43,7 +48,7 @@ def watched(kafka, tmp_path_factory):
             deployment.publish([*events[:600], *BROKEN, None])
             deployment.drain()
             deployment.publish(events[600:], partition=0)
-            deployment.publish(article_stream(1, 120), to=deployment.names.articles)
+            deployment.publish([*article_stream(1, 120), b"\0", None], to=intake, partition=0)
             deployment.drain(articles=True)
             assert [workers[0].read(f"/v1/topics{rest}")[0] for rest in ("", "/nonesuch")] == [200, 404]
             prometheus.wait_for('sum(newsieve_api_requests_total{route="topic", status="404"}) > 0')
@@ -51,6 +56,7 @@ def watched(kafka, tmp_path_factory):
             prometheus.wait_for(f"sum(newsieve_sentences_total) >= {len(scores)}")
             prometheus.wait_for("sum(newsieve_context_rebuilds_total) > 0")
             prometheus.wait_for("sum(newsieve_stories_journal_bytes) > 0")
+            prometheus.wait_for("count(newsieve_intake_lag_records) == 2")
             yield prometheus, scores
 
 
@@ -83,7 +89,9 @@ def test_the_panels_agree_with_the_outputs(watched):
     assert ask(prometheus, "Ready workers", "Ready workers") == [({}, 2)]
     assert ask(prometheus, "Who assigns", "assigning") == [({}, 1)]
     assert len(ask(prometheus, "Lag by partition", "{{partition}}")) == 4
-    assert [value > 0 for _, value in ask(prometheus, "Dead letters by reason", "{{reason}}")] == [True] * 3
+    assert [value > 0 for _, value in ask(prometheus, "Dead letters by reason", "{{reason}}")] == [True] * 4
+    for labels, value in ask(prometheus, "Mix of kinds", "{{kind}}"):
+        assert value == share(lambda score, kind=labels["kind"]: score["kind"] == kind)
     [(model, _)] = ask(prometheus, "Model", "{{model}} above {{threshold}}")
     assert model == {"model": scores[0]["model"], "threshold": "0.5"}
 

@@ -3,10 +3,10 @@
 import subprocess
 import sys
 import tomllib
-from ipaddress import ip_address
 
 from prometheus_client import CollectorRegistry
 
+from newsieve.serve.settings import ServeSettings
 from newsieve.worker.endpoints import serve_endpoints
 from newsieve.worker.health import Health
 from newsieve.worker.settings import WorkerSettings
@@ -40,8 +40,8 @@ def test_other_containers_can_reach_the_metrics(monkeypatch):
     for name, value in IMAGE_ENVIRONMENT.items():
         monkeypatch.setenv(name, value)
     settings = WorkerSettings()
-    assert ip_address(settings.metrics_host).is_unspecified
-    assert instructions("EXPOSE") == [str(settings.metrics_port)]
+    assert settings.metrics_host == "::"
+    assert instructions("EXPOSE") == [f"{ServeSettings().api_port} {settings.metrics_port}"]
 
 
 def test_the_health_check_fails_for_a_stalled_or_absent_worker():

@@ -105,3 +105,10 @@ def test_the_pod_is_unprivileged_and_has_time_to_drain():
     assert context["readOnlyRootFilesystem"]
     assert (context["allowPrivilegeEscalation"], context["capabilities"]) == (False, {"drop": ["ALL"]})
     assert POD["terminationGracePeriodSeconds"] > float(VALUES["NEWSIEVE_SHUTDOWN_SECONDS"])
+
+
+def test_a_rebuild_neither_fails_a_rollout_nor_draws_more_workers_nor_excuses_an_eviction():
+    """The guide says that the pod's disk holds what rebuilds in 25 minutes."""
+    assert KUBERNETES["Deployment"]["spec"]["progressDeadlineSeconds"] >= 2 * 25 * 60
+    assert TRIGGER["metadata"]["excludePersistentLag"] == "true"
+    assert KUBERNETES["PodDisruptionBudget"]["spec"]["unhealthyPodEvictionPolicy"] == "IfHealthyBudget"

@@ -12,8 +12,12 @@ ALERTS = ROOT / "docs/guides/monitoring.md"
 
 
 def test_the_page_lists_exactly_the_metrics_that_a_worker_serves(deployment):
+    deployment.create_intake(1)
     worker = deployment.start_worker().ready()
-    worker.wait_for(lambda: "newsieve_lag_records{" in worker.get("/metrics")[1], "the first lag")
+    worker.wait_for(
+        lambda: {"newsieve", "intake"} <= {*re.findall(r"([a-z]+)_lag_records{", worker.get("/metrics")[1])},
+        "the first lags",
+    )
     served = {
         family.name + "_total" * (family.type == "counter"): (
             family.type,

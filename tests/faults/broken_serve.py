@@ -1,17 +1,17 @@
 """A `serve` that commits what it has seen before it has scored that. The fault suite must notice."""
 
 from newsieve.cli.main import main
-from newsieve.serve.intake import Intake
+from newsieve.serve.rounds import Rounds
 
-fresh = Intake._fresh
+fresh = Rounds._fresh
 
 
-def fresh_too_soon(intake, lines, looks):
-    found = fresh(intake, lines, looks)
-    intake._runtime.store.commit()
+def fresh_too_soon(rounds, lines, looks):
+    found = fresh(rounds, lines, looks)
+    rounds._runtime.store.commit()
     return found
 
 
 if __name__ == "__main__":
-    Intake._fresh = fresh_too_soon
+    Rounds._fresh = fresh_too_soon
     main()

@@ -4,7 +4,7 @@ import random
 import shutil
 from collections import Counter, defaultdict
 
-from newsieve.errors import BrokerAwayError
+from newsieve.errors import BrokerAwayError, RegistryAwayError
 from newsieve.runtime.broker import Commit
 from newsieve.runtime.memory_broker import MemoryBroker
 from tests.rig.simulation import NAMES, World
@@ -225,6 +225,37 @@ class ShadowSchedule(Schedule):
         self.live.run().run()
         if self.chance(0.3):
             self.live.checkpoint()
+
+
+class IntakeSchedule(Schedule):
+    """The faults strike the readers of an intake topic. No event has an id to hide a second count."""
+
+    def _set_up(self, seed):
+        rng = self.random
+        world = World(rng.choice([1, 3]), idle_days=0).for_intake(rng.choice([1, 2, 7]), "meta={n: n}")
+        decode = world.decode
+
+        def unreliably(value, headers):
+            if self.strikes("registry away", 0.03):
+                raise RegistryAwayError("away")
+            return decode(value, headers)
+
+        world.decode = unreliably
+        kinds = [{"headline": "Ferry sinks."}, *({"topic": name, "text": "It sank."} for name in "abc"), {}]
+        return [rng.choice(kinds) | {"n": number} for number in range(200)], world
+
+    def _publish(self, count):
+        cluster = self.world.cluster
+        for event in self.events[len(self.origins) :][:count]:
+            self.origins[event["n"]] = partition = self.random.randrange(cluster.partitions)
+            self.world.publish([event] + [None] * self.chance(0.05), partition)
+            if self.strikes("aborted transaction", 0.03):
+                cluster.log("raw", partition).end += 2
+
+    def _meddle(self):
+        if not self._workers and self.world.cluster.commits and self.strikes("group rewound", 0.3):
+            place = self.random.choice(sorted(commits := self.world.cluster.commits))
+            commits[place] = Commit(self.random.randint(0, commits[place].offset), "")
 
 
 def damage(path, rng):

@@ -14,9 +14,9 @@ import pytest
 from newsieve import StoreError
 from newsieve.contract.events import parse_event
 from newsieve.runtime.local import LocalRuntime, LocalStage
-from newsieve.serve import intake
+from newsieve.serve import rounds
 from newsieve.serve.following import Following
-from newsieve.serve.intake import Intake
+from newsieve.serve.rounds import Rounds
 from newsieve.sources import polling
 from newsieve.sources.addresses import Address
 from newsieve.sources.checking import Checker
@@ -87,12 +87,12 @@ def differences(folder, wanted):
 @pytest.mark.parametrize("seed", range(SEED * SCHEDULES, (SEED + 1) * SCHEDULES))
 def test_a_crash_within_any_statement_changes_nothing(seed, site, tmp_path, monkeypatch):
     rng, crashes = random.Random(seed), 0
-    monkeypatch.setattr(intake, "_SENTENCES_AT_ONCE", rng.choice([3, 30, 300]))
+    monkeypatch.setattr(rounds, "_SENTENCES_AT_ONCE", rng.choice([3, 30, 300]))
     monkeypatch.setattr(polling, "PATIENCE_SECONDS", 60)
     places = sources_for(rng, 120, site, tmp_path)
 
     def run(runtime):
-        taking = Intake(runtime, checker := Checker(None))
+        taking = Rounds(runtime, checker := Checker(None))
         states = {source: record.poll for source, record in taking.records.items()}
         following = Following(places, states, checker, 600, None)
         for _ in ("the file", "the feeds"):

@@ -1,9 +1,12 @@
 """What managed brokers ask for: librdkafka's own settings, and tokens."""
 
 import base64
+import socket
 import sys
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Thread
 from urllib.parse import parse_qs, urlsplit
 
@@ -152,6 +155,38 @@ def test_msk_says_what_it_lacks(aws, monkeypatch):
     monkeypatch.setitem(sys.modules, "aws_msk_iam_sasl_signer", None)
     with pytest.raises(ConfigurationError, match=r"newsieve\[msk\]"):
         msk("localhost")
+
+
+def test_a_failed_renewal_of_an_msk_token_names_its_cause_once(aws, monkeypatch, caplog):
+    renew = msk("localhost")["oauth_cb"]
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    for _ in range(2):
+        with pytest.raises(BrokerError):
+            renew(None)
+    (said,) = caplog.messages
+    assert "check the AWS credentials (none were found); still trying" in said
+
+
+def test_a_cluster_that_takes_over_two_seconds_to_describe_itself_is_reached(kafka):
+    """Its first answer, about versions, comes at once."""
+
+    class Slow(BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", kafka.ports["PLAIN"])) as broker:
+                while request := self.request.recv(65536):
+                    broker.sendall(request)
+                    time.sleep(2.2 * (request[4:6] == b"\0\3"))
+                    answer = broker.recv(4)
+                    answer += broker.recv(int.from_bytes(answer), socket.MSG_WAITALL)
+                    self.request.sendall(answer.replace(kafka.ports["PLAIN"].to_bytes(4), port.to_bytes(4)))
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Slow) as proxy:
+        proxy.daemon_threads, port = True, proxy.server_address[1]
+        Thread(target=proxy.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            assert connect(KafkaSettings(broker=f"127.0.0.1:{port}", connect_seconds=20)) is not None
+        finally:
+            proxy.shutdown()
 
 
 def test_every_client_renews_its_msk_token(deployment, aws, tmp_path):

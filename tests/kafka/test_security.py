@@ -131,3 +131,14 @@ def test_the_documented_permissions_are_enough_and_a_missing_one_is_named(deploy
     wait_for(lambda: "grant DescribeConfigs" in deployment.workers[-1].log, "the warning")
     deployment.publish([FERRY], to=names.articles)
     wait_for(lambda: deployment.outputs(names.documents), "the article's score")
+
+    intake = deployment.create_intake(2)
+    assert deployment.workers[-1].stop() == 0
+    allow(deployment, ResourceType.TOPIC, intake, "READ")
+    assert f"grant Write on {names.articles}" in refusal()
+    allow(deployment, ResourceType.TOPIC, names.articles, "WRITE")
+    allow(deployment, ResourceType.GROUP, f"{names.group}-intake", "READ")
+    deployment.start_worker(**limited)
+    deployment.publish([{"title": "Bank raises rates"}], to=intake)
+    deployment.drain()
+    assert "Bank raises rates" in [output["text"] for output in deployment.outputs()]

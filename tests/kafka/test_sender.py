@@ -12,6 +12,7 @@ from newsieve.errors import BrokerError
 from newsieve.kafka import clients
 from newsieve.kafka.sender import Sender
 from newsieve.kafka.settings import KafkaSettings
+from newsieve.runtime.layout import as_json
 from newsieve.runtime.publishing import Publisher
 from tests.rig.basics import environment, newsieve, start, wait_for, write_events
 
@@ -34,7 +35,7 @@ def values(deployment, name):
 
 @pytest.mark.parametrize("before", [["first"], []], ids=["known producer", "new producer"])
 def test_nothing_overtakes_a_refused_send(deployment, name, before, capfd):
-    publisher = Publisher(sender_for(deployment), time.time)
+    publisher = Publisher(sender_for(deployment), as_json, time.time)
     publisher.send((name, b"ferry", text, None) for text in before)
     with pytest.raises(BrokerError, match=f"cannot send to {name}: Broker: Message size too large"):
         publisher.send((name, b"ferry", text, None) for text in [WHOLE_BATCH.hex(), "last"])

@@ -118,6 +118,13 @@ class Deployment:
         self.kafka.admin.create_topics([request])[name].result()
         wait_for(lambda: name in self.kafka.admin.list_topics(timeout=10).topics, name)
 
+    def create_intake(self, partitions=5, **settings):
+        """Another team's Kafka topic, which workers started from now on read."""
+        self.intake = f"raw-{self.settings['namespace']}"
+        self.create_topic(self.intake, partitions)
+        self.settings |= {"intake_topic": self.intake, **settings}
+        return self.intake
+
     def delete_topic(self, name):
         self.kafka.admin.delete_topics([name])[name].result()
         wait_for(lambda: name not in self.kafka.admin.list_topics(timeout=10).topics, "the deletion")
@@ -212,7 +219,9 @@ class Deployment:
 
     def drain(self, seconds=180, articles=False):
         """Wait until every input, forwards included, is answered and committed."""
-        if articles:
+        if intake := self.settings.get("intake_topic"):
+            self._drain(intake, f"{self.settings['namespace']}.newsieve-intake", seconds)
+        if articles or intake:
             self._drain(self.names.articles, self.names.stories_group, seconds)
         self._drain(self.names.sentences, self.names.group, seconds)
 

@@ -5,10 +5,15 @@ from functools import cache
 
 import orjson
 
+from newsieve.contract.mapping import FieldMap
+from newsieve.kafka.registry.settings import RegistrySettings
+from newsieve.kafka.values import Decoder
 from newsieve.novelty.judges.model import load_model
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.broker import Outgoing
-from newsieve.runtime.layout import DAY, Layout
+from newsieve.runtime.forwarding import outside_origin
+from newsieve.runtime.intake import Intake
+from newsieve.runtime.layout import DAY, IntakeLayout, Layout
 from newsieve.runtime.loop import Runtime
 from newsieve.runtime.memory_broker import MemoryBroker, MemoryCluster
 from newsieve.state.store.folder import StateFolder
@@ -40,6 +45,10 @@ class World:
         world.cluster = self.cluster.view(1, world.record_time)
         world.layout = Layout(NAMES, 1, "articles", "stories", onward=self.layout)
         return world
+
+    def for_intake(self, partitions, *rules):
+        """The same cluster, as the readers of another team's Kafka topic have it."""
+        return IntakeWorld(self, partitions, rules)
 
     def shadow(self, **settings):
         """The same cluster, as a shadow has it."""
@@ -158,3 +167,53 @@ class SimulatedWorker:
 
     def store(self, partition=0):
         return self.runtime.owned.ready[partition].journal.store
+
+
+class IntakeWorld:
+    def __init__(self, scoring, partitions, rules):
+        self.scoring, self.stories, self.rules = scoring, scoring.for_stories(), rules
+        self.cluster, self.seconds = scoring.cluster.view(partitions, scoring.record_time), scoring.seconds
+        self.layout = IntakeLayout(
+            "raw", "raw-id", "group", outside_origin("raw"), scoring.layout, self.stories.layout
+        )
+        self.decode = Decoder(RegistrySettings.model_construct())
+
+    def publish(self, records, partition=0, headers=None):
+        for record in records:
+            value = orjson.dumps(record) if isinstance(record, dict) else record
+            self.cluster.append(Outgoing("raw", b"their key", value, partition, headers))
+        return self
+
+    def worker(self, broker=None, clock=None, **_):
+        return SimulatedIntake(self, broker or MemoryBroker(self.cluster), clock or (lambda: self.seconds))
+
+    def scored(self):
+        """The sentence events, once calm workers have run both stages."""
+        for world in (self.stories, self.scoring):
+            world.worker().run().stop()
+        return self.scoring.outputs(NAMES.scores)
+
+    def dead_letters(self):
+        """Each one's source, reason and error."""
+        logs = (self.cluster.log(NAMES.dead_letters, number) for number in range(self.cluster.partitions))
+        said = (dict(record.headers) for log in logs for record in log.records.values())
+        names = "source-topic", "source-partition", "source-offset", "reason", "error"
+        return [tuple(each[f"newsieve-{name}"].decode() for name in names) for each in said]
+
+
+class SimulatedIntake(SimulatedWorker):
+    def __init__(self, world, broker, clock):
+        self.world, self.broker, self.batch = world, broker, {}
+        self.runtime = Intake(broker, world.layout, world.decode, FieldMap(world.rules), clock)
+
+    def handle(self):
+        return self.runtime.handle(self.batch)
+
+    def run(self):
+        """Until it has nothing to do, or waits."""
+        while any(self.poll().values()):
+            self.handle()
+        return self
+
+    def kill(self):
+        self.world.cluster.expel(self.broker)

@@ -6,9 +6,9 @@ from newsieve.errors import JournalError
 from newsieve.runtime.broker import Commit
 from newsieve.runtime.layout import UNKNOWN_ID
 from newsieve.runtime.memory_broker import Log
+from newsieve.worker.agent_monitors import NoveltyMonitor
 from newsieve.worker.health import Health
 from newsieve.worker.metrics import Metrics
-from newsieve.worker.monitor import NoveltyMonitor
 from tests.rig.simulation import NAMES, World
 
 TOLD = {"topic": "a", "text": "Twelve people died."}

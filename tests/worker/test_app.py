@@ -23,7 +23,7 @@ def run_app(world, until, count=lambda outcome: None, stories=None):
             for each in (world, stories)
             if each
         ]
-        app = create_app(agents[0], stories and agents[1], None)
+        app = create_app(agents[0], stories and agents[1], None, None)
         await app.start()
         async with asyncio.timeout(60):
             while not (failures or until()):

@@ -1,15 +1,20 @@
 """Health, shutdown and back-pressure."""
 
 import signal
+import socket
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
 import psutil
+import pytest
 
+from newsieve.runtime.recovery.replay import Recovery
+from newsieve.worker.agent_monitors import NoveltyMonitor
 from newsieve.worker.health import Health
 from newsieve.worker.metrics import Metrics
-from newsieve.worker.monitor import NoveltyMonitor
-from tests.rig.basics import wait_for
+from tests.rig.basics import require, wait_for
 from tests.rig.simulation import World
 from tests.rig.streams import mixed_stream
 
@@ -47,6 +52,56 @@ def test_a_write_that_hangs_is_unhealthy_though_no_lag_was_ever_measured():
     worker.broker.waiting_since = None
     monitor.look()
     assert health.problem is None
+
+
+def test_a_worker_is_ready_once_it_has_recovered_and_stays_so_while_it_inherits_more(monkeypatch):
+    world = World(4).publish(mixed_stream(1, 60))
+    world.worker().run().stop()
+    workers = [world.worker(), world.worker()]
+    own, health, metrics = workers[0], Health(10), Metrics("", 0.5, 1)
+    monitor = NoveltyMonitor(own.runtime, own.stage, own.broker, world.layout, metrics, health)
+
+    def state_without(*numbers):
+        """Once it has recovered all but these partitions."""
+        step = Recovery.step
+        with monkeypatch.context() as patch:
+            patch.setattr(Recovery, "step", lambda it: it.offsets.number not in numbers and step(it))
+            for _ in range(5):
+                own.poll()
+        monitor.look()
+        return health.busy_with, metrics.registry.get_sample_value("newsieve_recovering_partitions")
+
+    assert state_without(3) == ("recovering partitions", 1)
+    assert state_without() == (None, 0)
+    for worker in [*workers[::-1], *workers]:
+        worker.run()
+    assert sorted(own.runtime.owned.ready) == [0, 1]
+    workers[1].kill()
+    assert state_without(2, 3) == (None, 2)
+    world.cluster.expel(own.broker)
+    assert state_without(0, 1, 2, 3) == ("recovering partitions", 4)
+    assert state_without(3) == ("recovering partitions", 1)
+
+
+def test_the_wildcard_address_answers_by_ipv4_and_ipv6():
+    """In a network namespace that has only loopback."""
+    script = """if True:
+        import fcntl, socket, struct
+        from urllib.request import ProxyHandler, build_opener
+        from prometheus_client import CollectorRegistry
+        from newsieve.worker.endpoints import serve_endpoints
+        from newsieve.worker.health import Health
+        fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))  # bring it up
+        for port, hosts in enumerate([["127.0.0.1", "[::1]"], ["127.0.0.1"]], 9464):
+            serve_endpoints("::", port, CollectorRegistry(), Health(1))
+            for host in hosts:
+                print(build_opener(ProxyHandler({})).open(f"http://{host}:{port}/healthz").status)
+            socket.has_dualstack_ipv6 = lambda: False
+    """
+    isolated = [require("unshare", "Debian: apt-get install util-linux"), "--map-root-user", "--net"]
+    if subprocess.run([*isolated, "true"]).returncode or not socket.has_dualstack_ipv6():
+        pytest.skip("needs network namespaces and IPv6")
+    assert subprocess.check_output([*isolated, sys.executable, "-c", script]).split() == [b"200"] * 3
 
 
 def test_compiling_excuses_events_that_wait_but_not_a_write_that_hangs(monkeypatch):

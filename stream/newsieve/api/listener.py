@@ -19,21 +19,30 @@ def listen(settings: ApiSettings) -> Listener | None:
     host, port = settings.api_host, settings.api_port
     if port is None:
         return None
-    try:
-        bound = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise cannot_listen("api", host, port, error) from None
+    bound = listening_socket("api", host, port)
     bound_host, port = bound.getsockname()[:2]
-    reached = socket.gethostname() if ip_address(bound_host).is_unspecified else host
-    return Listener(bound, web_address(host, port), settings.api_advertised_url or web_address(reached, port))
+    here, reached = (
+        ("localhost", socket.gethostname()) if ip_address(bound_host).is_unspecified else (host, host)
+    )
+    return Listener(bound, web_address(here, port), settings.api_advertised_url or web_address(reached, port))
 
 
 def web_address(host: str, port: int) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def cannot_listen(flags: str, host: str, port: int, error: OSError) -> ConfigurationError:
-    cause = (error.strerror or "").partition(" (")[0]
-    return ConfigurationError(
-        f"cannot listen on {host}:{port} ({cause}); choose another --{flags}-port or --{flags}-host"
-    )
+def listening_socket(flags: str, host: str, port: int) -> socket.socket:
+    """`::` is every interface, by IPv4 too, and by that alone on a machine with no IPv6."""
+    try:
+        if host != "::":
+            return socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
+        if socket.has_dualstack_ipv6():
+            return socket.create_server((host, port), family=socket.AF_INET6, dualstack_ipv6=True)
+        return socket.create_server(("", port))
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise ConfigurationError(
+            f"cannot listen on {host}:{port} ({cause}); choose another --{flags}-port or --{flags}-host"
+        ) from None

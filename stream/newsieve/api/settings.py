@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from newsieve.kafka.settings import ADDRESS, KafkaSettings
+from newsieve.kafka.settings import ADDRESS, ReceiptSettings
 from newsieve.settings import Settings
 
 _BASE_URL = re.compile(rf"https?://{ADDRESS.pattern}(?:/[A-Za-z0-9._~%/-]*)?")
@@ -48,7 +48,7 @@ class ReaderSettings(TokenSettings):
     )
 
 
-class ApiClientSettings(ReaderSettings, KafkaSettings):
+class ApiClientSettings(ReaderSettings, ReceiptSettings):
     """For a command that both reads the API and writes to Kafka."""
 
 

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 import click
 
+from newsieve.cli.console import complain
 from newsieve.cli.inputs import NEW_FILE, check_destination
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import BrokerError, InputError, Reason
@@ -40,6 +41,7 @@ def command(output: Path | None, reason: str | None, since: str | None, as_json:
     from newsieve.kafka.admin.topics import partition_counts
     from newsieve.kafka.clients import connect
     from newsieve.kafka.follower import Follower
+    from newsieve.kafka.values import Decoder, framed
     from newsieve.operations.dead_letters import dead_letters_in
 
     settings = load_settings(OutputSettings, given)
@@ -51,13 +53,15 @@ def command(output: Path | None, reason: str | None, since: str | None, as_json:
     source = settings.names.dead_letters
     if not (count := partition_counts(connect(settings), settings).get(source)):
         raise BrokerError(f"cannot see the Kafka topic {source}; check --namespace and permissions")
-    messages = Follower(settings, {source: count}, None, start).catch_up()
+    letters = dead_letters_in(Follower(settings, {source: count}, None, start).catch_up(), Decoder(settings))
+    if not settings.schema_registry_url and any(framed(each.value, None) for each in letters):
+        complain("some of these seem to name a schema; with --schema-registry-url they are given as JSON")
     reasons = Counter[str]()
     with output.open("wb") if output else nullcontext() as file:
-        for letter in (each for each in dead_letters_in(messages) if reason in (None, each.reason)):
+        for letter in (each for each in letters if reason in (None, each.reason)):
             reasons[letter.reason] += 1
             if file:
-                file.write(letter.as_line(letter.source_topic != settings.names.articles))
+                file.write(letter.as_line(letter.source_topic == settings.names.sentences))
             if as_json:
                 sys.stdout.buffer.write(json_line(letter.fields()))
             else:

@@ -9,7 +9,7 @@ import click
 
 from newsieve.contract.events import Event, parse_event
 from newsieve.errors import EventError
-from newsieve.kafka.settings import KafkaSettings
+from newsieve.kafka.settings import ReceiptSettings
 from newsieve.report.escaping import json_line, printable
 from newsieve.report.receipts import receipt_line
 from newsieve.report.tally import counted
@@ -32,7 +32,7 @@ def orders(events: Iterable[Mapping[str, Any]]) -> list[Event]:
 
 
 def carry_out(
-    where: KafkaSettings | Path, events: list[Event], wait: float, as_json: bool
+    where: ReceiptSettings | Path, events: list[Event], wait: float, as_json: bool
 ) -> Iterator[dict[str, Any]]:
     """Shows each receipt, and yields it."""
     from newsieve.operations import folders, receipts

@@ -12,7 +12,8 @@ from click.shell_completion import CompletionItem
 
 from newsieve.cli.console import complain
 from newsieve.contract.events import Event
-from newsieve.errors import InputError
+from newsieve.contract.mapping import FieldMap
+from newsieve.errors import ConfigurationError, InputError
 from newsieve.settings import FetchingSettings, load_settings
 from newsieve.sources.addresses import Address
 from newsieve.sources.checking import Checker
@@ -56,7 +57,12 @@ class Inputs:
         lang: str | None,
         every: float | None = None,
         user_agent: str | None = None,
+        field: Sequence[str] | None = None,
     ) -> None:
+        try:
+            self._mapping = FieldMap(field) if field else None
+        except ConfigurationError as error:
+            raise click.BadParameter(str(error), param_hint="--field") from None
         self._places, self._checker, self._every = places, Checker(lang), every
         self._user_agent = load_settings(FetchingSettings, {"user_agent": user_agent}).user_agent
         self._paths = [place for place in places if isinstance(place, Path)]
@@ -68,7 +74,7 @@ class Inputs:
         if every is not None:
             if not 1 <= every < math.inf:
                 raise click.UsageError("--every takes a number of seconds, 1 or more")
-            if not (self._addresses or any(map(lists_feeds, self._paths))):
+            if not (self._addresses or any(lists_feeds(path, self._mapping) for path in self._paths)):
                 raise click.UsageError(
                     "--every polls http(s) addresses, and none is given or in an OPML file"
                 )
@@ -98,14 +104,20 @@ class Inputs:
     def rounds(self) -> Iterator[Iterator[tuple[Line, Event]]]:
         """Just one, unless polling. The next may be long in coming, so finish with each before asking."""
         if self._every is None:
-            yield self._events(read_places(self._places, self._fail, self._user_agent), self._fail)
+            yield self._events(
+                read_places(self._places, self._fail, self._user_agent, mapping=self._mapping), self._fail
+            )
             return
         from newsieve.sources.polling import poll
 
         addresses = list(self._addresses)
         if self._paths:
-            yield self._events(read_places(self._paths, self._fail, listed=addresses), self._fail)
-        for sources in poll(addresses, self._every, complain, lambda: self._is_stopped, self._user_agent):
+            yield self._events(
+                read_places(self._paths, self._fail, listed=addresses, mapping=self._mapping), self._fail
+            )
+        for sources in poll(
+            addresses, self._every, complain, lambda: self._is_stopped, self._user_agent, self._mapping
+        ):
             yield self._events(sources, complain)
 
     def stop_polling_on_signals(self) -> None:
@@ -136,6 +148,9 @@ class Inputs:
         for name, line in in_order(checked, report):
             if event := self._checker.event(name, line, named(name, report), named(name, complain)):
                 yield line, event
+        if self._mapping and self._mapping.records:
+            for notice in self._mapping.notices():
+                complain(notice)
 
     def _fail(self, message: str) -> None:
         self.failed = True

@@ -14,7 +14,21 @@ FOR_CREATING = "partitions", "replication_factor"
 
 
 def help_of(field: FieldInfo) -> str:
-    return f"{field.description}" + ("" if field.default in (None, "") else f"  [default: {field.default}]")
+    return f"{field.description}" + (
+        "" if field.default in (None, "", ()) else f"  [default: {field.default}]"
+    )
+
+
+def field_option(
+    said: str | None = "Where a record has one of an event's fields. Give it once for each.",
+) -> Callable[[F], F]:
+    return click.option(
+        "--field",
+        multiple=True,
+        metavar="NAME=JMESPATH",
+        callback=lambda _, __, rules: rules or None,
+        help=said,
+    )
 
 
 def setting_options(kind: type[Settings], *, without: Collection[str] = ()) -> Callable[[F], F]:
@@ -24,6 +38,9 @@ def setting_options(kind: type[Settings], *, without: Collection[str] = ()) -> C
         for name, field in reversed(kind.model_fields.items()):
             types = (field.annotation, *get_args(field.annotation))
             if SecretStr in types or name in without:
+                continue
+            if name == "field":
+                function = field_option(field.description)(function)
                 continue
             flag = name.replace("_", "-")
             choices = [choice for part in types for choice in get_args(part) if isinstance(choice, str)]

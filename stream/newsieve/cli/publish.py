@@ -8,7 +8,7 @@ import click
 
 from newsieve.cli.console import progress
 from newsieve.cli.inputs import SOURCE, Inputs
-from newsieve.cli.options import setting_options
+from newsieve.cli.options import field_option, setting_options
 from newsieve.contract.events import check_language
 from newsieve.errors import BrokerError, EventError
 from newsieve.kafka.settings import KafkaSettings
@@ -28,10 +28,16 @@ def _language(_context: click.Context, _option: click.Parameter, tag: str | None
 @click.argument("sources", type=SOURCE, nargs=-1, required=True)
 @click.option("--lang", callback=_language, help="Sent in events with no `lang`; unset, the worker decides.")
 @click.option("--every", type=float, metavar="SECONDS", help="Poll the addresses this often, until Ctrl-C.")
+@field_option()
 @setting_options(FetchingSettings)
 @setting_options(KafkaSettings)
 def command(
-    sources: tuple[Place, ...], lang: str | None, every: float | None, user_agent: str | None, **given: Any
+    sources: tuple[Place, ...],
+    lang: str | None,
+    every: float | None,
+    field: tuple[str, ...] | None,
+    user_agent: str | None,
+    **given: Any,
 ) -> None:
     """Send the events of files and feeds to Kafka.
 
@@ -53,7 +59,7 @@ def command(
     from newsieve.runtime.forwarding import home_partition
 
     settings = load_settings(KafkaSettings, given)
-    source = Inputs(sources, lang, every, user_agent)
+    source = Inputs(sources, lang, every, user_agent, field)
     sent, created = Counter[str](), []
     with progress(f"Connecting to {settings.broker}") as say:
         admin = clients.connect(settings)

@@ -9,7 +9,7 @@ from newsieve.cli.erasing import carry_out, json_option, orders, wait_option
 from newsieve.cli.folders import chosen_folder, folder_option, hinting_at_the_folder
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
-from newsieve.kafka.settings import KafkaSettings
+from newsieve.kafka.settings import ReceiptSettings
 from newsieve.settings import load_settings
 
 
@@ -19,7 +19,7 @@ from newsieve.settings import load_settings
 @folder_option
 @wait_option
 @json_option
-@setting_options(KafkaSettings, without=FOR_CREATING)
+@setting_options(ReceiptSettings, without=FOR_CREATING)
 @hinting_at_the_folder()
 def command(
     doc_ids: tuple[str, ...],
@@ -39,7 +39,7 @@ def command(
       newsieve retract wire-2 --topic ferry
       newsieve retract 'https://example.org/feed.rss 1041' --state-dir news
     """
-    where = chosen_folder(state_dir, given) or load_settings(KafkaSettings, given)
+    where = chosen_folder(state_dir, given) or load_settings(ReceiptSettings, given)
     if "" in topics:
         raise click.BadParameter("it is empty", param_hint="--topic")
     events = orders(

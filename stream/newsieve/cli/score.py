@@ -9,7 +9,7 @@ import click
 
 from newsieve.cli.console import progress
 from newsieve.cli.inputs import NEW_FILE, SOURCE, Inputs, check_destination
-from newsieve.cli.options import setting_options
+from newsieve.cli.options import field_option, setting_options
 from newsieve.report.escaping import json_line
 from newsieve.settings import FetchingSettings, ScoringSettings, as_folder, load_settings
 from newsieve.sources.reading import Place
@@ -32,6 +32,7 @@ from newsieve.sources.reading import Place
     type=click.Path(file_okay=False, path_type=Path),
     help="Remember in this folder from run to run, as `serve` does.",
 )
+@field_option()
 @setting_options(FetchingSettings)
 @setting_options(ScoringSettings)
 def command(
@@ -41,6 +42,7 @@ def command(
     written_as: str,
     html: Path | None,
     state_dir: Path | None,
+    field: tuple[str, ...] | None,
     user_agent: str | None,
     **given: Any,
 ) -> None:
@@ -56,6 +58,7 @@ def command(
       echo '{"topic": "ferry", "text": "Twelve people died."}' | newsieve score -
       newsieve score news.jsonl --html news.html > scores.jsonl
       newsieve score wire.rss post.atom --format csv > scores.csv
+      newsieve score sample.jsonl --field title=story.heading --field body=story.text
     """
     from newsieve.compiled.functions import COMPILER
     from newsieve.contract.outputs import SentenceScore, StoryEvent
@@ -72,7 +75,7 @@ def command(
     if is_sheet and (documents or stories):
         raise click.UsageError("a CSV has a row for each sentence; leave out --documents and --stories")
     settings = load_settings(ScoringSettings, given)
-    source = Inputs(sources, settings.lang, user_agent=user_agent)
+    source = Inputs(sources, settings.lang, user_agent=user_agent, field=field)
     check_destination(html, *source.files)
     events = (event for _, event in source)
     # A pipe may pause at any line, and no answer should wait for the next one.

@@ -11,7 +11,7 @@ from newsieve.cli.folders import chosen_folder, folder_option, hinting_at_the_fo
 from newsieve.cli.inputs import NEW_FILE, check_destination
 from newsieve.cli.options import FOR_CREATING, setting_options
 from newsieve.errors import InputError
-from newsieve.kafka.settings import KafkaSettings
+from newsieve.kafka.settings import KafkaSettings, RecoverySettings
 from newsieve.report.escaping import printable
 from newsieve.report.tally import counted
 from newsieve.serve.settings import default_folder
@@ -36,7 +36,7 @@ def command() -> None:
 @command.command("export")
 @click.argument("file", type=NEW_FILE)
 @folder_option
-@setting_options(KafkaSettings, without=FOR_CREATING)
+@setting_options(RecoverySettings, without=FOR_CREATING)
 @hinting_at_the_folder()
 def export(file: Path, state_dir: Path | None, **given: Any) -> None:
     """Write a folder's or a deployment's state to FILE.
@@ -54,7 +54,7 @@ def export(file: Path, state_dir: Path | None, **given: Any) -> None:
         with progress(f"Reading {folder}"):
             counts = folders.export_to(file, folder, KafkaSettings.model_construct().partitions)
     else:
-        settings = load_settings(KafkaSettings, given)
+        settings = load_settings(RecoverySettings, given)
         with progress(f"Connecting to {settings.broker}") as say:
             counts = transfer.export_to(file, settings, say)
     click.echo(f"Exported {_described(counts)} to {printable(str(file))}.", err=True)

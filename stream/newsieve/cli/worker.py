@@ -27,13 +27,14 @@ def command(**given: Any) -> None:
     Example:
       newsieve worker --broker localhost:9092
       newsieve worker --broker localhost:9092 --api-port 8080
+      newsieve worker --intake-topic raw-news --field title=story.heading --field doc_id=uuid
       newsieve worker --shadow trial --model my-model --metrics-port 0
     """
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as process 1 it would otherwise be ignored
     settings = load_settings(WorkerSettings, given)
 
     from newsieve.compiled.functions import COMPILER, load_compiled
-    from newsieve.kafka.admin.layouts import prepare, prepare_shadow
+    from newsieve.kafka.admin.layouts import find_intake, prepare, prepare_shadow
     from newsieve.kafka.clients import connect
     from newsieve.worker.logs import configure_logs, fail
     from newsieve.worker.process import Worker
@@ -47,6 +48,9 @@ def command(**given: Any) -> None:
         layout, stories = (
             (prepare_shadow(admin, settings), None) if settings.shadow else prepare(admin, settings)
         )
+        intake = None
+        if stories and settings.intake_topic:  # a shadow gets the same records from the live input
+            intake = find_intake(admin, settings, settings.intake_topic, settings.intake_group, stories)
     except NewsieveError as error:
         fail(error)
-    worker.run(layout, stories, admin)
+    worker.run(layout, stories, admin, intake=intake)

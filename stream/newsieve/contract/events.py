@@ -186,6 +186,11 @@ def is_assigned(topic: str) -> bool:
 def decode_json(raw: bytes | str) -> Any:
     if len(raw) > MAX_EVENT_BYTES:
         raise _too_large("the event", MAX_EVENT_BYTES, "bytes")
+    return decode_any_json(raw)
+
+
+def decode_any_json(raw: bytes | str) -> Any:
+    """Of any size, for a record of which only some fields make the event."""
     try:
         return orjson.loads(raw)
     except orjson.JSONDecodeError as error:
@@ -201,12 +206,30 @@ def parse_event(
     With no language from either, it is detected. Where the caller `assigns` stories, an article or its
     retraction may have no topic.
     """
+    given = as_object(fields)
+    event = check_event(given, key, assigns=assigns)
+    declared = event.lang or lang or ("en" if event.op in ERASING else None)
+    event.is_lang_guessed, event.lang = not declared, declared or language_in(event.sample)
+    if event.is_article and event.op not in ERASING:
+        event.sentences = _split(event.title, event.body, event.lang)
+        event.index, event.doc_length = 0, len(event.sentences)
+        if event.op == "seed":
+            event.merged_into, event.merged_from = _story(given, "merged_into"), _story(given, "merged_from")
+        if not event.topic and len(event.encode()) > MAX_EVENT_BYTES - ROOM_FOR_TOPIC:
+            raise _too_large("the article, with the topic that it would get,", MAX_EVENT_BYTES, "bytes")
+    return event
+
+
+def as_object(fields: object) -> dict[str, Any]:
     if type(fields) is dict:
-        given = fields
-    elif isinstance(fields, Mapping):
-        given = dict(fields)
-    else:
-        raise EventError(f"an event must be a JSON object, not {_kind(fields)}")
+        return fields
+    if isinstance(fields, Mapping):
+        return dict(fields)
+    raise EventError(f"an event must be a JSON object, not {_kind(fields)}")
+
+
+def check_event(given: dict[str, Any], key: bytes | None = None, *, assigns: bool = False) -> Event:
+    """All of `parse_event` that reads no text. The result is fit only to be encoded and sent on."""
     try:
         if key and given.get("topic") is None:
             given = given | {"topic": key.decode()}
@@ -218,8 +241,6 @@ def parse_event(
     event.topic = event.topic or UNASSIGNED
     event.op = op = event.op or "score"
     event.unread = unread_text(given)
-    declared = event.lang or lang or ("en" if op in ERASING else None)
-    event.is_lang_guessed, event.lang = not declared, declared or language_in(event.sample)
     text, title, body = event.text, event.title, event.body
     event.is_article = text is None
     if event.doc_id is not None:
@@ -242,16 +263,6 @@ def parse_event(
             raise EventError("give `text` (a sentence) or `body` (an article), not both")
     elif title is None and body is None:
         raise EventError("no `text`, `title` or `body` to score")
-    else:
-        event.sentences = _split(title, body, event.lang)
-        event.index, event.doc_length = 0, len(event.sentences)
-        if op == "seed":
-            event.merged_into, event.merged_from = (
-                _story(fields, "merged_into"),
-                _story(fields, "merged_from"),
-            )
-        if not event.topic and len(event.encode()) > MAX_EVENT_BYTES - ROOM_FOR_TOPIC:
-            raise _too_large("the article, with the topic that it would get,", MAX_EVENT_BYTES, "bytes")
     return event
 
 

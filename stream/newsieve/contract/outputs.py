@@ -159,3 +159,12 @@ class Forgotten(StoryEvent):
     __slots__ = ()
     type: Literal["forgotten"]
     sentences: int
+
+
+# What each of the outputs' Kafka topics carries.
+STREAMS: dict[str, tuple[type[Fields], ...]] = {
+    "scores": (SentenceScore,),
+    "documents": (DocumentScore,),
+    "probes": (SentenceScore, DocumentScore),
+    "stories": (Merge, Development, Retraction, Forgotten),
+}

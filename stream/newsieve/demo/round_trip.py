@@ -10,7 +10,8 @@ from newsieve.demo.room import cost_of
 from newsieve.errors import BrokerError
 from newsieve.kafka import clients
 from newsieve.kafka.follower import Follower, Published, outputs_in
-from newsieve.kafka.settings import KafkaSettings
+from newsieve.kafka.settings import ReceiptSettings
+from newsieve.kafka.values import Decoder
 from newsieve.runtime.layout import Layout
 from newsieve.worker.process import Worker
 
@@ -21,13 +22,14 @@ _RANKS = {"merge": -1, "development": 1}  # against the sentences of the same ev
 
 
 class RoundTrip:
-    def __init__(self, settings: KafkaSettings, layout: Layout, worker: Worker) -> None:
+    def __init__(self, settings: ReceiptSettings, layout: Layout, worker: Worker) -> None:
         self._layout, self._worker = layout, worker
         self._sender = clients.sender(settings)
         outputs = dict.fromkeys(
             [layout.names.stories, layout.names.scores, layout.names.probes], layout.partitions
         )
         self._follower = Follower(settings, outputs, None)
+        self._decode = Decoder(settings)
 
     def outputs(self, events: Iterable[tuple[bytes, Event]]) -> Iterator[dict[str, Any]]:
         """`events` pairs each record's value with what it means. Yields their sentence and story events."""
@@ -40,7 +42,7 @@ class RoundTrip:
                 written = self._follower.written(name, self._layout.partitions)  # by other publishers too
                 while self._worker.handled(name) < written:
                     time.sleep(0.01)
-            published = sorted(outputs_in(self._follower.catch_up()), key=_order)
+            published = sorted(outputs_in(self._follower.catch_up(), self._decode), key=_order)
             if self._follower.missed:
                 raise BrokerError(
                     "an event gave more output than the demo's broker holds; use `newsieve score` or `serve`"

@@ -6,8 +6,9 @@ from typing import Any
 
 from confluent_kafka import OFFSET_BEGINNING, OFFSET_END, Consumer, KafkaError, KafkaException, TopicPartition
 
-from newsieve.errors import BrokerAwayError, BrokerError
+from newsieve.errors import BrokerAwayError, BrokerError, ConfigurationError
 from newsieve.kafka.config import READING, client
+from newsieve.kafka.corruption import Corruption
 from newsieve.kafka.group import Group
 from newsieve.kafka.reader import KafkaReader
 from newsieve.kafka.sender import Sender
@@ -18,13 +19,26 @@ _PATIENCE = 5.0  # seconds, for questions that can simply be asked again later
 
 class KafkaBroker(Sender):
     def __init__(
-        self, config: dict[str, Any], group: str, session_seconds: float, send_seconds: float
+        self,
+        config: dict[str, Any],
+        group: str,
+        session_seconds: float,
+        send_seconds: float,
+        corruption: Corruption | None = None,
     ) -> None:
         """`config` is librdkafka's, for every client."""
         super().__init__(config, send_seconds)
+        self._corruption = corruption or Corruption()
+        self.corrupt = self._corruption.held
         self._consuming = {**config, "group.id": group}
         self._asker = client(Consumer, self._consuming, READING)
         self._group = Group(self._consuming, session_seconds)
+        for topic, partition, _, last in self._corruption.skips:
+            if last >= (end := self.ends(topic, [partition])[partition]):
+                raise ConfigurationError(
+                    f"--skip-corrupt names offset {last}, but partition {partition} of {topic} "
+                    f"has none from {end} on"
+                )
 
     def join(self, topic: str, member: Member) -> None:
         self._group.join(topic, member)
@@ -37,7 +51,7 @@ class KafkaBroker(Sender):
         self._group.leave()
 
     def reader(self, topic: str) -> Reader:
-        return KafkaReader(self._consuming, topic)
+        return KafkaReader(self._consuming, topic, self._corruption)
 
     def starts(self, topic: str, partitions: Collection[int]) -> dict[int, int]:
         with _asking(f"where {topic} starts"):

@@ -67,11 +67,13 @@ def connect(settings: KafkaSettings) -> AdminClient:
     patient = {"socket.timeout.ms": 60_000}  # creating a Kafka topic takes its time
     admin = client(AdminClient, patient, client_config(settings), {"error_cb": note})
     deadline = time.monotonic() + settings.connect_seconds
+    patience = min(2.0, settings.connect_seconds)  # short at first, so that a refusal is told at once
     while True:
         try:
-            admin.list_topics(timeout=min(2.0, settings.connect_seconds))
+            admin.list_topics(timeout=patience)
         except KafkaException:
             admin.poll(0)
+            patience = min(max(deadline - time.monotonic(), 0.1), 20.0)  # a far or large cluster needs more
         else:
             return admin
         if cause := causes.get(KafkaError._AUTHENTICATION):

@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from time import monotonic
 from typing import Any, TypeVar
 
 from confluent_kafka import KafkaError, KafkaException
 
 from newsieve.errors import ConfigurationError
+from newsieve.kafka.reminders import Reminders
 
 log = logging.getLogger(__name__)
 C = TypeVar("C")
 _UNHEARD = logging.Logger("librdkafka", logging.CRITICAL + 1)  # or a fatal error is printed, then raised
+_SIGN_INS = Reminders()
 
 SENDING = {
     "acks": "all",
@@ -72,26 +73,17 @@ def is_fatal(error: KafkaError) -> bool:
     return error.fatal() or error.code() == KafkaError._FATAL
 
 
-class _Errors:
+def _on_error(error: KafkaError) -> None:
     """Clients retry by themselves. But credentials that have expired would pass for an absent broker."""
-
-    def __init__(self) -> None:
-        self._quiet_until = 0.0
-
-    def __call__(self, error: KafkaError) -> None:
-        if (error.code() == KafkaError._AUTHENTICATION or is_tls(error)) and monotonic() >= self._quiet_until:
-            self._quiet_until = monotonic() + 60
-            log.warning("cannot sign in to Kafka (%s); still trying", explain(error))
-        else:
-            log.debug("Kafka client: %s", explain(error))
-
-
-_ERRORS = _Errors()
+    if (error.code() == KafkaError._AUTHENTICATION or is_tls(error)) and _SIGN_INS.is_due():
+        log.warning("cannot sign in to Kafka (%s); still trying", explain(error))
+    else:
+        log.debug("Kafka client: %s", explain(error))
 
 
 def client(kind: Callable[[dict[str, Any]], C], *layers: Mapping[str, Any]) -> C:
     """A later layer wins, even if it calls a setting by another name."""
-    config: dict[str, Any] = {"error_cb": _ERRORS}
+    config: dict[str, Any] = {"error_cb": _on_error}
     for layer in (_DEFAULTS, *layers):
         config = {name: value for name, value in config.items() if name not in layer} | dict(layer)
     if "debug" not in config:

@@ -8,10 +8,14 @@ from typing import Any
 import orjson
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
 
-from newsieve.errors import BrokerError
+from newsieve.errors import BrokerError, ConfigurationError, EventError
 from newsieve.kafka.clients import client_config
 from newsieve.kafka.config import client, is_fatal
+from newsieve.kafka.corruption import CORRUPT, CorruptBatch
+from newsieve.kafka.reader import headers_of
 from newsieve.kafka.settings import KafkaSettings
+from newsieve.runtime.broker import Decode
+from newsieve.runtime.dead_letters import REASON
 
 Published = tuple[dict[str, Any], Message]  # an output event, and the record that it came in
 _COMMON = "type", "score_id", "topic"
@@ -35,6 +39,8 @@ class Follower:
             "group.id": f"{settings.names.group}-tail",  # required, though it is never joined
             "enable.auto.commit": False,
             "auto.offset.reset": "earliest",
+            "enable.partition.eof": True,  # the only sign of transactions' markers at the end
+            "check.crcs": True,
         }
         self._consumer = client(Consumer, {"fetch.wait.max.ms": 20}, client_config(settings), own)
         self._partitions = [(topic, number) for topic, count in partitions.items() for number in range(count)]
@@ -93,22 +99,32 @@ class Follower:
 
     def poll(self) -> Iterator[Message]:
         for message in self._consumer.consume(1000, 0.05):
+            at, offset = (message.topic() or "", message.partition() or 0), message.offset() or 0
             if error := message.error():
+                if error.code() in CORRUPT:
+                    raise BrokerError(f"{CorruptBatch(*at, offset)} ({error.str()})")
                 if is_fatal(error) or error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
                     raise BrokerError(f"cannot read {self._partitions[0][0]}: {error.str()}")
+                if error.code() == KafkaError._PARTITION_EOF:
+                    self._next[at] = max(self._next[at], offset)
                 continue
-            at, offset = (message.topic() or "", message.partition() or 0), message.offset() or 0
             self.missed += max(offset - self._next[at], 0)
             self._next[at] = offset + 1
             self.records += 1
             yield message
 
 
-def outputs_in(messages: Iterable[Message]) -> Iterator[Published]:
+def outputs_in(messages: Iterable[Message], decode: Decode) -> Iterator[Published]:
+    """As JSON would give them. Other records may share the Kafka topic, dead letters among them."""
     for message in messages:
+        value, headers = message.value() or b"", headers_of(message)
         try:
-            event = orjson.loads(message.value() or b"")
-        except orjson.JSONDecodeError:
+            event = None if REASON in dict(headers or ()) else decode(value, headers)
+        except EventError as error:
+            if error.reason == "undecodable":
+                raise ConfigurationError(f"cannot read a record of {message.topic()}: {error}") from None
             continue
         if isinstance(event, dict) and all(isinstance(event.get(name), str) for name in _COMMON):
+            if isinstance(event.get("meta"), str):  # as Avro has it
+                event["meta"] = orjson.loads(event["meta"])
             yield event, message

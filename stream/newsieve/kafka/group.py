@@ -2,24 +2,23 @@
 
 import logging
 from collections.abc import Mapping
-from time import monotonic
 from typing import Any
 
 from confluent_kafka import Consumer, KafkaError, TopicPartition
 
 from newsieve.errors import BrokerError, ConfigurationError
 from newsieve.kafka.config import JOINING, client, is_fatal
+from newsieve.kafka.reminders import Reminders
 from newsieve.runtime.broker import Commit, Member
 
 log = logging.getLogger(__name__)
-_REMINDER_SECONDS = 60.0
 
 
 class Group:
     def __init__(self, config: dict[str, Any], session_seconds: float) -> None:
         self._name = config["group.id"]
         self._sent: dict[int, Commit] = {}
-        self._said: dict[int, float] = {}  # when each kind of error was last logged
+        self._reminders = Reminders()
         timing = {
             "session.timeout.ms": int(session_seconds * 1000),
             "heartbeat.interval.ms": int(min(1.0, session_seconds / 4) * 1000),
@@ -77,7 +76,5 @@ class Group:
             )
         if is_fatal(error):
             raise BrokerError(f"cannot stay in the consumer group {self._name}: {said}")
-        if code in self._said and monotonic() - self._said[code] < _REMINDER_SECONDS:
-            return
-        self._said[code] = monotonic()
-        log.warning("trouble in the consumer group %s (%s); still trying", self._name, said)
+        if self._reminders.is_due(code):
+            log.warning("trouble in the consumer group %s (%s); still trying", self._name, said)

@@ -2,16 +2,28 @@
 
 import logging
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from time import monotonic
+from typing import Any, cast
 
-from confluent_kafka import TIMESTAMP_LOG_APPEND_TIME, Consumer, KafkaError, Message, TopicPartition
+from confluent_kafka import (
+    TIMESTAMP_LOG_APPEND_TIME,
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Message,
+    TopicPartition,
+)
 
 from newsieve.errors import BrokerError
 from newsieve.kafka.config import READING, client, is_fatal
-from newsieve.runtime.broker import Gap, Record
+from newsieve.kafka.corruption import CORRUPT, CorruptBatch, Corruption
+from newsieve.runtime.broker import Gap, Headers, Record
 
 log = logging.getLogger(__name__)
 _RECORDS = 500
+_PATIENCE = 5.0
+_RETRY_SECONDS = 20.0  # a corrupt batch may have been harmed on its way, or be sound on the next leader
 _TUNING = {
     "fetch.wait.max.ms": 100,  # a partition that is started waits this long for its first fetch
     "fetch.queue.backoff.ms": 10,
@@ -23,45 +35,113 @@ _TUNING = {
 
 
 class KafkaReader:
-    def __init__(self, config: dict[str, Any], topic: str) -> None:
-        fetch = {"fetch.max.bytes": max(2 * 2**20, int(config.get("message.max.bytes", 0)))}
-        self._consumer, self._topic = client(Consumer, _TUNING, fetch, config, READING), topic
+    def __init__(self, config: dict[str, Any], topic: str, corruption: Corruption) -> None:
+        self._config, self._topic, self._corruption = config, topic, corruption
+        self._skips = [skip for skip in corruption.skips if skip.topic == topic]
         self._next: dict[int, int] = {}  # for each partition that is started
+        self._paused: dict[int, float] = {}  # those of them that are not being fetched, and until when
+        self._checks = True
+        self._consumer = self._connect()
 
     def start(self, partition: int, offset: int) -> None:
         self.stop(partition)
-        self._consumer.incremental_assign([TopicPartition(self._topic, partition, offset)])
-        self._next[partition] = offset
+        self._next[partition], self._paused[partition] = offset, 0
 
     def stop(self, partition: int) -> None:
-        if self._next.pop(partition, None) is not None:
-            self._consumer.incremental_unassign([TopicPartition(self._topic, partition)])
+        if partition in self._next:
+            self._pause(partition, 0)
+            del self._next[partition], self._paused[partition]
+            self._corruption.held.discard((self._topic, partition))
 
     def fetch(self, seconds: float) -> list[Record | Gap]:
+        if self._skips and (skipped := list(self._skip())):
+            return [*skipped]
+        for partition in [partition for partition, until in self._paused.items() if until <= monotonic()]:
+            del self._paused[partition]
+            self._consumer.incremental_assign([TopicPartition(self._topic, partition, self._next[partition])])
         first = self._consumer.poll(seconds)  # `consume` would wait to fill its list
         if first is None:
             return []
         return list(self._converted([first, *self._consumer.consume(_RECORDS - 1, 0)]))
 
+    def _connect(self) -> Consumer:
+        fetch = {"fetch.max.bytes": max(2 * 2**20, int(self._config.get("message.max.bytes", 0)))}
+        return client(
+            Consumer, _TUNING, fetch, self._config, READING, {} if self._checks else {"check.crcs": False}
+        )
+
+    def _pause(self, partition: int, seconds: float) -> None:
+        if partition not in self._paused:
+            self._consumer.incremental_unassign([TopicPartition(self._topic, partition)])
+        self._paused[partition] = monotonic() + seconds
+
     def _converted(self, messages: list[Message]) -> Iterator[Record | Gap]:
         for message in messages:
             partition, offset, error = message.partition() or 0, message.offset() or 0, message.error()
-            if error and error.code() != KafkaError._PARTITION_EOF:
+            if error and error.code() not in (KafkaError._PARTITION_EOF, *CORRUPT):
                 self._on_error(error)
                 continue
-            expected = self._next.get(partition, offset + 1)
-            if offset > expected and (start := min(offset, self._start_of(partition))) > expected:
-                yield Gap(partition, start - 1, is_deleted=True)
-                expected = self._next[partition] = start
+            if partition not in self._next or partition in self._paused:
+                continue
+            expected = self._next[partition]
+            if self._skips and self._has_reached_a_skip(partition, offset):
+                continue
+            cause = error.str() if error and error.code() in CORRUPT else None
+            if cause or offset > expected:
+                if not (bounds := self._bounds(partition, 2**63 if cause else offset - bool(error))):
+                    self._pause(partition, 1)
+                    continue
+                # No checksum covers a batch's own offset.
+                if cause or offset - bool(error) >= bounds[1]:
+                    self._hold(partition, offset, bounds[1], cause or "its offset lies past the end")
+                    continue
+                if (start := min(offset, bounds[0])) > expected:
+                    yield Gap(partition, start - 1, is_deleted=True)
+                    expected = self._next[partition] = start
+            if self._corruption.held and offset >= expected:
+                self._corruption.held.discard((self._topic, partition))
             offset -= bool(error)  # the end of a partition is reported at the next offset
             if offset >= expected:
                 self._next[partition] = offset + 1
                 yield Gap(partition, offset) if error else _record(partition, offset, message)
 
-    def _start_of(self, partition: int) -> int:
-        """As the latest fetch gave it, so a publisher's transactions cost no round trips."""
-        start, _ = self._consumer.get_watermark_offsets(TopicPartition(self._topic, partition), cached=True)
-        return start
+    def _bounds(self, partition: int, offset: int) -> tuple[int, int] | None:
+        """The latest fetch's, if the offset fits: a publisher's transactions cost no round trips."""
+        at = TopicPartition(self._topic, partition)
+        if offset < (bounds := self._consumer.get_watermark_offsets(at, cached=True))[1]:
+            return bounds
+        with suppress(KafkaException):
+            return self._consumer.get_watermark_offsets(at, timeout=_PATIENCE)
+        return None
+
+    def _hold(self, partition: int, offset: int, end: int, cause: str) -> None:
+        """After a wrong checksum the client loses its place: it makes up records, and may start over."""
+        self._pause(partition, _RETRY_SECONDS)
+        batch = CorruptBatch(self._topic, partition, offset if 0 <= offset < end else self._next[partition])
+        self._corruption.hold(batch, cause, end, self._config)
+
+    def _has_reached_a_skip(self, partition: int, offset: int) -> bool:
+        expected = self._next[partition]
+        for skip in self._skips:
+            if skip.partition == partition and expected <= skip.last and max(expected, offset) >= skip.first:
+                self._next[partition] = max(expected, skip.first)
+                self._pause(partition, 0)
+                return True
+        return False
+
+    def _skip(self) -> Iterator[Gap]:
+        """Checksums are off while a skip lies ahead: the client prefetches, and a wrong one may abort it."""
+        for _, partition, first, last in self._skips:
+            if first <= (offset := self._next.get(partition, -1)) <= last:
+                said = "skipped offsets %d to %d of partition %d of %s, as --skip-corrupt says"
+                log.error(said, offset, last, partition, self._topic)
+                self.start(partition, last + 1)
+                yield Gap(partition, last, is_deleted=True)
+        checks = not any(self._next.get(skip.partition, skip.first) < skip.first for skip in self._skips)
+        if checks != self._checks:
+            self._consumer.close()
+            self._checks, self._paused = checks, dict.fromkeys(self._next, 0.0) | self._paused
+            self._consumer = self._connect()
 
     def _on_error(self, error: KafkaError) -> None:
         if error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
@@ -71,12 +151,17 @@ class KafkaReader:
         log.warning("reading %s was interrupted (%s); still trying", self._topic, error.str())
 
 
-def _record(partition: int, offset: int, message: Message) -> Record:
-    headers: Any
+def headers_of(message: Message) -> Headers | None:
+    """None if they cannot be read."""
     try:
-        headers = message.headers() or ()
+        return cast(Headers, message.headers() or ())
     except (UnicodeDecodeError, SystemError):  # which of the two depends on the client's version
-        headers = None
+        return None
+
+
+def _record(partition: int, offset: int, message: Message) -> Record:
     kind, timestamp = message.timestamp()
     is_append_time = kind == TIMESTAMP_LOG_APPEND_TIME
-    return Record(partition, offset, timestamp, is_append_time, message.key(), message.value(), headers)
+    return Record(
+        partition, offset, timestamp, is_append_time, message.key(), message.value(), headers_of(message)
+    )

@@ -7,6 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, PrivateAttr, SecretStr, model_validator
 
 from newsieve.kafka.config import RESERVED
+from newsieve.kafka.corruption import skips_in
+from newsieve.kafka.registry.settings import RegistrySettings
 from newsieve.runtime.layout import PRODUCER_LIMIT, Names
 from newsieve.settings import Settings
 
@@ -23,13 +25,19 @@ def _addresses(listed: str) -> str:
     return ",".join(f"{found[1]}:{found[2] or 9092}" for found in addresses if found)
 
 
-def _kafka_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9._-]{0,120}", name):
-        raise ValueError("Kafka allows letters, digits, '.', '_' and '-'; use up to 120 of them")
+def _kafka_name(name: str, longest: int = 120) -> str:
+    if len(name) > longest or not re.fullmatch(r"[A-Za-z0-9._-]*", name):
+        raise ValueError(f"Kafka allows letters, digits, '.', '_' and '-'; use up to {longest} of them")
     return name
 
 
+def _batches(listed: str) -> str:
+    skips_in(listed)
+    return listed
+
+
 Name = Annotated[str, AfterValidator(_kafka_name)]
+WholeName = Annotated[str, AfterValidator(lambda name: _kafka_name(name, 249))]  # which gets no prefix
 ANY_CASE = BeforeValidator(lambda value: str(value).upper())
 
 
@@ -181,7 +189,11 @@ class KafkaSettings(Settings):
         return self
 
 
-class OutputSettings(KafkaSettings):
+class ReceiptSettings(RegistrySettings, KafkaSettings):
+    """For whatever reads the live outputs, which may be Avro."""
+
+
+class OutputSettings(ReceiptSettings):
     """For whatever writes or reads the outputs, which may be a shadow's."""
 
     shadow: Name = Field(
@@ -197,3 +209,12 @@ class OutputSettings(KafkaSettings):
             return live
         own = (f"{self.prefix}shadow-{self.shadow}.{name.removeprefix(self.prefix)}" for name in live)
         return Names(*own)._replace(sentences=live.sentences)
+
+
+class RecoverySettings(KafkaSettings):
+    """For whatever reads the inputs and the changelogs."""
+
+    skip_corrupt: Annotated[str, AfterValidator(_batches)] = Field(
+        "",
+        description="Corrupt records to give up, as TOPIC:PARTITION:FIRST-LAST, with commas between.",
+    )

@@ -1,12 +1,17 @@
 """Reading dead letters back."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import orjson
 from confluent_kafka import Message
 
+from newsieve.errors import EventError
+from newsieve.kafka.reader import headers_of
+from newsieve.kafka.values import framed
+from newsieve.runtime.broker import Decode
 from newsieve.runtime.headers import OWN_HEADERS
 
 
@@ -42,8 +47,11 @@ class DeadLetter(NamedTuple):
         return value + b"\n"
 
 
-def dead_letters_in(messages: Iterable[Message]) -> list[DeadLetter]:
-    """Each once, in the order of their input, and without any outputs that share their Kafka topic."""
+def dead_letters_in(messages: Iterable[Message], decode: Decode) -> list[DeadLetter]:
+    """Each once, in the order of their input, and without any outputs that share their Kafka topic.
+
+    A value that names a schema is given as JSON, if it can be read.
+    """
     letters = {}
     for message in messages:
         said = {
@@ -58,5 +66,8 @@ def dead_letters_in(messages: Iterable[Message]) -> list[DeadLetter]:
             letter = DeadLetter(said["reason"], said["error"], *place, when, "truncated" in said, *record)
         except (KeyError, ValueError):
             continue
+        if framed(letter.value, headers := headers_of(message)):
+            with suppress(EventError):
+                letter = letter._replace(value=orjson.dumps(decode(letter.value, headers)))
         letters[*place, letter.value] = letter
     return [letters[identity] for identity in sorted(letters)]

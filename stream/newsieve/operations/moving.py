@@ -92,6 +92,7 @@ def import_state(
                 clock=time.clock,
                 first_clock=time.first_clock,
                 last_timestamp=time.last_timestamp,
+                origins=time.origins,
                 topics=counts[stage, number],
                 base=base,
             )

@@ -12,7 +12,8 @@ from newsieve.kafka.admin.layouts import find, prepare
 from newsieve.kafka.admin.topics import partition_counts
 from newsieve.kafka.broker import KafkaBroker
 from newsieve.kafka.clients import client_config, connect
-from newsieve.kafka.settings import KafkaSettings
+from newsieve.kafka.corruption import Corruption, skips_in
+from newsieve.kafka.settings import KafkaSettings, RecoverySettings
 from newsieve.operations.moving import check_unused, export_stage, import_state, stage_of
 from newsieve.operations.saving import saving_export
 from newsieve.runtime.layout import Layout
@@ -22,11 +23,11 @@ from newsieve.state.store.folder import StateFolder
 _SESSION_SECONDS = 10  # of a consumer that never joins
 
 
-def export_to(path: Path, settings: KafkaSettings, say: Callable[[str], None]) -> Counter[str]:
+def export_to(path: Path, settings: RecoverySettings, say: Callable[[str], None]) -> Counter[str]:
     """Returns how many histories each stage has. `path` changes only once the export is complete."""
     admin = connect(settings)
     novelty, *_ = layouts = find(admin, settings)
-    brokers = [_broker(settings, layout) for layout in layouts]
+    brokers = [_broker(settings, layout, Corruption(skips_in(settings.skip_corrupt))) for layout in layouts]
     times, read = {stage_of(layout): StageClocks() for layout in layouts}, Counter[str]()
 
     def ends() -> list[dict[int, int]]:
@@ -72,8 +73,10 @@ def import_from(export: Export, settings: KafkaSettings) -> Layout:
     return novelty
 
 
-def _broker(settings: KafkaSettings, layout: Layout) -> KafkaBroker:
-    return KafkaBroker(client_config(settings), layout.group, _SESSION_SECONDS, settings.send_seconds)
+def _broker(settings: KafkaSettings, layout: Layout, corruption: Corruption | None = None) -> KafkaBroker:
+    return KafkaBroker(
+        client_config(settings), layout.group, _SESSION_SECONDS, settings.send_seconds, corruption
+    )
 
 
 def _check_stopped(admin: AdminClient, layouts: list[Layout]) -> None:

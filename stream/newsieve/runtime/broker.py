@@ -1,9 +1,10 @@
 """All that the runtime asks of a broker. `kafka/` and `memory_broker.py` implement it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 Headers = list[tuple[str, Any]]
+Decode = Callable[[bytes, Headers | None], Any]  # a value; it may raise `EventError` or `RegistryAwayError`
 
 
 class Record(NamedTuple):
@@ -21,7 +22,7 @@ class Gap(NamedTuple):
 
     partition: int
     offset: int
-    is_deleted: bool = False  # the partition now starts after it
+    is_deleted: bool = False  # the partition now starts after it, or it was corrupt and is skipped
 
 
 class Outgoing(NamedTuple):
@@ -65,6 +66,7 @@ class Broker(Protocol):
     """For one thread, apart from `ends` and `committed`. Unanswered questions raise `BrokerAwayError`."""
 
     waiting_since: float | None  # by `time.monotonic`, while a `send` or `flush` blocks; for any thread
+    corrupt: set[tuple[str, int]]  # the partitions whose readers wait at a corrupt batch; for any thread
 
     def join(self, topic: str, member: Member) -> None:
         """Share a Kafka topic's partitions with the rest of the consumer group."""

@@ -2,14 +2,26 @@
 
 import re
 from typing import NamedTuple
+from zlib import crc32
 
 from confluent_kafka import murmur2
 
-from newsieve.runtime.broker import Record
+from newsieve.runtime.broker import Outgoing, Record
 from newsieve.runtime.layout import is_same_topic
+from newsieve.state.checkpoints import FIRST_OUTSIDE_ORIGIN
 
 ORIGIN = "newsieve-origin"
 _FORMAT = re.compile(rb"(\S+) (\d{1,9}) (\d{1,18}) (-1|\d{1,18})")
+
+
+def outside_origin(name: str) -> int:
+    """Part of the stored format. A Kafka topic that is created again needs another `name`."""
+    return FIRST_OUTSIDE_ORIGIN + crc32(name.encode()) % (9 * FIRST_OUTSIDE_ORIGIN)
+
+
+def neighbouring_origin(origin: int, distance: int) -> int:
+    """So that no two partitions of one Kafka topic can have the same."""
+    return FIRST_OUTSIDE_ORIGIN + (origin - FIRST_OUTSIDE_ORIGIN + distance) % (9 * FIRST_OUTSIDE_ORIGIN)
 
 
 def home_partition(topic: str, partitions: int) -> int:
@@ -35,6 +47,21 @@ class Origin(NamedTuple):
 
     def is_next_after(self, last_taken: int) -> bool:
         return self.follows <= last_taken < self.offset
+
+
+class Forwards:
+    """One origin's, from one flush to the next."""
+
+    def __init__(self, origin: int) -> None:
+        self._origin = origin
+        self._last: dict[tuple[str, int], int] = {}
+
+    def marked(self, record: Outgoing, input_id: str, place: int) -> Outgoing:
+        """So that its partition takes it once, and in order of its `place` at the origin."""
+        home = record.topic, record.partition
+        mark = Origin(self._origin, place, self._last.get(home, -1)).header(input_id)
+        self._last[home] = place
+        return record._replace(headers=[*(record.headers or ()), mark])
 
 
 def origin_of(record: Record, input_id: str) -> Origin | None:

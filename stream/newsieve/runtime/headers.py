@@ -5,6 +5,9 @@ from newsieve.runtime.broker import Headers, Record
 
 MAX_HEADER_BYTES = 16 * 1024
 OWN_HEADERS = "newsieve-"
+SCHEMA_ID = "__value_schema_id"
+# These say how a record is encoded, and so would mislead the readers of any other.
+ENCODING_HEADERS = SCHEMA_ID, "__key_schema_id", "apicurio.", "content-type", "contentType", "__TypeId__"
 
 
 def carried_headers(record: Record) -> Headers:

@@ -1,7 +1,10 @@
 """What the runtime must know of its Kafka topics, and the settings that it follows."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import orjson
 
 from newsieve.contract.events import Event
 from newsieve.runtime.broker import Outgoing
@@ -11,6 +14,13 @@ MARGIN = 32 * 1024  # of those, for headers and framing
 DAY = 86_400_000  # milliseconds
 NOTE_SECONDS = 5.0
 UNKNOWN_ID = "A" * 22  # all zeros, from a broker that gives Kafka topics no ids
+
+
+Encoder = Callable[[str, Mapping[str, Any]], bytes]  # of an output, for this Kafka topic
+
+
+def as_json(_: str, output: Mapping[str, Any]) -> bytes:
+    return orjson.dumps(output)
 
 
 class Names(NamedTuple):
@@ -67,6 +77,7 @@ class Layout(NamedTuple):
     onward: "Layout | None" = None  # the novelty stage's, if this is the stories stage's
     api: str = ""  # where other workers can ask this one
     live: "Layout | None" = None  # the deployment's, if this is a shadow of it
+    encode: Encoder = as_json
 
     @property
     def input(self) -> str:
@@ -92,6 +103,18 @@ class Layout(NamedTuple):
     def source(self, partition: int) -> str:
         """A partition's name to a stage. It goes into every `score_id`."""
         return f"{self.input}/{partition}"
+
+
+class IntakeLayout(NamedTuple):
+    """Of a Kafka topic that is only read, and of the two stages that its records go on to."""
+
+    topic: str
+    topic_id: str
+    group: str
+    origin: int  # that of its partition 0, to the stages
+    novelty: Layout
+    stories: Layout
+    article_room: int = PRODUCER_LIMIT - MARGIN
 
 
 class Policy(NamedTuple):
@@ -131,6 +154,13 @@ def recreated(layout: Layout) -> str:
     return (
         f"{layout.input} was created again or cut short since the journal was written, so its offsets "
         f"mean other events; delete {layout.changelog} too, or use a new NEWSIEVE_NAMESPACE"
+    )
+
+
+def intake_cut_short(topic: str) -> str:
+    return (
+        f"{topic} ends before the offset that was read, so its new records would be taken for old ones; "
+        "give a new --intake-group, after setting that group's offsets to where reading should go on"
     )
 
 

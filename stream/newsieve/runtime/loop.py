@@ -52,7 +52,7 @@ class Runtime:
         self._input = broker.reader(layout.input)
         self._arrivals = ArrivalQueue(stage, layout, policy)
         self._turn = RoutingTurn if layout.onward else Turn
-        self._publisher = Publisher(broker, clock)
+        self._publisher = Publisher(broker, layout.encode, clock)
         self._reading_seconds = 0.0
         self._rebuilt: set[int] = set()  # for damage, with no batch handled since
         self._swept_at = clock()

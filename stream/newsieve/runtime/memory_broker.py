@@ -79,6 +79,7 @@ class MemoryBroker:
     def __init__(self, cluster: MemoryCluster, fetch_size: Callable[[], int] = lambda: 500) -> None:
         self.unsent: list[Outgoing] = []
         self.waiting_since: float | None = None
+        self.corrupt: set[tuple[str, int]] = set()
         self._cluster, self._fetch_size = cluster, fetch_size
         self._held: set[int] = set()  # as the member was last told
 

@@ -39,6 +39,12 @@ class Ownership:
         self._assigned_at: float | None = None  # while an assignment is not yet announced as ready
         self._retry_at = 0.0
         self.is_ready = False
+        self._has_served = False  # all of an assignment, and it has not been without a partition since
+
+    @property
+    def can_serve(self) -> bool:
+        """A worker that inherits partitions still serves its own. A new one must first recover them all."""
+        return self.is_ready or (self._has_served and bool(self.ready))
 
     @property
     def is_recovering(self) -> bool:
@@ -101,6 +107,7 @@ class Ownership:
         self._announce()
 
     def _unsettle(self) -> None:
+        self._has_served = self.can_serve and bool(self.ready)
         self.is_ready = False
         if self._assigned_at is None or not self._recovering:
             self._assigned_at = self._clock()

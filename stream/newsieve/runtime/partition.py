@@ -11,7 +11,7 @@ from newsieve.errors import EventError
 from newsieve.runtime.arrivals import Arrival
 from newsieve.runtime.broker import Gap, Headers, Outgoing, Record
 from newsieve.runtime.dead_letters import dead_letter
-from newsieve.runtime.forwarding import Origin, origin_of
+from newsieve.runtime.forwarding import Forwards, Origin, origin_of
 from newsieve.runtime.layout import Layout, Policy
 from newsieve.stage import Answer, Input, Result, Stage, State
 from newsieve.state.changelog import ENTRY, MARKER, PROBE
@@ -37,9 +37,19 @@ class Outcome:
     replies: list[Reply] = field(default_factory=list)
     passed_on: list[Outgoing] = field(default_factory=list)  # forwards and dead letters
     counts: Counter[str] = field(default_factory=Counter)  # by op, by dead letter's reason, and so on
-    lost: list[tuple[int, range]] = field(default_factory=list)  # offsets that Kafka deleted, by partition
+    lost: list[tuple[int, range]] = field(default_factory=list)  # deleted or skipped offsets, by partition
     unread: set[str] = field(default_factory=set)  # unknown fields that held a long text
+    refusal: str | None = None  # why the last dead letter was one
     seconds: float = 0.0  # spent on them, without waiting for Kafka
+
+    def lose(self, partition: int, offsets: range) -> None:
+        self.lost.append((partition, offsets))
+        self.counts["lost"] += len(offsets)
+
+    def refuse(self, record: Record, error: EventError, source: str, layout: Layout) -> None:
+        self.counts[error.reason] += 1
+        self.refusal = str(error)
+        self.passed_on.append(dead_letter(record, error, source, layout))
 
     def extend(self, other: "Outcome") -> None:
         self.replies += other.replies
@@ -72,7 +82,7 @@ class Turn:
         self._stage, self._layout, self._policy, self._now = stage, layout, policy, now
         self._source = layout.source(partition.number)
         self._staged: dict[int, tuple[Headers | None, int]] = {}  # by offset, until their writes are applied
-        self._forwarded: dict[int, int] = {}  # the last offset forwarded to each home
+        self._forwards = Forwards(self._origin())
 
     def take(self, arrivals: deque[Arrival], state: State, is_late: Callable[[], bool]) -> None:
         """Take arrivals from the front: at least one, and more until it is late."""
@@ -86,6 +96,9 @@ class Turn:
                 self._staged.clear()
             if is_late():
                 return
+
+    def _origin(self) -> int:
+        return self._number
 
     def _answer(self, result: Result) -> None:
         self.outcome.replies += [Reply(answer, *self._staged[answer.offset]) for answer in result.answers]
@@ -117,8 +130,8 @@ class Turn:
         before, self._checkpoint.position = self._checkpoint.position, offset + 1
         if isinstance(record, Gap):
             if record.is_deleted:
-                self.outcome.lost.append((self._number, lost := range(before, offset + 1)))
-                counts["lost"] += len(lost)
+                self.outcome.lose(self._number, range(before, offset + 1))
+                self._checkpoint.heard_since_loss = []
             self._replay(self._base + offset)
             return None
         replayed = self._advance_to(record)
@@ -210,12 +223,17 @@ class Turn:
                 self.outcome.replies.append(Reply(answer, headers, record.timestamp))
 
     def _is_wanted(self, origin: Origin | None) -> bool:
-        """A forward is, if it is the next from its origin."""
+        """A forward is, if it is the next from its origin, or if the one before it may be among the lost."""
         if origin:
-            taken = self._checkpoint.origins
-            if not origin.is_next_after(taken.get(str(origin.partition), -1)):
+            taken, heard = self._checkpoint.origins, self._checkpoint.heard_since_loss
+            name = str(origin.partition)
+            if heard is not None and name not in heard:
+                origin = origin._replace(follows=-1)
+            if not origin.is_next_after(taken.get(name, -1)):
                 return False
-            taken[str(origin.partition)] = origin.offset
+            taken[name] = origin.offset
+            if heard is not None and name not in heard:
+                heard.append(name)
         return True
 
     def _forward(self, record: Record, headers: Headers | None, home: int) -> None:
@@ -228,19 +246,8 @@ class Turn:
             )
             return
         self.outcome.counts["forwarded"] += 1
-        self._send_once(
-            layout,
-            Outgoing(layout.input, record.key, record.value, home, headers),
-            self._number,
-            record.offset,
-        )
-
-    def _send_once(self, to: Layout, record: Outgoing, origin: int, place: int) -> None:
-        """Mark a record so that its partition takes it once, and in order of its `place` at the origin."""
-        mark = Origin(origin, place, self._forwarded.get(record.partition, -1)).header(to.input_id)
-        self._forwarded[record.partition] = place
-        self.outcome.passed_on.append(record._replace(headers=[*(record.headers or ()), mark]))
+        forward = Outgoing(layout.input, record.key, record.value, home, headers)
+        self.outcome.passed_on.append(self._forwards.marked(forward, layout.input_id, record.offset))
 
     def _refuse(self, record: Record, error: EventError) -> None:
-        self.outcome.counts[error.reason] += 1
-        self.outcome.passed_on.append(dead_letter(record, error, self._layout))
+        self.outcome.refuse(record, error, self._layout.input, self._layout)

@@ -1,14 +1,13 @@
 """From answers to records on the output topics, in each topic's order."""
 
-from collections.abc import Callable, Iterable, Iterator
-
-import orjson
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from newsieve.runtime.broker import Broker, Headers
-from newsieve.runtime.layout import Layout
+from newsieve.runtime.layout import Encoder, Layout
 from newsieve.runtime.partition import Reply
 
-Addressed = tuple[str, bytes, object, Headers | None]  # a Kafka topic, a key, an output and its headers
+Addressed = tuple[str, bytes, Mapping[str, Any], Headers | None]  # a Kafka topic, a key, an output, headers
 _REMEMBERED_SECONDS = 60.0  # a broker forgets a producer after `producer.id.expiration.ms`, by default a day
 
 
@@ -30,8 +29,8 @@ class Publisher:
     acknowledgement. They wait unserialised, since an article's outputs all share its `meta`.
     """
 
-    def __init__(self, broker: Broker, clock: Callable[[], float]) -> None:
-        self._broker, self._clock = broker, clock
+    def __init__(self, broker: Broker, encode: Encoder, clock: Callable[[], float]) -> None:
+        self._broker, self._encode, self._clock = broker, encode, clock
         self._known: set[tuple[str, bytes]] = set()
         self._since = clock()
 
@@ -55,5 +54,5 @@ class Publisher:
             self._send(*each)
         self._broker.flush()
 
-    def _send(self, topic: str, key: bytes, output: object, headers: Headers | None) -> None:
-        self._broker.send(topic, key, orjson.dumps(output), -1, headers)
+    def _send(self, topic: str, key: bytes, output: Mapping[str, Any], headers: Headers | None) -> None:
+        self._broker.send(topic, key, self._encode(topic, output), -1, headers)

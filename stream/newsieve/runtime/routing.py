@@ -1,23 +1,19 @@
 """The stories stage's turn: its outputs are the next stage's inputs, and must count once there."""
 
 from collections.abc import Sequence
-from zlib import crc32
-
-import orjson
 
 from newsieve.contract.events import ROOM_FOR_TOPIC, Event
 from newsieve.errors import EventError
 from newsieve.runtime.arrivals import Arrival
 from newsieve.runtime.broker import Headers, Outgoing, Record
-from newsieve.runtime.forwarding import home_partition
+from newsieve.runtime.forwarding import home_partition, outside_origin
 from newsieve.runtime.partition import Turn
 from newsieve.stage import Input, Result
 from newsieve.state.changelog import ENTRY
 from newsieve.text.terms import Sentence
 
-# Both are part of the stored format, since the next stage's checkpoints hold what is made of them.
+# Part of the stored format, since the next stage's checkpoints hold what is made of it.
 _PLACES = 1024  # for the events that one article sends on
-_FIRST_ORIGIN = 100_000_000  # past any partition's number
 
 
 class RoutingTurn(Turn):
@@ -37,11 +33,12 @@ class RoutingTurn(Turn):
         earlier = [(topic, value) for at, topic, value in self._earlier if at == offset]
         return Input(offset, self._checkpoint.clock, event, sentences, earlier, record.timestamp)
 
+    def _origin(self) -> int:
+        return outside_origin(f"{self._layout.input_id} {self._number}")
+
     def _answer(self, result: Result) -> None:
         layout = self._layout
         assert layout.onward
-        # A Kafka topic that is created again starts its offsets again, so it has to be another origin.
-        origin = _FIRST_ORIGIN + crc32(f"{layout.input_id} {self._number}".encode()) % (9 * _FIRST_ORIGIN)
         for onward in result.onward:
             offset, events, merge, _ = onward
             headers, _ = self._staged[offset]
@@ -49,12 +46,10 @@ class RoutingTurn(Turn):
                 home = home_partition(event.topic, layout.onward.partitions)
                 carried = headers if event is events[-1] or event.op == "retract" else None
                 record = Outgoing(layout.onward.input, event.topic.encode(), event.encode(), home, carried)
-                self._send_once(layout.onward, record, origin, place)
+                self.outcome.passed_on.append(self._forwards.marked(record, layout.onward.input_id, place))
             if merge:
-                record = Outgoing(
-                    layout.names.stories, merge.topic.encode(), orjson.dumps(merge), -1, headers
-                )
-                self.outcome.passed_on.append(record)
+                value = layout.encode(stories := layout.names.stories, merge)
+                self.outcome.passed_on.append(Outgoing(stories, merge.topic.encode(), value, -1, headers))
 
     def _replay(self, offset: int, *, is_read: bool = False) -> None:
         if self._journal.has_written_for(offset):

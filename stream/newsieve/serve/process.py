@@ -21,8 +21,8 @@ from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.stored import StoredRuntime
 from newsieve.runtime.thread import RuntimeThread
 from newsieve.serve.following import Following, Round
-from newsieve.serve.intake import Intake
 from newsieve.serve.monitor import Monitor
+from newsieve.serve.rounds import Rounds
 from newsieve.serve.settings import ServeSettings
 from newsieve.sources.checking import Checker
 from newsieve.sources.reading import Place
@@ -52,8 +52,8 @@ class Service:
         assert listener
         self.listener = listener
         self._monitor = Monitor(self._runtime, novelty, stories, self._metrics)
-        self._intake = Intake(self._runtime, checker := Checker(settings.lang))
-        states = {source: record.poll for source, record in self._intake.records.items()}
+        self._rounds = Rounds(self._runtime, checker := Checker(settings.lang))
+        states = {source: record.poll for source, record in self._rounds.records.items()}
         self._following = Following(places, states, checker, settings.every, settings.user_agent)
         self._names = self._following.names()
         self._run = RuntimeThread(fail)
@@ -116,7 +116,7 @@ class Service:
                     self._health.progressed()
             if found.looks:
                 self._names = self._following.names()
-                await self._run(self._intake.finish, found.looks)
+                await self._run(self._rounds.finish, found.looks)
             else:
                 await asyncio.sleep(_TICK_SECONDS)
 
@@ -133,13 +133,13 @@ class Service:
                 await self._run(self._purge)
 
     def _feeds(self) -> list[Feed]:
-        return self._intake.feeds(self._names)
+        return self._rounds.feeds(self._names)
 
     # On the runtime's thread
 
     def _take(self, lines: deque[Line], found: Round) -> None:
         started = perf_counter()
-        answers = self._intake.take(lines, found.looks)
+        answers = self._rounds.take(lines, found.looks)
         self._monitor.count(answers, perf_counter() - started)
 
     def _expire(self) -> int:

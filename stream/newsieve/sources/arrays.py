@@ -6,8 +6,9 @@ import orjson
 
 from newsieve.contract.dates import is_milliseconds, iso, read_time
 from newsieve.contract.events import ERASING
+from newsieve.contract.mapping import FieldMap
 from newsieve.contract.names import OTHER_NAMES, in_own_names, language_tag
-from newsieve.errors import InputError
+from newsieve.errors import EventError, InputError
 from newsieve.sources.articles import article_fields, digest
 from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
 from newsieve.sources.languages import with_languages
@@ -17,31 +18,37 @@ from newsieve.sources.tidying import tidy_body, visible, without_site
 ARRAY_KEYS = "articles", "items", "results", "data", "news", "docs", "posts", "entries", "events", "records"
 
 
-def read_json(name: str, content: str, address: str | None = None) -> Source:
+def read_json(name: str, content: str, address: str | None = None, mapping: FieldMap | None = None) -> Source:
     """An array in newsieve's own terms is a file of events. One in an API's, with no topics, is a listing."""
     document = _decode(content)
     if is_json_feed(document):
         return Source(name, parse_json_feed(document).lines(address), is_listing=True)
-    records = [document] if isinstance(document, dict) and is_event(document) else _array_in(document)
+    records = (
+        [document] if isinstance(document, dict) and is_event(document, mapping) else _array_in(document)
+    )
     if records is None:
         raise InputError(
             f"holds no array of articles under {', '.join(ARRAY_KEYS[:4])} or the like; "
             'from pandas, write it with orient="records"'
         )
-    records = [_flat(record) for record in records]
+    is_wrapped = isinstance(document, dict) and document not in records[:1]
+    records = [_mapped(record, mapping) if mapping else _flat(record) for record in records]
     objects = [record for record in records if isinstance(record, dict)]
-    is_listing = any(map(_is_foreign, objects)) and not any(o.get("topic") or o.get("op") for o in objects)
+    is_foreign = is_wrapped if mapping else any(map(_is_foreign, objects))
+    is_listing = is_foreign and not any(o.get("topic") or o.get("op") for o in objects)
     lines = [
         entry_line(number, _fields(record, is_listing) if isinstance(record, dict) else record)
         for number, record in enumerate(records, 1)
     ]
-    if is_listing and _is_newest_first(lines, is_wrapped=isinstance(document, dict)):
+    if is_listing and _is_newest_first(lines, is_wrapped=is_wrapped):
         lines.reverse()
     return Source(name, with_languages(lines) if is_listing else lines, is_listing)
 
 
-def is_event(fields: dict[str, Any]) -> bool:
+def is_event(fields: dict[str, Any], mapping: FieldMap | None = None) -> bool:
     """As against a wrapper, which may have a `title` or a `topic` too."""
+    if mapping and mapping.finds_text(fields):
+        return True
     if any(isinstance(fields.get(name), str) for name in ("text", "body", "op")):
         return True
     if _array_in(fields) is not None:
@@ -70,6 +77,13 @@ def _array_in(document: Any) -> list[Any] | None:
     wrappers = [document, *(value for value in document.values() if isinstance(value, dict))]
     arrays = [each[key] for each in wrappers for key in ARRAY_KEYS if isinstance(each.get(key), list)]
     return next(filter(None, arrays), []) if arrays else None
+
+
+def _mapped(record: Any, mapping: FieldMap) -> Any:
+    try:
+        return mapping(record)
+    except EventError as error:
+        return error
 
 
 def _flat(record: Any) -> Any:

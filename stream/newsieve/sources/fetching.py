@@ -19,6 +19,7 @@ from urllib.parse import urljoin
 import aiohttp
 
 from newsieve.contract.dates import read_time
+from newsieve.contract.mapping import FieldMap
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
 from newsieve.sources.files import read_download
@@ -71,9 +72,11 @@ class Download(NamedTuple):
     charset: str | None = None
     is_public: bool = False  # of any server on the way, so that the feeds which it lists must be too
 
-    def read(self) -> Source:
+    def read(self, mapping: FieldMap | None = None) -> Source:
         """Only if it has content."""
-        source = read_download(str(self.address), self.content or b"", MAX_BYTES, self.found_at, self.charset)
+        source = read_download(
+            str(self.address), self.content or b"", MAX_BYTES, self.found_at, self.charset, mapping
+        )
         secrets = Secrets([self.address.url, self.found_at])
         return source._replace(
             lines=[line._replace(fields=secrets.event(line.fields)) for line in source.lines],

@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
+from newsieve.contract.mapping import FieldMap
 from newsieve.errors import InputError
 from newsieve.sources.arrays import read_json
 from newsieve.sources.charsets import declared_in, decode
@@ -35,24 +36,26 @@ def name_of(path: Path) -> str:
 
 
 @contextmanager
-def open_file(path: Path) -> Iterator[Source]:
+def open_file(path: Path, mapping: FieldMap | None = None) -> Iterator[Source]:
     """`-` is standard input. JSON Lines and CSV are read only as the source's lines are taken."""
     with ExitStack() as stack:
         with _explained():
             if path.suffix.lower() in _NEVER_EMPTY and path.is_file() and not path.stat().st_size:
                 raise InputError("is empty; download it again")
-            source = _read(name_of(path), _open(path, stack), stack)
+            source = _read(name_of(path), _open(path, stack), stack, mapping)
         yield source
 
 
-def read_download(name: str, content: bytes, limit: int, address: str, charset: str | None) -> Source:
+def read_download(
+    name: str, content: bytes, limit: int, address: str, charset: str | None, mapping: FieldMap | None = None
+) -> Source:
     """`address` is where it was found in the end, and `charset` what the server said of it."""
     with ExitStack() as stack, _explained():
         if content.startswith(_GZIP):
             content = _within(gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1), limit)
         if not content.strip():
             raise InputError("the answer is empty")
-        source = _read(name, io.BufferedReader(io.BytesIO(content)), stack, address, charset)
+        source = _read(name, io.BufferedReader(io.BytesIO(content)), stack, mapping, address, charset)
         return source._replace(lines=list(source.lines))
 
 
@@ -81,7 +84,12 @@ def _open(path: Path, stack: ExitStack) -> BinaryIO:
 
 
 def _read(
-    name: str, file: BinaryIO, stack: ExitStack, address: str | None = None, charset: str | None = None
+    name: str,
+    file: BinaryIO,
+    stack: ExitStack,
+    mapping: FieldMap | None,
+    address: str | None = None,
+    charset: str | None = None,
 ) -> Source:
     """A page is refused from an `address`: where a feed is expected, it is a login form or an apology."""
     if _is_wide(file):  # only markup says what its encoding is
@@ -91,9 +99,9 @@ def _read(
     else:
         text = _text(file, stack)
         has_mark = _start(file).startswith(codecs.BOM_UTF8)
-        format, taken = find_format(_pieces(text))
+        format, taken = find_format(_pieces(text), mapping)
         if format == "stream" and not charset:
-            return Source(name, _stream(chain(taken, _pieces(text))))
+            return Source(name, _stream(chain(taken, _pieces(text)), mapping))
         limit = MAX_JSON_BYTES if format == "json" else MAX_MARKUP_BYTES
         content = "".join(["\ufeff" * has_mark, *taken, text.read(limit + 1)]).encode(
             errors="surrogateescape"
@@ -101,8 +109,8 @@ def _read(
         if format != "markup":
             decoded, notice = decode(_within(content, limit), charset)
             if format == "json":
-                return read_json(name, decoded, address)._replace(notice=notice)
-            return Source(name, _stream(_pieces(io.StringIO(decoded, newline=""))), notice=notice)
+                return read_json(name, decoded, address, mapping)._replace(notice=notice)
+            return Source(name, _stream(_pieces(io.StringIO(decoded, newline="")), mapping), notice=notice)
     kind = kind_of_markup(_within(content, MAX_MARKUP_BYTES))
     if kind is None:
         raise InputError("is XML, but not an RSS or Atom feed, or OPML")
@@ -115,9 +123,9 @@ def _read(
     return Source(name, lines, is_listing=True, notice=notice)
 
 
-def _stream(pieces: Iterator[str]) -> Iterator[Line]:
+def _stream(pieces: Iterator[str], mapping: FieldMap | None) -> Iterator[Line]:
     with _explained():
-        yield from read_stream(pieces)
+        yield from read_stream(pieces, mapping=mapping)
 
 
 def _start(file: BinaryIO) -> bytes:

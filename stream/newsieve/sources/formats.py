@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from newsieve.contract.mapping import FieldMap
 from newsieve.errors import InputError
 from newsieve.sources.arrays import ARRAY_KEYS, is_event
 from newsieve.sources.streams import PREAMBLE_LINES, json_object
@@ -27,7 +28,7 @@ _FRAGMENT = re.compile(
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
-def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
+def find_format(pieces: Iterator[str], mapping: FieldMap | None) -> tuple[Format, list[str]]:
     """The format, and the pieces that were taken to tell it. A pipe of events gives up only its first.
 
     Events win wherever they can be meant, since a bad first line or a title may look like anything.
@@ -43,7 +44,7 @@ def find_format(pieces: Iterator[str]) -> tuple[Format, list[str]]:
                 return "markup", taken
             if line.startswith("Content-Type: multipart/related"):
                 raise InputError("is a web archive (MHTML); save the page as HTML")
-            if _starts_events(line, filled):
+            if _starts_events(line, filled, mapping):
                 return "stream", taken
             filled.append(line)
         if len(filled) > PREAMBLE_LINES or len(taken) > _OPENING_PIECES or size > _OPENING_CHARACTERS:
@@ -63,10 +64,10 @@ def kind_of_markup(markup: bytes) -> Literal["feed", "list", "page"] | None:
     return "page" if _FRAGMENT.match(opening) else None
 
 
-def _starts_events(line: str, above: list[str]) -> bool:
+def _starts_events(line: str, above: list[str], mapping: FieldMap | None) -> bool:
     in_document = (above[0] if above else line).startswith(("<", "[", "{"))
     if not line.startswith("{"):
-        header = find_header(line)
+        header = find_header(line, mapping)
         return header is not None and (header.has_topic or not in_document)
     if not in_document or (not above and line.endswith("}") and not _WRAPPER.search(line)):
         return True
@@ -74,4 +75,6 @@ def _starts_events(line: str, above: list[str]) -> bool:
         return False
     if above and above[0].startswith("<"):  # a page's scripts hold objects too
         return "topic" in fields
-    return is_event(fields) and not (above and above[-1].endswith(("[", ",", ":")))  # or it is an item
+    return is_event(fields, mapping) and not (
+        above and above[-1].endswith(("[", ",", ":"))
+    )  # or it is an item

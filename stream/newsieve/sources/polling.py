@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from newsieve.contract.mapping import FieldMap
 from newsieve.errors import InputError
 from newsieve.sources.addresses import Address
 from newsieve.sources.fetching import Conditions, Download, RefusedError, start_download
@@ -45,9 +46,11 @@ class Poller:
         every: float,
         user_agent: str | None,
         recall: Callable[[Address], PollState] = lambda _: PollState(),
+        mapping: FieldMap | None = None,
     ) -> None:
         """`recall` gives the state that an earlier run left."""
         self._every, self._user_agent, self._recall = every, user_agent, recall
+        self._mapping = mapping
         self._given: dict[str, Address] = {}
         self._feeds: dict[str, _Feed] = {}
 
@@ -65,7 +68,11 @@ class Poller:
         asked = [feed.ask(now) for feed in self._feeds.values() if feed.is_due(now)]
         while not (all(map(Future.done, asked)) or monotonic() > now + PATIENCE_SECONDS or is_stopped()):
             sleep(_TICK_SECONDS)
-        tries = [found for url, feed in self._feeds.items() if (found := feed.collect(url in self._given))]
+        tries = [
+            found
+            for url, feed in self._feeds.items()
+            if (found := feed.collect(url in self._given, self._mapping))
+        ]
         if any(each.source and each.source.feeds for each in tries):
             self._gather()
         return tries
@@ -85,9 +92,10 @@ def poll(
     report: Callable[[str], None],
     is_stopped: Callable[[], bool],
     user_agent: str | None = None,
+    mapping: FieldMap | None = None,
 ) -> Iterator[list[Source]]:
     """Yields the new and changed entries of each round that has any, and of the first in any case."""
-    poller, seen, is_first = Poller(every, user_agent), defaultdict[str, Seen](Seen), True
+    poller, seen, is_first = Poller(every, user_agent, mapping=mapping), defaultdict[str, Seen](Seen), True
     poller.follow(addresses)
     while not is_stopped():
         news = []
@@ -96,6 +104,8 @@ def poll(
                 report(each.problem)
             elif each.source and (lines := seen[each.address.url].fresh(each.source.lines)):
                 news.append(each.source._replace(lines=lines))
+        for url in seen.keys() - {address.url for address in poller.addresses}:  # a list has dropped it
+            del seen[url]
         if news or is_first:
             yield news
         is_first = False
@@ -124,7 +134,7 @@ class _Feed:
         self._download = start_download(self.address, conditions, self._user_agent)
         return self._download
 
-    def collect(self, may_list: bool) -> Try | None:
+    def collect(self, may_list: bool, mapping: FieldMap | None) -> Try | None:
         """If an answer has come."""
         if self._download is None or not self._download.done():
             return None
@@ -133,7 +143,7 @@ class _Feed:
             download = answer.result()
             version = blake2b(download.content, digest_size=16).hexdigest() if download.content else None
             if download.content is not None and version != self._state.version:
-                source = download.read()
+                source = download.read(mapping)
                 if source.feeds and not may_list:
                     raise InputError(LIST_IN_A_LIST)
         except Exception as error:  # even a parser's own fault must not stop the other feeds

@@ -62,6 +62,8 @@ def possible_time(written: object) -> datetime | None:
 
 def entry_line(number: int, fields: object) -> Line:
     """An event that was part of a larger document, held to the size that a line may have."""
+    if isinstance(fields, EventError):
+        return Line(number, fields, "entry")
     try:
         fits = len(orjson.dumps(fields)) <= MAX_EVENT_BYTES
     except orjson.JSONEncodeError as error:

@@ -1,9 +1,11 @@
 """JSON Lines and CSV, read as they come and never held whole."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
+from typing import Any
 
 from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
+from newsieve.contract.mapping import FieldMap
 from newsieve.contract.names import in_own_names
 from newsieve.errors import EventError, InputError
 from newsieve.sources.source import NOT_UTF8, Line
@@ -15,9 +17,11 @@ PREAMBLE_LINES = 20
 _IDLE_LINES, _IDLE_CHARACTERS = 1_100_000, 200_000_000
 
 
-def read_stream(pieces: Iterator[str], extra: Collection[str] = ()) -> Iterator[Line]:
+def read_stream(
+    pieces: Iterator[str], extra: Collection[str] = (), mapping: FieldMap | None = None
+) -> Iterator[Line]:
     lines = _Lines(pieces)
-    for line in _events(iter(lines), extra):
+    for line in _events(iter(lines), extra, mapping):
         lines.found_event()
         yield line
 
@@ -60,7 +64,7 @@ class _Lines:
         return piece
 
 
-def _events(lines: Iterator[str], extra: Collection[str]) -> Iterator[Line]:
+def _events(lines: Iterator[str], extra: Collection[str], mapping: FieldMap | None) -> Iterator[Line]:
     """Look for the first JSON object or a CSV header. Only a CSV may have a title above it.
 
     A header with no `topic` could be such a title ("Title,March"), so it counts only if no better follows.
@@ -75,8 +79,8 @@ def _events(lines: Iterator[str], extra: Collection[str]) -> Iterator[Line]:
         if line.lstrip().startswith("{") and (not candidates or json_object(line)):
             if line.strip() == "{" or "".join(seen).lstrip().startswith("[\n") or seen[0].strip() == "[":
                 break
-            return _json_lines(chain(seen, lines))
-        if header := find_header(line):
+            return _json_lines(chain(seen, lines), mapping or in_own_names)
+        if header := find_header(line, mapping):
             if header.has_topic:
                 return read_rows(lines, header, len(seen), extra)
             candidates.append((len(seen), header))
@@ -90,19 +94,17 @@ def _events(lines: Iterator[str], extra: Collection[str]) -> Iterator[Line]:
         if line.lstrip().startswith(("[", "{")):
             raise InputError(f"line {number}: write one whole JSON object on each line (JSON Lines)")
         if line.strip():
-            raise InputError(
-                f"line {number}: expected JSON Lines, or a CSV header with `title`, `body`, "
-                "or `topic` and `text`"
-            )
+            wanted = "the columns that --field names" if mapping else "`title`, `body`, or `topic` and `text`"
+            raise InputError(f"line {number}: expected JSON Lines, or a CSV header with {wanted}")
     return iter(())
 
 
-def _json_lines(lines: Iterator[str]) -> Iterator[Line]:
+def _json_lines(lines: Iterator[str], renamed: Callable[[dict[str, Any]], dict[str, Any]]) -> Iterator[Line]:
     for number, line in enumerate(lines, 1):
         if content := line.lstrip("\ufeff").strip():  # joined files carry a mark at each seam
             try:
                 fields = decode_json(content.encode())
-                yield Line(number, in_own_names(fields) if isinstance(fields, dict) else fields)
+                yield Line(number, renamed(fields) if isinstance(fields, dict) else fields)
             except UnicodeEncodeError:
                 yield Line(number, EventError(NOT_UTF8, "invalid-json"))
             except EventError as error:

@@ -2,10 +2,11 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
+from newsieve.contract.mapping import FieldMap
 from newsieve.contract.names import field_called, in_own_names, unread_text
 from newsieve.errors import EventError, InputError
 from newsieve.sources.cells import unguarded
@@ -38,6 +39,8 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 class Header(NamedTuple):
     names: list[str]
     separator: str
+    mapping: FieldMap | None = None
+    written: Sequence[str] = ()  # the names as they stand in the file, by which a mapping may go too
 
     @property
     def has_topic(self) -> bool:
@@ -53,17 +56,24 @@ class Header(NamedTuple):
         return {name if name == "text" else field_called(name) or name for name in self.names}
 
 
-def find_header(line: str) -> Header | None:
+def find_header(line: str, mapping: FieldMap | None = None) -> Header | None:
     """The line as a header of events, or else as one of articles with no topic."""
     if len(line) > 10_000 or "\0" in line:
         return None
     of_articles = []
     for separator in _SEPARATORS:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        header = Header(_column_names(cells), separator)
+        header = Header(
+            _column_names(cells), separator, mapping, [cell.strip("\ufeff").strip() for cell in cells]
+        )
         if header.has_topic and not {"text", "title", "body", "op"}.isdisjoint(header.fields):
             return header
-        if {"title", "body"} & {*header.names, *header.fields - {"body"}} or _has_text_and_more(header):
+        is_mapped = mapping and mapping.finds_text({name: name for name in (*header.names, *header.written)})
+        if (
+            is_mapped
+            or {"title", "body"} & {*header.names, *header.fields - {"body"}}
+            or _has_text_and_more(header)
+        ):
             of_articles.append(header)
     return max(of_articles, key=lambda header: header.known_columns, default=None)
 
@@ -99,7 +109,7 @@ def read_rows(
             if cells is None:
                 return
             if any(cell.strip() for cell in cells) and _column_names(cells[: len(columns)]) != header.names:
-                fields = _fields(columns, cells, separator)
+                fields = _fields(header, cells)
                 read = {name: value for name, value in fields.items() if name in wanted}
                 yield Line(number, read, unread=unread_text(fields))
         except csv.Error as error:
@@ -123,7 +133,8 @@ def _column_names(cells: list[str]) -> list[str]:
     return list(map(column_name, cells))
 
 
-def _fields(columns: list[str], cells: list[str], separator: str) -> dict[str, Any]:
+def _fields(header: Header, cells: list[str]) -> dict[str, Any]:
+    columns, separator = header.names, header.separator
     if sum(map(len, cells)) > MAX_EVENT_BYTES:
         raise too_large()
     if any(_UNDECODED.search(cell) for cell in cells):
@@ -147,4 +158,7 @@ def _fields(columns: list[str], cells: list[str], separator: str) -> dict[str, A
             fields["meta"] = decode_json(fields["meta"])
         except EventError as error:
             raise EventError(f"`meta` is {error}") from None
+    if header.mapping:
+        written = zip(header.written, columns, strict=True)
+        return header.mapping(fields | {name: fields[own] for name, own in written if own in fields})
     return in_own_names(fields)

@@ -5,6 +5,7 @@ from typing import Final, Literal
 from msgspec import Struct, field
 
 FORMAT: Final = 1
+FIRST_OUTSIDE_ORIGIN = 100_000_000  # those below it are the input's own partitions
 ErasureCause = Literal["forget", "expiry"]
 
 
@@ -18,6 +19,7 @@ class Checkpoint(Struct, kw_only=True):
     first_clock: int = 0
     last_timestamp: int = 0
     origins: dict[str, int] = field(default_factory=dict)  # the last forward taken from each partition
+    heard_since_loss: list[str] | None = None  # those origins, once any input has been lost
     topics: int = 0  # so that a changelog which has lost whole topics shows; 0 if it was not counted
     base: int = 0  # added to the input's offsets to give the journal's; imported entries lie below it
 

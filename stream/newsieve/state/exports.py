@@ -3,7 +3,7 @@
 from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zlib import crc32
@@ -12,7 +12,7 @@ import orjson
 
 from newsieve.errors import InputError, JournalError
 from newsieve.state.changelog import check_value
-from newsieve.state.checkpoints import Checkpoint
+from newsieve.state.checkpoints import FIRST_OUTSIDE_ORIGIN, Checkpoint
 
 FORMAT = 1
 _NAME = "newsieve_state"
@@ -35,12 +35,16 @@ class StageClocks:
     clock: int = 0
     first_clock: int = 0
     last_timestamp: int = 0
+    origins: dict[str, int] = field(default_factory=dict)  # how far each intake partition has counted
 
     def include(self, checkpoint: Checkpoint) -> None:
         self.end = max(self.end, checkpoint.base + checkpoint.position)
         self.clock = max(self.clock, checkpoint.clock)
         self.first_clock = max(self.first_clock, checkpoint.first_clock)
         self.last_timestamp = max(self.last_timestamp, checkpoint.last_timestamp)
+        for origin, offset in checkpoint.origins.items():
+            if int(origin) >= FIRST_OUTSIDE_ORIGIN:
+                self.origins[origin] = max(self.origins.get(origin, -1), offset)
 
 
 def write_export(
@@ -60,7 +64,9 @@ def write_export(
         texts = [(at, (b64encode(value) if stage == "stories" else value).decode()) for at, value in entries]
         write({"stage": stage, "name": name, "entries": texts})
         counts[stage] += 1
-    write({"histories": counts.total(), "times": {stage: asdict(time) for stage, time in times.items()}})
+    clocks = {stage: asdict(time) for stage, time in times.items()}
+    origins = {stage: time.pop("origins") for stage, time in clocks.items()}
+    write({"histories": counts.total(), "times": clocks, "origins": origins})
     return counts
 
 
@@ -77,7 +83,11 @@ class Export:
                 self._held(last)
         if last.get("histories") != self.counts.total():
             raise InputError(f"{path}: is cut short, or has lost or gained a line; copy or export it again")
-        self.times = {stage: StageClocks(**time) for stage, time in last["times"].items()}
+        origins = last.get("origins", {})
+        self.times = {
+            stage: StageClocks(**time, origins=origins.get(stage, {}))
+            for stage, time in last["times"].items()
+        }
 
     def histories(self) -> Iterator[ExportedHistory]:
         return (self._held(line) for line in self._lines() if "stage" in line)

@@ -272,7 +272,8 @@ def seqs_in(entry: bytes) -> int:
 
 
 def encode_checkpoint(checkpoint: Checkpoint) -> bytes:
-    fields = {name: value for name, value in asdict(checkpoint).items() if name != "base" or value}
+    unused = ("base", 0), ("heard_since_loss", None)
+    fields = {name: value for name, value in asdict(checkpoint).items() if (name, value) not in unused}
     return _encode((checkpoints.FORMAT, fields))
 
 

@@ -1,36 +1,51 @@
-"""The Faust app: two agents, each with a table. `assign` gives articles their stories, and `score` judges.
+"""The Faust app: `assign` gives articles their stories and `score` judges, each with a table. `take_in`
+passes on the records of an intake topic.
 
 `process.py` starts it, and `runtime/loop.py` has the steps that it calls.
 """
 
 import asyncio
-from collections.abc import AsyncIterable
-from typing import Any, NamedTuple
+from collections.abc import AsyncIterable, Callable
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import faust
 
 from newsieve.api.read_queue import ReadQueue
-from newsieve.runtime.loop import IDLE_WAIT, Batch, Runtime
+from newsieve.runtime.intake import Intake
+from newsieve.runtime.loop import IDLE_WAIT, Runtime
+from newsieve.runtime.partition import Outcome
 from newsieve.runtime.thread import RuntimeThread
 from newsieve.worker.cluster_watcher import ClusterWatcher
 from newsieve.worker.faust_adapter import App, table_of
 from newsieve.worker.monitor import Monitor
 
+R = TypeVar("R", covariant=True)
 
-class Agent(NamedTuple):
+
+class Agent(NamedTuple, Generic[R]):
     """Of one agent. `run` calls the runtime on its own thread. If that raises, the process exits."""
 
-    runtime: Runtime
+    runtime: R
     run: RuntimeThread
     monitor: Monitor
     read_queue: ReadQueue | None = None  # where reads wait for that thread
 
 
-def create_app(novelty: Agent, stories: Agent | None, watcher: ClusterWatcher | None) -> faust.App:
+def create_app(
+    novelty: Agent[Runtime],
+    stories: Agent[Runtime] | None,
+    intake: Agent[Intake] | None,
+    watcher: ClusterWatcher | None,
+) -> faust.App:
     app = App("newsieve")
-    _add_agent(app, "score", app.Table("topics", **table_of(novelty.runtime)), *novelty)
+    topics = app.Table("topics", **table_of(novelty.runtime))
+    _add_agent(app, "score", partial(novelty.runtime.handle, state=topics), *novelty)
     if stories:
-        _add_agent(app, "assign", app.Table("stories", **table_of(stories.runtime)), *stories)
+        live = app.Table("stories", **table_of(stories.runtime))
+        _add_agent(app, "assign", partial(stories.runtime.handle, state=live), *stories)
+    if intake:
+        _add_agent(app, "take_in", intake.runtime.handle, *intake)
 
     if watcher:  # the demo's broker has no operator
 
@@ -48,8 +63,8 @@ def create_app(novelty: Agent, stories: Agent | None, watcher: ClusterWatcher | 
 def _add_agent(
     app: App,
     name: str,
-    table: Any,
-    runtime: Runtime,
+    step: Callable[[Any], Outcome],
+    runtime: Runtime | Intake,
     run: RuntimeThread,
     monitor: Monitor,
     read_queue: ReadQueue | None,
@@ -67,10 +82,10 @@ def _add_agent(
                 await handled.wait()
 
     @app.agent(channel, name=name)
-    async def handle(batches: AsyncIterable[Batch]) -> None:
+    async def handle(batches: AsyncIterable[Any]) -> None:
         with run.exiting_on_error():  # Faust would drop the batch and start the agent again
             async for batch in batches:
-                outcome = await run(runtime.handle, batch, table)
+                outcome = await run(step, batch)
                 monitor.count(outcome)
                 handled.set()
 

@@ -12,7 +12,7 @@ from confluent_kafka.admin import AdminClient, TopicDescription
 from newsieve.errors import BrokerError, JournalError
 from newsieve.kafka.admin.topic_configs import configs_of, replicas_of, weaknesses
 from newsieve.runtime.broker import Broker
-from newsieve.runtime.layout import Layout, is_same_topic, recreated, repartitioned
+from newsieve.runtime.layout import IntakeLayout, Layout, is_same_topic, recreated, repartitioned
 from newsieve.worker.metrics import Metrics
 from newsieve.worker.peers import Peers
 
@@ -26,10 +26,16 @@ class ClusterWatcher:
     """Its calls block. A question with no answer is asked again at the next call."""
 
     def __init__(
-        self, admin: AdminClient, broker: Broker, layouts: Sequence[Layout], metrics: Metrics
+        self,
+        admin: AdminClient,
+        broker: Broker,
+        layouts: Sequence[Layout],
+        intake: IntakeLayout | None,
+        metrics: Metrics,
     ) -> None:
         """The novelty stage's layout comes first, and `broker` is in its group."""
         self._admin, self._broker, self._layouts, self._metrics = admin, broker, layouts, metrics
+        self._intake = intake
         self._absences = Counter[str]()
         self._weaknesses: dict[str, list[str]] = {}  # by changelog
         self._replication_due: dict[str, float] = {}
@@ -38,13 +44,19 @@ class ClusterWatcher:
     def check_topics(self) -> None:
         """Raises if an input or a changelog is no longer the one that the worker started on."""
         self._admin.poll(0)  # or its errors would pile up
+        if intake := self._intake:
+            gone = f"{intake.topic} was deleted; once it is there again, workers read it from its start"
+            if (found := self._describe(intake.topic, gone)) and not is_same_topic(
+                str(found.topic_id), intake.topic_id
+            ):
+                raise JournalError(gone)
         for layout in self._layouts:
-            if found := self._describe(layout.input, layout):
+            if found := self._describe(layout.input, _deleted(layout.input, layout)):
                 if not is_same_topic(str(found.topic_id), layout.input_id):
                     raise JournalError(recreated(layout))
                 if len(found.partitions) > layout.partitions:
                     raise JournalError(repartitioned(layout.partitions, len(found.partitions)))
-            if found := self._describe(layout.changelog, layout):
+            if found := self._describe(layout.changelog, _deleted(layout.changelog, layout)):
                 if not is_same_topic(str(found.topic_id), layout.changelog_id):
                     raise JournalError(_deleted(layout.changelog, layout))
                 if monotonic() >= self._replication_due.get(layout.changelog, 0.0):
@@ -57,14 +69,14 @@ class ClusterWatcher:
             commits = self._broker.committed(self._layouts[0].input, range(self._layouts[0].partitions))
             self._metrics.mismatched_partitions.set(self._peers.mismatches(commits, monotonic()))
 
-    def _describe(self, name: str, layout: Layout) -> TopicDescription | None:
+    def _describe(self, name: str, if_gone: str) -> TopicDescription | None:
         try:
             asked = self._admin.describe_topics(TopicCollection([name]), request_timeout=_PATIENCE)
             found: TopicDescription = asked[name].result()
         except KafkaException as error:
             self._absences[name] += error.args[0].code() == KafkaError.UNKNOWN_TOPIC_OR_PART
             if self._absences[name] >= _ABSENCES:
-                raise JournalError(_deleted(name, layout)) from None
+                raise JournalError(if_gone) from None
             return None
         self._absences[name] = 0
         return found

@@ -1,14 +1,13 @@
 """/metrics, /healthz and /readyz, served from a thread of their own."""
 
 import logging
-import socket
 from http.server import ThreadingHTTPServer
 from threading import Thread
 from typing import Any
 
 from prometheus_client import CollectorRegistry, MetricsHandler, disable_created_metrics
 
-from newsieve.api.listener import cannot_listen, web_address
+from newsieve.api.listener import listening_socket, web_address
 from newsieve.worker.health import Health
 from newsieve.worker.metrics import Metrics
 from newsieve.worker.settings import ServiceSettings
@@ -57,14 +56,11 @@ def serve_endpoints(host: str, port: int, metrics: CollectorRegistry, health: He
             self.wfile.write(f"{text}\n".encode())
 
     class Server(ThreadingHTTPServer):
-        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-
         def handle_error(self, request: Any, client_address: Any) -> None:
             logging.getLogger(__name__).debug("an HTTP request failed", exc_info=True)
 
-    try:
-        server = Server((host, port), Handler)
-    except OSError as error:
-        raise cannot_listen("metrics", host, port, error) from None
+    server = Server((host, port), Handler, bind_and_activate=False)
+    server.socket.close()
+    server.socket = listening_socket("metrics", host, port)
     Thread(target=server.serve_forever, name="endpoints", daemon=True).start()
-    return web_address(host, server.server_address[1])
+    return web_address(host, server.socket.getsockname()[1])

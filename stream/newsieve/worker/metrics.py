@@ -13,6 +13,7 @@ from prometheus_client.registry import Collector
 from newsieve.api.problems import STATUSES
 from newsieve.api.routes import ROUTES
 from newsieve.contract.events import OPS
+from newsieve.contract.outputs import Kind
 from newsieve.errors import Reason
 from newsieve.runtime.partition import Outcome
 from newsieve.runtime.recovery.replay import Cause
@@ -86,6 +87,8 @@ class Metrics:
             "sentences", "Sentences scored and published, without probes or redeliveries."
         )
         self._novel = counter("novel_sentences", "Those of them that were novel.")
+        kinds = counter("sentence_kinds", "The same sentences, by their kind.", "kind")
+        self._kinds = {kind: kinds.labels(kind) for kind in get_args(Kind)}
         events = counter("events", "Valid events handled on their home partition.", "op")
         dead_letters = counter("dead_letters", "Events that could not be scored.", "reason")
         self._counters: dict[str, Counter] = {
@@ -100,7 +103,10 @@ class Metrics:
             "barred": counter("barred_events", "Events dropped because their article was retracted."),
             "tombstone": counter("tombstones", "Input records with no value, which are skipped."),
             "expired": counter("expired_topics", "Topics forgotten for being idle."),
-            "lost": counter("lost_records", "Input records that Kafka deleted before they were handled."),
+            "lost": counter(
+                "lost_records",
+                "Input records that were deleted before they were handled, or skipped as corrupt.",
+            ),
             "fresh start": counter("fresh_starts", "Partitions begun part-way, with no journal."),
             "overruled offset": counter(
                 "overruled_offsets", "Partitions whose group offset was ahead of their checkpoint."
@@ -116,6 +122,8 @@ class Metrics:
             "merged": counter("story_merges", "Stories that another absorbed."),
             "faded": counter("faded_stories", "Stories that left memory because the news moved on."),
         }
+        intake = counter("intake_records", "Records of the intake topic.", "outcome")
+        self._intake = {outcome: intake.labels(outcome) for outcome in ("passed", "refused", "tombstone")}
         self._developments = counter("developments", "Facts that enough sources have told.")
         self._requests = counter("api_requests", "Requests to the read API.", "route", "status")
         self._request_seconds = Histogram(
@@ -138,6 +146,14 @@ class Metrics:
         self.lag = gauge(
             "lag_records", "Input records not yet handled, for this worker's partitions.", "partition"
         )
+        self.intake_lag = gauge(
+            "intake_lag_records", "Records of the intake topic not yet passed on, likewise.", "partition"
+        )
+        self.registry_wait = gauge("waiting_for_registry", "1 while work waits for the schema registry.")
+        self.corrupt = gauge(
+            "corrupt_partitions", "Partitions that wait at a corrupt batch of records.", "input"
+        )
+        self.recovering = gauge("recovering_partitions", "Partitions that it has and cannot score yet.")
         self.partitions = gauge("partitions", "Partitions of the input, over all workers.")
         self.broker_contact = gauge("broker_contact_timestamp_seconds", "When the broker last answered.")
         self.topics = gauge("topics", "Topics that this worker remembers.")
@@ -160,7 +176,7 @@ class Metrics:
         self.stories_journal_bytes = gauge(
             "stories_journal_bytes", "The size of its stories' and articles' entries."
         )
-        self.ready = gauge("ready", "1 once the partitions are recovered, as on /readyz.")
+        self.ready = gauge("ready", "1 while it can serve, as on /readyz.")
         self.healthy = gauge("healthy", "0 while work waits with no progress, as on /healthz.")
 
     def notice(self, name: str) -> None:
@@ -179,6 +195,14 @@ class Metrics:
         """What expires there is mostly articles' placements, and no topics."""
         self.count_events({name: count for name, count in counts.items() if name != "expired"})
 
+    def count_intake(self, counts: Mapping[str, int]) -> None:
+        """Its refusals and losses count with the others too."""
+        for name, count in counts.items():
+            if name != "lost":
+                self._intake.get(name, self._intake["refused"]).inc(count)
+            if name not in self._intake:
+                self._counters[name].inc(count)
+
     def count(self, outcome: Outcome, now: int) -> None:
         """Call once the outputs are acknowledged."""
         self.count_events(outcome.counts)
@@ -193,4 +217,7 @@ class Metrics:
         self._scores.observe([row.score for row in rows])
         self._sentences.inc(len(rows))
         self._novel.inc(sum(row.novel for row in rows))
+        kinds = [row.kind for row in rows]
+        for kind, counter in self._kinds.items():
+            counter.inc(kinds.count(kind))
         self._developments.inc(sum(1 for row in rows if row.fired))

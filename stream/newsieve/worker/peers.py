@@ -16,13 +16,14 @@ log = logging.getLogger(__name__)
 # Other releases read these by their place, so add only at the end.
 _SHARED = (
     *("model", "threshold", "lang", "topic_sentences", "idle_days", "trust_publisher_time", "forward"),
-    *("story_breadth", "alert_sources", "alert_importance"),
+    *("story_breadth", "alert_sources", "alert_importance", "output_format", "field"),
 )
 
 
 def fingerprint(settings: WorkerSettings, model_digest: str) -> str:
     """A short hash of each setting that decides an output."""
     given = {**dict(settings), "model": model_digest, "lang": _dialect(settings.lang)}
+    given["field"] = "\n".join(sorted(settings.field))
     values = (given[name] for name in _SHARED)
     written = (repr(value if isinstance(value, str) else float(value)) for value in values)
     return "-".join(blake2b(value.encode(), digest_size=3).hexdigest() for value in written)

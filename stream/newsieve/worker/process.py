@@ -19,21 +19,26 @@ from newsieve.api.owners import Owners
 from newsieve.api.read_queue import ReadQueue
 from newsieve.api.server import Api
 from newsieve.compiled.functions import COMPILER
-from newsieve.errors import NewsieveError
+from newsieve.contract.mapping import FieldMap
+from newsieve.errors import ConfigurationError, NewsieveError, RegistryAwayError
 from newsieve.kafka.broker import KafkaBroker
 from newsieve.kafka.clients import client_config
+from newsieve.kafka.corruption import Corruption, skips_in
+from newsieve.kafka.reminders import Reminders
+from newsieve.kafka.values import Decoder
 from newsieve.novelty.stage import NoveltyStage
-from newsieve.runtime.layout import Layout
+from newsieve.runtime.intake import Intake
+from newsieve.runtime.layout import Encoder, IntakeLayout, Layout, as_json
 from newsieve.runtime.loop import Runtime
 from newsieve.runtime.thread import RuntimeThread
 from newsieve.stage import Stage
 from newsieve.state.store.folder import StateFolder
 from newsieve.stories.stage import StoriesStage
+from newsieve.worker.agent_monitors import IntakeMonitor, NoveltyMonitor, StoriesMonitor
 from newsieve.worker.app import Agent, create_app
 from newsieve.worker.cluster_watcher import ClusterWatcher
 from newsieve.worker.endpoints import open_endpoints
 from newsieve.worker.logs import fail
-from newsieve.worker.monitor import NoveltyMonitor, StoriesMonitor
 from newsieve.worker.peers import fingerprint
 from newsieve.worker.settings import WorkerSettings
 from newsieve.worker.wakefulness import Wakefulness
@@ -56,6 +61,7 @@ class Worker:
             NoveltyStage.from_settings(settings, time.perf_counter),
             StoriesStage.from_settings(settings),
         )
+        self._decode = Decoder(settings)
         self._metrics, self.health, self.address = open_endpoints(settings, self._novelty.judge.name)
         self.api = listen(settings)
         self._runtimes: dict[str, Runtime] = {}  # by input
@@ -84,12 +90,14 @@ class Worker:
         stories: Layout | None,
         admin: AdminClient | None,
         exit_status: Callable[[], int] = int,
+        intake: IntakeLayout | None = None,
     ) -> NoReturn:
         """Work until `stop`, SIGTERM or SIGINT, then end the process. `admin` is to watch the cluster."""
         if self._settings.start_afresh:
             log.warning(
                 "--start-afresh is set; unset it once this has run, or it will excuse a later loss too"
             )
+        encode = self._meet_registry()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.stop())
         # A batch makes thousands of objects and no cycles; collecting among them only adds latency.
@@ -111,15 +119,52 @@ class Worker:
         layout = layout._replace(
             scoring=fingerprint(self._settings, self._novelty.judge.digest + self._stories.assigner.digest),
             api=self.api.advertised if self.api else "",
+            encode=encode,
         )
-        run(self._run(layout, stories, admin, exit_status))
+        run(self._run(layout, stories and stories._replace(encode=encode), intake, admin, exit_status))
         raise AssertionError("the worker ends by exiting")
 
-    def _open(self, stage: Stage, layout: Layout) -> tuple[Runtime, KafkaBroker]:
+    def _meet_registry(self) -> Encoder:
+        """If it is away, only Avro outputs wait for it here. If it refuses, the settings are at fault."""
+        if not (registry := self._decode.registry):
+            return as_json
+        from newsieve.kafka.registry.client import RefusedError
+        from newsieve.kafka.registry.encoding import AvroEncoder
+
+        reminders, is_needed = Reminders(), self._settings.output_format == "avro"
+        while True:
+            try:
+                registry.check()
+                encode = AvroEncoder(registry, self._settings.names) if is_needed else as_json
+            except (ConfigurationError, RefusedError) as error:
+                fail(error)
+            except RegistryAwayError as error:
+                if reminders.is_due():
+                    log.warning("%s; whatever needs it will wait", error)
+                if not is_needed:
+                    return as_json
+                self._metrics.registry_wait.set(1)
+                self.health.busy_with = "waiting for the schema registry"
+                time.sleep(1)
+            else:
+                self._metrics.registry_wait.set(0)
+                return encode
+
+    def _broker(self, group: str) -> KafkaBroker:
         settings = self._settings
-        broker = KafkaBroker(
-            client_config(settings), layout.group, settings.session_seconds, settings.send_seconds
+        corruption = Corruption(skips_in(settings.skip_corrupt), waits=True)
+        return KafkaBroker(
+            client_config(settings), group, settings.session_seconds, settings.send_seconds, corruption
         )
+
+    def _take_in(self, layout: IntakeLayout) -> tuple[Agent[Intake], KafkaBroker]:
+        broker, fields = self._broker(layout.group), FieldMap(self._settings.field)
+        intake = Intake(broker, layout, self._decode, fields, time.time)
+        monitor = IntakeMonitor(intake, fields, broker, layout.topic, self._metrics, self.health)
+        return Agent(intake, RuntimeThread(fail), monitor), broker
+
+    def _open(self, stage: Stage, layout: Layout) -> tuple[Runtime, KafkaBroker]:
+        settings, broker = self._settings, self._broker(layout.group)
         runtime = Runtime(broker, stage, self._folders[layout.changelog], layout, settings.policy, time.time)
         self._runtimes[layout.input] = runtime
         return runtime, broker
@@ -128,6 +173,7 @@ class Worker:
         self,
         layout: Layout,
         stories: Layout | None,
+        intake: IntakeLayout | None,
         admin: AdminClient | None,
         exit_status: Callable[[], int],
     ) -> NoReturn:
@@ -135,7 +181,7 @@ class Worker:
         try:
             runtime, broker = self._open(self._novelty, layout)
             monitor = NoveltyMonitor(runtime, self._novelty, broker, layout, metrics, health)
-            scoring, assigning = Agent(runtime, RuntimeThread(fail), monitor), None
+            scoring, assigning, taking = Agent(runtime, RuntimeThread(fail), monitor), None, None
             if self.api:
                 wakefulness = Wakefulness(broker, settings.session_seconds)
                 queue = ReadQueue(scoring.run, wakefulness.doubt)
@@ -145,14 +191,17 @@ class Worker:
             watcher = (
                 None
                 if admin is None
-                else ClusterWatcher(admin, broker, [layout, *filter(None, [stories])], metrics)
+                else ClusterWatcher(admin, broker, [layout, *filter(None, [stories])], intake, metrics)
             )
-            agents = [(scoring, broker)]
+            agents: list[tuple[Agent[Runtime | Intake], KafkaBroker]] = [(scoring, broker)]
             if stories:
                 runtime, broker = self._open(self._stories, stories)
                 watching = StoriesMonitor(runtime, self._stories, broker, stories, metrics, health)
                 agents.append((assigning := Agent(runtime, RuntimeThread(fail), watching), broker))
-            app = create_app(scoring, assigning, watcher)
+            if intake:
+                taking, broker = self._take_in(intake)
+                agents.append((taking, broker))
+            app = create_app(scoring, assigning, taking, watcher)
             await app.start()
             if self.api:
                 app.add_future(api.serve(self.api.socket))

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from confluent_kafka.admin import AclOperation, AdminClient
 
 from newsieve.errors import ConfigurationError, MissingTopicError
-from newsieve.kafka.admin.topic_configs import check_configs, replicas_of
+from newsieve.kafka.admin.topic_configs import check_configs, configs_of, message_limit, replicas_of
 from newsieve.kafka.admin.topics import describe, ensure, ensure_input, partition_counts
 from newsieve.kafka.settings import KafkaSettings, OutputSettings
-from newsieve.runtime.layout import MARGIN, PRODUCER_LIMIT, Layout
+from newsieve.runtime.forwarding import outside_origin
+from newsieve.runtime.layout import MARGIN, PRODUCER_LIMIT, IntakeLayout, Layout
 
 
 def prepare(admin: AdminClient, settings: KafkaSettings) -> tuple[Layout, Layout]:
@@ -29,6 +30,30 @@ def prepare(admin: AdminClient, settings: KafkaSettings) -> tuple[Layout, Layout
     _check_permission(admin, AclOperation.WRITE, names.stories_changelog, names.sentences)
     check_configs(admin, names, names.story_topics)
     return novelty, _stories_layout(admin, novelty)
+
+
+def find_intake(
+    admin: AdminClient, settings: KafkaSettings, topic: str, group: str, stories: Layout
+) -> IntakeLayout:
+    """It is someone else's, so it is never created, and its settings are not looked at."""
+    assert stories.onward
+    if topic not in partition_counts(admin, settings):
+        raise ConfigurationError(
+            f"cannot see the Kafka topic {topic}; check --intake-topic, which gets no namespace, "
+            "and grant Read on it"
+        )
+    _check_permission(admin, AclOperation.READ, topic)
+    _check_permission(admin, AclOperation.WRITE, stories.input)
+    topic_id, (configs, _) = str(describe(admin, topic).topic_id), configs_of(admin, [stories.input])
+    return IntakeLayout(
+        topic=topic,
+        topic_id=topic_id,
+        group=group or f"{settings.prefix}newsieve-intake",
+        origin=outside_origin(f"{topic} {topic_id} {group}"),  # with no namespace, so that it outlasts a move
+        novelty=stories.onward,
+        stories=stories,
+        article_room=message_limit(configs.get(stories.input, {})) - MARGIN,
+    )
 
 
 def prepare_shadow(admin: AdminClient, settings: OutputSettings) -> Layout:

@@ -98,6 +98,8 @@ def fetch_offsets(
             clock=clock,
             first_clock=clock,
         )
+        if position:  # it begins part-way
+            blank.heard_since_loss = []
         found.append(
             PartitionOffsets(
                 number=number,

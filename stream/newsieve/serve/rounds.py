@@ -25,7 +25,7 @@ _SENTENCES_AT_ONCE = 256
 _DAY = 86_400
 
 
-class Intake:
+class Rounds:
     """Call `take` and `finish` on the runtime's thread."""
 
     def __init__(self, runtime: StoredRuntime, checker: Checker) -> None:
