@@ -32,6 +32,7 @@ nav:
       - Read a day's news: guides/reading.md
       - Watch a name: guides/watching.md
       - Publish news: guides/publishing.md
+      - Read your own Kafka topic: guides/intake.md
       - Group articles into stories: guides/stories.md
       - Build a feed: guides/feeds.md
       - Erase text: guides/erasing.md

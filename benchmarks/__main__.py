@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -14,16 +14,17 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks import library, reads, service, serving, stories, text
-from benchmarks.turns import Contestant, side_by_side
+from benchmarks.turns import Contestant, Play, in_a_process, side_by_side, taking_turns
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.contract.events import parse_event
 from newsieve.sources.files import read_lines
 from tests.rig.basics import NEWSIEVE
 from tests.rig.kafka import Kafka
+from tests.rig.registry import Apicurio
 from tests.rig.serving import Machine
 
 Row = tuple[str, str, str, str, str]  # measure, newsieve, yardstick, ratio, target
-_PARTS = ("library", "depth", "text", "stories", "serve", "worker", "reads", "state")
+_PARTS = ("library", "depth", "text", "stories", "serve", "worker", "intake", "reads", "state")
 _BACKLOG = 60_000
 
 
@@ -37,6 +38,12 @@ def medians(repeats: int, *measures: Callable[[], float]) -> list[float]:
 
 def median_rates(repeats: int, *contestants: Contestant) -> list[float]:
     runs = [side_by_side(*contestants) for _ in range(repeats)]
+    return [median(rates) for rates in zip(*runs, strict=True)]
+
+
+def median_turns(repeats: int, *players: Callable[[], AbstractContextManager[Play]]) -> list[float]:
+    """In longer turns, so that a worker has a backlog of some depth."""
+    runs = [taking_turns(*(player() for player in players), at_once=4) for _ in range(repeats)]
     return [median(rates) for rates in zip(*runs, strict=True)]
 
 
@@ -122,25 +129,28 @@ def on_one_machine(articles: list[Event], days: int) -> Iterator[Row]:
 
 def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
     backlog = list(repeated(events, max(_BACKLOG, len(events))))
-    runs = [
-        [service.throughput(kafka, c, backlog, len(backlog)) for c in (service.WORKER, service.FORWARDER)]
-        + [service.Rates(side_by_side(partial(library.newsieve, backlog))[0], 0)]
-        for _ in range(repeats)
-    ]
-    worker, forwarder, alone = (median(run[side].per_cpu_second for run in runs) for side in range(3))
+    ones = [1] * len(backlog)
+    worker, forwarder, alone = median_turns(
+        repeats,
+        *(
+            partial(service.scoring, kafka, each, backlog, ones)
+            for each in (service.WORKER, service.FORWARDER)
+        ),
+        partial(in_a_process, partial(library.newsieve, backlog)),
+    )
     yield row("worker, sentence events per CPU-second, against `score_many`", worker, alone, ">= 0.75x")
     yield row("against forwarding", worker, forwarder, ">= 0.7x")
 
     articles = article_events(backlog)
-    count = sum(len(parse_event(article).sentences) for article in articles)
-    ours, alone = medians(
+    sizes = [len(parse_event(article).sentences) for article in articles]
+    ours, alone = median_turns(
         repeats,
-        lambda: service.throughput(kafka, service.WORKER, articles, count).per_cpu_second,
-        lambda: side_by_side(partial(library.newsieve, articles))[0],
+        partial(service.scoring, kafka, service.WORKER, articles, sizes),
+        partial(in_a_process, partial(library.newsieve, articles)),
     )
     yield row("worker on articles, sentences per CPU-second, against `score_many`", ours, alone, ">= 0.6x")
 
-    rate = median(run[0].per_second for run in runs) / 3
+    rate = worker / 3
     paced = backlog[: int(10 * rate)]
     ours, theirs = medians(
         repeats,
@@ -150,6 +160,21 @@ def on_kafka(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
         ),
     )
     yield row(f"p99 latency in ms at {rate:,.0f} events a second, against forwarding", ours, theirs, "<= 1x")
+
+
+def on_intake(kafka: Kafka, whole: list[Event], repeats: int) -> Iterator[Row]:
+    kept = "title", "body", "source", "lang"
+    articles = [
+        {name: article.get(name) for name in kept}
+        | {"doc_id": str(number), "time": None, "meta": {"n": number}}
+        for number, article in enumerate(whole)
+    ]
+    with closing(Apicurio(kafka.folder)) as registry:
+        registry.wait()
+        rates = median_turns(
+            repeats, *(partial(service.assigning, kafka, articles, way) for way in (registry, None))
+        )
+    yield row("worker, articles per CPU-second by Avro intake, against `articles`", *rates, ">= 0.8x")
 
 
 def on_reads(kafka: Kafka, events: list[Event], repeats: int) -> Iterator[Row]:
@@ -196,7 +221,9 @@ def with_large_state(kafka: Kafka, events: list[Event], repeats: int) -> Iterato
 @click.command()
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
 @click.option(
-    "--articles", type=click.Path(exists=True, path_type=Path), help="Whole ones, for `stories` and `serve`."
+    "--articles",
+    type=click.Path(exists=True, path_type=Path),
+    help="Whole ones, for `stories`, `serve`, `intake`.",
 )
 @click.option("--only", multiple=True, type=click.Choice(_PARTS))
 @click.option("--repeats", default=3, type=click.IntRange(min=1))
@@ -221,18 +248,19 @@ def main(source: Path, articles: Path | None, only: tuple[str, ...], repeats: in
         show(on_one_machine(whole, days))
     if "stories" in parts:
         show(on_stories([article | {"topic": None} for article in whole], repeats))
-    if {"worker", "reads", "state"}.intersection(parts):
+    if {"worker", "intake", "reads", "state"}.intersection(parts):
         with TemporaryDirectory() as folder:
             kafka = Kafka(Path(folder), quick_start=False)
             try:
                 kafka.start()
                 for name, with_broker in (
                     ("worker", on_kafka),
+                    ("intake", on_intake),
                     ("reads", on_reads),
                     ("state", with_large_state),
                 ):
                     if name in parts:
-                        show(with_broker(kafka, events, repeats))
+                        show(with_broker(kafka, whole if name == "intake" else events, repeats))
             finally:
                 kafka.stop()
 

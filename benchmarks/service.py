@@ -1,10 +1,12 @@
 """The worker, and the forwarding agent, as processes on Apache Kafka."""
 
 import shutil
+import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -16,19 +18,16 @@ import psutil
 from confluent_kafka import OFFSET_END, TopicPartition
 
 from benchmarks.memory import peak_memory
+from benchmarks.turns import Play, in_turns
 from benchmarks.workload import Event
 from tests.rig.basics import NEWSIEVE
 from tests.rig.deployment import Deployment, WorkerProcess
 from tests.rig.kafka import Kafka
+from tests.rig.registry import FIELDS, Apicurio, in_their_shape
 
 WORKER = (*NEWSIEVE, "worker")
 FORWARDER = (sys.executable, str(Path(__file__).with_name("forwarder.py")))
-_PING = {"topic": "ping", "text": "Ping."}
-
-
-class Rates(NamedTuple):
-    per_cpu_second: float
-    per_second: float
+_PING = {"topic": "ping", "text": "Die Brücke bleibt zu."}  # which loads the detector, as in `library.py`
 
 
 class Large(NamedTuple):
@@ -48,7 +47,7 @@ def _deployment(kafka: Kafka, **settings: object) -> Iterator[Deployment]:
     with (
         TemporaryDirectory(dir=kafka.folder) as state,
         closing(
-            Deployment(kafka, kafka.folder, session_seconds=10, state_dir=state, **settings)
+            Deployment(kafka, kafka.folder, session_seconds=45, state_dir=state, **settings)
         ) as deployment,
     ):
         deployment.create_topics()
@@ -67,9 +66,9 @@ def running(
         yield deployment, worker
 
 
-def _await_outputs(deployment: Deployment, count: int) -> None:
+def _await_outputs(deployment: Deployment, count: int, name: str = "") -> None:
     with deployment.consumer() as consumer:
-        partitions = deployment.partitions(deployment.names.scores)
+        partitions = deployment.partitions(name or deployment.names.scores)
 
         def arrived() -> bool:
             return bool(sum(consumer.get_watermark_offsets(at, timeout=30)[1] for at in partitions) >= count)
@@ -77,16 +76,60 @@ def _await_outputs(deployment: Deployment, count: int) -> None:
         deployment.workers[-1].wait_for(arrived, f"{count} outputs", 3600)
 
 
-def throughput(kafka: Kafka, command: tuple[str, ...], events: Iterable[Event], outputs: int) -> Rates:
-    """Outputs per second while working through a backlog."""
+@contextmanager
+def scoring(kafka: Kafka, command: tuple[str, ...], events: list[Event], sizes: list[int]) -> Iterator[Play]:
+    """Counts outputs, of which each event gives so many."""
     with running(kafka, command) as (deployment, worker):
-        process = psutil.Process(worker.process.pid)
-        process.suspend()
-        deployment.publish(events)
-        cpu, started = sum(process.cpu_times()[:2]), time.monotonic()
-        process.resume()
-        _await_outputs(deployment, 1 + outputs)
-        return Rates(outputs / (sum(process.cpu_times()[:2]) - cpu), outputs / (time.monotonic() - started))
+        answered = 1
+
+        def work_through(part: slice) -> int:
+            nonlocal answered
+            deployment.publish(events[part])
+            with _awake(worker):
+                _await_outputs(deployment, answered := answered + sum(sizes[part]))
+            return sum(sizes[part])
+
+        yield _play(worker, len(events), work_through)
+
+
+@contextmanager
+def assigning(kafka: Kafka, articles: list[Event], registry: Apicurio | None) -> Iterator[Play]:
+    """Counts articles with no topic. With a registry they come as Avro, on 12 partitions of intake."""
+    with _deployment(kafka) as deployment:
+        to, values = deployment.names.articles, [*map(orjson.dumps, articles)]
+        if registry:
+            to = deployment.create_intake(12, field=FIELDS, schema_registry_url=registry.url)
+            values = [*map(registry.avro(to), map(in_their_shape, articles))]
+        worker, producer = deployment.start_worker(), deployment.producer()
+        deployment.publish([_PING])
+        _await_outputs(deployment, 1)
+
+        def work_through(part: slice) -> int:
+            deployment.publish(values[part], producer, to)
+            with _awake(worker):
+                _await_outputs(deployment, min(part.stop, len(values)), deployment.names.documents)
+            return len(values[part])
+
+        yield _play(worker, len(articles), work_through)
+
+
+def _play(worker: WorkerProcess, count: int, work_through: Callable[[slice], int]) -> Play:
+    """Between its turns it is stopped, so each begins with a backlog."""
+    process, stretches = psutil.Process(worker.process.pid), in_turns(count)
+    process.suspend()
+
+    def play(turns: int) -> tuple[int, float]:
+        own, before = list(islice(stretches, turns)), sum(process.cpu_times()[:2])
+        return work_through(slice(own[0].start, own[-1].stop)), sum(process.cpu_times()[:2]) - before
+
+    return play
+
+
+@contextmanager
+def _awake(worker: WorkerProcess) -> Iterator[None]:
+    worker.process.send_signal(signal.SIGCONT)
+    yield
+    worker.process.send_signal(signal.SIGSTOP)
 
 
 def p99_latency(kafka: Kafka, command: tuple[str, ...], events: list[Event], rate: float) -> float:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import islice
 from multiprocessing import get_context
 from time import process_time
 
@@ -10,6 +11,7 @@ TURNS = 40
 
 # Does its set-up, then returns an iterator that does one turn's work for each count of sentences it yields.
 Contestant = Callable[[], Iterator[int]]
+Play = Callable[[int], tuple[int, float]]  # takes so many turns, and gives their count and their CPU time
 _turns: Iterator[int]
 
 
@@ -21,15 +23,25 @@ def in_turns(count: int, start: int = 0) -> Iterator[range]:
 
 def side_by_side(*contestants: Contestant) -> list[float]:
     """Sentences per CPU-second. They take turns, each in a new process so that no cache starts warm."""
+    return taking_turns(*map(in_a_process, contestants))
+
+
+def taking_turns(*players: AbstractContextManager[Play], at_once: int = 1) -> list[float]:
+    """What each does per CPU-second."""
     with ExitStack() as stack:
-        pools = [stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for _ in contestants]
-        for pool, contestant in zip(pools, contestants, strict=True):
-            pool.submit(_set_up, contestant).result()
-        rounds = [[pool.submit(_take_turn).result() for pool in pools] for _ in range(TURNS)]
+        plays = [stack.enter_context(player) for player in players]
+        rounds = [[play(at_once) for play in plays] for _ in range(TURNS // at_once)]
     return [
         sum(count for count, _ in turns) / sum(seconds for _, seconds in turns)
         for turns in zip(*rounds, strict=True)
     ]
+
+
+@contextmanager
+def in_a_process(contestant: Contestant) -> Iterator[Play]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(_set_up, contestant).result()
+        yield lambda turns: pool.submit(_take, turns).result()
 
 
 def _set_up(contestant: Contestant) -> None:
@@ -37,6 +49,6 @@ def _set_up(contestant: Contestant) -> None:
     _turns = contestant()
 
 
-def _take_turn() -> tuple[int, float]:
+def _take(turns: int) -> tuple[int, float]:
     started = process_time()
-    return next(_turns), process_time() - started
+    return sum(islice(_turns, turns)), process_time() - started

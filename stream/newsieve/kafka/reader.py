@@ -21,12 +21,12 @@ from newsieve.kafka.corruption import CORRUPT, CorruptBatch, Corruption
 from newsieve.runtime.broker import Gap, Headers, Record
 
 log = logging.getLogger(__name__)
-_RECORDS = 500
+_RECORDS = 2000
 _PATIENCE = 5.0
 _RETRY_SECONDS = 20.0  # a corrupt batch may have been harmed on its way, or be sound on the next leader
 _TUNING = {
     "fetch.wait.max.ms": 100,  # a partition that is started waits this long for its first fetch
-    "fetch.queue.backoff.ms": 10,
+    "fetch.queue.backoff.ms": 50,
     "max.partition.fetch.bytes": 256 * 1024,
     "queued.min.messages": 5000,
     "queued.max.messages.kbytes": 8 * 1024,

@@ -13,7 +13,7 @@ import faust
 
 from newsieve.api.read_queue import ReadQueue
 from newsieve.runtime.intake import Intake
-from newsieve.runtime.loop import IDLE_WAIT, Runtime
+from newsieve.runtime.loop import Runtime
 from newsieve.runtime.partition import Outcome
 from newsieve.runtime.thread import RuntimeThread
 from newsieve.worker.cluster_watcher import ClusterWatcher
@@ -21,6 +21,7 @@ from newsieve.worker.faust_adapter import App, table_of
 from newsieve.worker.monitor import Monitor
 
 R = TypeVar("R", covariant=True)
+_IDLE_WAIT = 0.3  # for input, where no read waits too. An idle agent that woke often would slow a busy one.
 
 
 class Agent(NamedTuple, Generic[R]):
@@ -72,11 +73,14 @@ def _add_agent(
     channel: Any = app.channel()  # typed for Faust's own events, though it carries anything
     handled = asyncio.Event()
 
+    def take(batch: Any) -> None:
+        monitor.count(step(batch))  # on the same thread, whose processor has the outcome in its cache
+
     @app.task
     async def read() -> None:
         """One batch at a time, so a slow broker holds up reading and costs no memory."""
         while True:
-            if batch := await run(runtime.poll, read_queue.idle_wait if read_queue else IDLE_WAIT):
+            if batch := await run(runtime.poll, read_queue.idle_wait if read_queue else _IDLE_WAIT):
                 handled.clear()
                 await channel.put(batch)
                 await handled.wait()
@@ -85,8 +89,7 @@ def _add_agent(
     async def handle(batches: AsyncIterable[Any]) -> None:
         with run.exiting_on_error():  # Faust would drop the batch and start the agent again
             async for batch in batches:
-                outcome = await run(step, batch)
-                monitor.count(outcome)
+                await run(take, batch)
                 handled.set()
 
     @app.timer(1.0)

@@ -211,7 +211,7 @@ class Worker:
                     parts.monitor.look()
                 if app.crash_reason:  # which would not end the process by itself
                     raise app.crash_reason
-                await asyncio.sleep(0.05)
+                await asyncio.sleep(0.2)  # each waking takes the interpreter from the runtime
             health.busy_with = "stopping"
             if scoring.read_queue:
                 scoring.read_queue.close()
