@@ -13,6 +13,7 @@ from confluent_kafka.schema_registry.avro import AvroDeserializer
 from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 from fastavro.schema import parse_schema
+from google.protobuf.any_pb2 import Any
 from google.protobuf.timestamp_pb2 import Timestamp
 from google.rpc.error_details_pb2 import Help
 
@@ -112,6 +113,17 @@ def test_protobuf_is_read_from_the_text_that_java_registers_with_its_imports(reg
     for bad in (second_in_second + message[:-2], b"\2\12" + message):
         with pytest.raises(EventError, match="cannot be read as Protobuf with schema"):
             decode(start + bad, [])
+
+
+def test_an_any_of_an_unknown_type_does_not_lose_the_record(registry):
+    text = """syntax = "proto3"; import "google/protobuf/any.proto";
+        message Article { string title = 1; repeated google.protobuf.Any extras = 2; }"""
+    extras = [
+        Any(type_url=f"types/{name}", value=b"\x0a\x01B").SerializeToString() for name in ("Other", "Article")
+    ]
+    message = b"\x0a\x01A" + b"".join(b"\x12" + bytes([len(extra)]) + extra for extra in extras)
+    read = decoder(registry.url)(prefix(registry, text, "PROTOBUF") + b"\0" + message, [])
+    assert read == {"title": "A", "extras": [{}, {"@type": "types/Article", "title": "B"}]}
 
 
 def test_protobuf_is_read_as_the_python_serializer_writes_it(registry):

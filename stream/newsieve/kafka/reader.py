@@ -54,8 +54,11 @@ class KafkaReader:
             self._corruption.held.discard((self._topic, partition))
 
     def fetch(self, seconds: float) -> list[Record | Gap]:
-        if self._skips and (skipped := list(self._skip())):
-            return [*skipped]
+        if self._skips:
+            skipped = [gap for at in list(self._next.items()) if (gap := self._skip(*at))]
+            if skipped:
+                return [*skipped]
+            self._set_checks()
         for partition in [partition for partition, until in self._paused.items() if until <= monotonic()]:
             del self._paused[partition]
             self._consumer.incremental_assign([TopicPartition(self._topic, partition, self._next[partition])])
@@ -84,7 +87,8 @@ class KafkaReader:
             if partition not in self._next or partition in self._paused:
                 continue
             expected = self._next[partition]
-            if self._skips and self._has_reached_a_skip(partition, offset):
+            if self._skips and (gap := self._skip(partition, max(expected, offset))):
+                yield gap
                 continue
             cause = error.str() if error and error.code() in CORRUPT else None
             if cause or offset > expected:
@@ -120,23 +124,17 @@ class KafkaReader:
         batch = CorruptBatch(self._topic, partition, offset if 0 <= offset < end else self._next[partition])
         self._corruption.hold(batch, cause, end, self._config)
 
-    def _has_reached_a_skip(self, partition: int, offset: int) -> bool:
-        expected = self._next[partition]
+    def _skip(self, partition: int, reached: int) -> Gap | None:
         for skip in self._skips:
-            if skip.partition == partition and expected <= skip.last and max(expected, offset) >= skip.first:
-                self._next[partition] = max(expected, skip.first)
-                self._pause(partition, 0)
-                return True
-        return False
-
-    def _skip(self) -> Iterator[Gap]:
-        """Checksums are off while a skip lies ahead: the client prefetches, and a wrong one may abort it."""
-        for _, partition, first, last in self._skips:
-            if first <= (offset := self._next.get(partition, -1)) <= last:
+            if skip.partition == partition and reached >= skip.first and self._next[partition] <= skip.last:
                 said = "skipped offsets %d to %d of partition %d of %s, as --skip-corrupt says"
-                log.error(said, offset, last, partition, self._topic)
-                self.start(partition, last + 1)
-                yield Gap(partition, last, is_deleted=True)
+                log.error(said, self._next[partition], skip.last, partition, self._topic)
+                self.start(partition, skip.last + 1)
+                return Gap(partition, skip.last, is_deleted=True)
+        return None
+
+    def _set_checks(self) -> None:
+        """Checksums are off while a skip lies ahead: the client prefetches, and a wrong one may abort it."""
         checks = not any(self._next.get(skip.partition, skip.first) < skip.first for skip in self._skips)
         if checks != self._checks:
             self._consumer.close()

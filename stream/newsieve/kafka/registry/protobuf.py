@@ -4,22 +4,24 @@ import re
 import subprocess
 import sys
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableSequence
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import confluent_kafka.schema_registry.protobuf  # noqa: F401  # loads the files that a registry has built in
+import grpc_tools
 from confluent_kafka.schema_registry import Schema
 from confluent_kafka.schema_registry.serde import SchemaId
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
+_COMPILER = f"{grpc_tools.__name__}.protoc"
 _ROOT = "record.schema.proto"
 _IMPORT = re.compile(r"""\bimport\s+(?:public\s+|weak\s+)?["']([^"']+)["']""")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
@@ -49,7 +51,27 @@ class ProtobufSchema:
         for index in inner:
             descriptor = descriptor.nested_types[index]
         message = GetMessageClass(descriptor).FromString(payload)
+        try:
+            return self._as_dict(message)
+        except TypeError:
+            self._empty_unknown_types(message)
+            return self._as_dict(message)
+
+    def _as_dict(self, message: Message) -> object:
         return MessageToDict(message, preserving_proto_field_name=True, descriptor_pool=self._pool)
+
+    def _empty_unknown_types(self, value: object) -> None:
+        """An `Any` may hold a type that the schema does not import. That is no reason to lose the record."""
+        if isinstance(value, Mapping | MutableSequence):
+            for part in value.values() if isinstance(value, Mapping) else value:
+                self._empty_unknown_types(part)
+        elif isinstance(value, Message) and value.DESCRIPTOR.full_name == "google.protobuf.Any":
+            try:
+                self._as_dict(value)
+            except TypeError:
+                value.Clear()
+        elif isinstance(value, Message):
+            self._empty_unknown_types([part for _, part in value.ListFields()])
 
 
 def _compiled(texts: Mapping[str, str]) -> FileDescriptorSet:
@@ -75,9 +97,7 @@ def _compiled(texts: Mapping[str, str]) -> FileDescriptorSet:
             (folder / name).write_bytes(text.encode())
         Path(scratch, "known").write_bytes(FileDescriptorSet(file=known.values()).SerializeToString())
         arguments = ["-Isources", "--descriptor_set_in=known", "--include_imports", "-oall", _ROOT]
-        done = subprocess.run(
-            [sys.executable, "-m", "grpc_tools.protoc", *arguments], cwd=scratch, capture_output=True
-        )
+        done = subprocess.run([sys.executable, "-m", _COMPILER, *arguments], cwd=scratch, capture_output=True)
         if done.returncode < 0:  # not the schema's fault
             raise OSError(f"the Protobuf compiler was ended by signal {-done.returncode}")
         if done.returncode:
