@@ -213,6 +213,16 @@ groups:
           action: >-
             Unless the registry is away or a batch is corrupt, check the workers' CPU, and add workers.
 
+      - alert: NewsieveIntakeFieldMissing
+        expr: max by (job) (newsieve_intake_missing_fields{job="newsieve"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Articles of the intake topic are scored without a field that is mapped.
+          action: >-
+            A worker's log names the field. Compare its --field with what newsieve tail --intake-topic
+            shows, since the schema may have changed.
+
       - alert: NewsieveScoresLate
         expr: histogram_quantile(0.99, sum by (job, le) (rate(newsieve_latency_seconds_bucket{job="newsieve"}[5m]))) > 5
         for: 10m

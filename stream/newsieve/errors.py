@@ -17,6 +17,10 @@ class EventError(NewsieveError, ValueError):
         self.reason: Reason = reason
 
 
+class NoRegistryError(EventError):
+    """A record seems to name a schema, and no registry is set. One such may be junk; many are not."""
+
+
 class ModelError(NewsieveError):
     """A model is missing, damaged, or does not fit this version of the code."""
 

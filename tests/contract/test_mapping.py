@@ -61,6 +61,39 @@ def test_a_rule_that_cannot_work_is_refused_at_once(rule, said):
         FieldMap([rule])
 
 
+@pytest.mark.parametrize(
+    ("rule", "record", "said"),
+    [
+        ("source=pub", {"pub": {"code": "CW"}}, "--field source=pub has found nothing usable"),
+        ("source=pub", {"pub": {"name": "Coast Wire"}}, None),
+        ("url=links", {"links": ["https://example.org/1"]}, "--field url=links has found nothing usable"),
+        ("time=at", {"at": "1970-01-01T00:00:00Z"}, "--field time=at has found nothing usable"),
+        ("time=at", {"at": 1709294400}, None),
+        ("doc_id=n", {"n": 1, "topic": "crime"}, "whose `topic` is 'crime' are judged as one story"),
+        ("topic=topic", {"topic": "crime"}, None),
+        ("doc_id=n,topic=", {"n": 1, "topic": "crime"}, None),
+    ],
+)
+def test_a_mapping_that_refuses_nothing_but_looks_wrong_is_told_of_once(rule, record, said):
+    fields, told = FieldMap([rule]), []
+    for _ in range(2):
+        fields(record | {"title": "Ferry sinks"})
+        told += fields.notices()
+    assert [said in notice for notice in told] == [True] * bool(said)
+
+
+def test_a_field_is_missing_while_articles_in_a_row_lack_it():
+    fields = FieldMap([*RULES, "op=action", "text=text"])
+    renamed = {"uuid": "u", "story": {"heading": "A", "words": "B."}}
+    for record in (RECORDS[0], renamed, {"uuid": "u", "action": "retract"}, {"topic": "t", "text": "C."}):
+        fields(record)
+        assert fields.missing(2) == []
+    fields(renamed)
+    assert fields.missing(2) == ["body"]
+    fields(RECORDS[1])
+    assert fields.missing(2) == []
+
+
 def test_a_workers_variable_holds_several_rules(monkeypatch):
     monkeypatch.setenv("NEWSIEVE_FIELD", "\n".join(RULES) + "\n")
     assert FieldMap(WorkerSettings(intake_topic="raw").field)(RECORDS[0]) == EVENTS[0]
@@ -101,4 +134,4 @@ def test_score_gives_what_the_mapped_events_give_and_tells_of_a_misspelt_path(tm
     assert json_lines(mapped.stdout) == json_lines(plain.stdout) != []
     assert mapped.returncode == 1
     assert "line 3: no `text`, `title` or `body`" in mapped.stderr
-    assert "--field source=Publisher has found nothing in 3 records" in mapped.stderr
+    assert "--field source=Publisher has found nothing usable in 3 records" in mapped.stderr

@@ -26,6 +26,7 @@ STALLS = "newsieve_broker_stalls_total"
 ASSIGNING = "newsieve_assigning_stories"
 ARTICLES_LAG = "newsieve_articles_lag_records"
 INTAKE_LAG = 'newsieve_intake_lag_records partition="0"'
+UNMAPPED = "newsieve_intake_missing_fields"
 REGISTRY = "newsieve_waiting_for_registry"
 CORRUPT = 'newsieve_corrupt_partitions input="sentences"'
 READ, UNREAD = (f'newsieve_api_requests_total route="new" status="{status}"' for status in (200, 503))
@@ -110,6 +111,8 @@ CASES = {
     "a batch is harmed on its way": ([{CORRUPT: "0x30 1 0x88"}], []),
     "intake piles up": ([{INTAKE_LAG: "0+1000x120"}], ["IntakeFallingBehind"]),
     "a first intake drains": ([{INTAKE_LAG: "0x19 900000-9000x100"}], []),
+    "a schema renames a field": ([{UNMAPPED: "0x30 1x89"}, {UNMAPPED: "0x120"}], ["IntakeFieldMissing"]),
+    "a burst of bare headlines": ([{UNMAPPED: "0x30 1x5 0x83"}], []),
     "one event in twenty is slow": ([{QUICK: "0+950x120"}], ["ScoresLate"]),
     "one event in a thousand is slow": ([{QUICK: "0+999x120"}], []),
     "a slow minute": ([{QUICK: "0+1000x30 30000+1000x89"}], []),

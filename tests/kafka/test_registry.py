@@ -163,6 +163,7 @@ def test_a_record_is_at_fault_only_when_the_registry_has_said_so(registry):
     for url, said in {
         f"http://u:{PASSWORD}@127.0.0.1:{free_port()}": "cannot reach",
         registry.url[:-3]: "check the path",
+        registry.url.replace("http:", "https:"): "does not speak TLS",
     }.items():
         with pytest.raises(RegistryAwayError, match=said) as failure:
             decoder(url)(written, [])

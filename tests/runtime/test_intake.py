@@ -2,7 +2,7 @@
 
 import pytest
 
-from newsieve.errors import JournalError, RegistryAwayError
+from newsieve.errors import ConfigurationError, JournalError, RegistryAwayError
 from newsieve.runtime.broker import Commit
 from tests.operations.test_moving import export, load
 from tests.rig.simulation import NAMES, World
@@ -49,6 +49,20 @@ def test_a_record_that_cannot_be_used_is_a_dead_letter_that_names_its_place(reco
     ((*place, error),) = world.dead_letters()
     assert (place, said in error) == (["raw", "1", "1", reason], True), error
     assert texts(world) == [1]
+
+
+def test_a_forgotten_registry_stops_a_first_start_and_a_stray_producer_stops_nothing():
+    avro = [b"\0\0\0\0\7abc"] * 3
+    world = World().for_intake(1).publish([*lines(1), *avro])
+    world.worker().stop()
+    with pytest.raises(ConfigurationError, match="set --schema-registry-url"):
+        world.worker().run()
+    assert (texts(world), world.dead_letters()) == ([], [])
+
+    world = World().for_intake(1).publish(lines(1))
+    world.worker().run().stop()
+    world.publish([*avro, *lines(2)]).worker().run()
+    assert (texts(world), len(world.dead_letters())) == ([1, 2], 3)
 
 
 def test_only_the_partition_that_needs_the_registry_waits_for_it():

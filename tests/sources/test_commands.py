@@ -65,8 +65,8 @@ def test_what_costs_no_event_is_said_once_and_fails_nothing(tmp_path):
     done = newsieve("score", *paths)
     assert (done.returncode, len(json_lines(done.stdout))) == (0, 5)
     assert sorted(line.partition("source-")[2] for line in done.stderr.splitlines()) == [
-        "1: line 1: the text in 'report' is ignored; to have it read, send it as `body`",
-        "2: line 2: the text in 'write_up' is ignored; to have it read, send it as `body`",
+        "1: line 1: the text in 'report' is ignored; to have it read, send or map it as `body`",
+        "2: line 2: the text in 'write_up' is ignored; to have it read, send or map it as `body`",
         "3: is empty: it holds no events",
         "4: is empty: it holds no events",
         "5: is empty: it holds no articles",

@@ -1,8 +1,10 @@
 """A worker between another team's Kafka topic and their consumers, with Avro on both sides."""
 
+from base64 import b64decode
 from contextlib import closing
 
 import pytest
+from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewPartitions
 
 from newsieve.errors import ConfigurationError
@@ -43,6 +45,7 @@ def test_avro_in_and_out_through_an_outage_of_the_registry(deployment, registry)
         front.status = None
         deployment.drain()
     assert worker.metric("newsieve_waiting_for_registry") == 0
+    assert f"no record of {intake} waits" in worker.log
     counts = [
         worker.metric("newsieve_intake_records_total", outcome=each)
         for each in ("passed", "refused", "tombstone")
@@ -68,6 +71,9 @@ def test_avro_in_and_out_through_an_outage_of_the_registry(deployment, registry)
     empty, cut = json_lines(run("dead-letters", "--json").stdout)
     assert (empty["source_topic"], json_lines(empty["value"])[0]["uuid"]) == (intake, "empty")
     assert (cut["reason"], cut["source_offset"]) == ("undecodable", len(values))
+    run("dead-letters", "--source-topic", intake, "--output", refused := deployment.folder / "refused.jsonl")
+    assert b64decode(json_lines(refused.read_text())[1]["undecodable_base64"]) == values[0][:9]
+    assert f"some did from {intake}" in run("dead-letters", "--source-topic", "articles").stderr
     doc_id = next(event["doc_id"] for event in events if "doc_id" in event)
     (receipt,) = json_lines(run("retract", doc_id, "--json").stdout)
     assert receipt["score_ids"]
@@ -94,6 +100,31 @@ def test_it_follows_the_owners_changes_to_their_topic(deployment):
     assert sorted({each["seq"]: each["text"] for each in deployment.outputs()}.items()) == list(
         enumerate(["One.", "Two.", "Three."])
     )
+
+
+def test_a_renamed_field_is_noticed_and_a_new_group_mends_what_a_rewind_cannot(deployment):
+    intake = deployment.create_intake(1, intake_group=(group := f"{deployment.settings['namespace']}-first"))
+    records = [
+        {"uuid": n, "topic": "t", "title": f"Report {n}", "words" if n else "copy": f"{n} died."}
+        for n in range(101)
+    ]
+    rules = "doc_id=uuid,topic=topic,body=copy"
+    worker = deployment.start_worker(field=rules)
+    deployment.publish(records, to=intake)
+    worker.wait_for(lambda: "no body in the last 100 articles" in worker.log, "the warning")
+    assert worker.metric("newsieve_intake_missing_fields") == 1
+    worker.stop()
+
+    deployment.move_group(group, [TopicPartition(intake, 0, 0)])
+    worker = deployment.start_worker(field=f"{rules} || words")
+    worker.wait_for(lambda: "give a new --intake-group" in worker.log, "the warning")
+    worker.stop()
+
+    worker = deployment.start_worker(field=f"{rules} || words", intake_group=f"{group}-again")
+    worker.wait_for(lambda: worker.metric("newsieve_redeliveries_total") == 1, "the unchanged article")
+    worker.wait_for(lambda: worker.metric("newsieve_events_total", op="score") == 101, "the others")
+    scored = {each["score_id"]: each["text"] for each in deployment.outputs()}.values()
+    assert [text for text in scored if "died" in text] == [f"{n} died." for n in range(101)]
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,18 @@ _SHOWN = 100  # characters of a value
 @click.command("dead-letters")
 @click.option("--output", type=NEW_FILE, help="Also write the refused events, one on each line, to mend.")
 @click.option("--reason", type=click.Choice(get_args(Reason)), help="Only those refused for this.")
+@click.option("--source-topic", help="Only those that came from this Kafka topic.")
 @click.option("--since", metavar="TIME", help="Only those refused from then on, such as 2026-03-01T09:00Z.")
 @click.option("--json", "as_json", is_flag=True, help="List them as JSON Lines, each with its whole value.")
 @setting_options(OutputSettings, without=FOR_CREATING)
-def command(output: Path | None, reason: str | None, since: str | None, as_json: bool, **given: Any) -> None:
+def command(
+    output: Path | None,
+    reason: str | None,
+    source_topic: str | None,
+    since: str | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
     """List the events that workers refused, and why.
 
     Line N of the --output file is number N of the list. Mend it, check it with `score`, and send it
@@ -54,11 +62,19 @@ def command(output: Path | None, reason: str | None, since: str | None, as_json:
     if not (count := partition_counts(connect(settings), settings).get(source)):
         raise BrokerError(f"cannot see the Kafka topic {source}; check --namespace and permissions")
     letters = dead_letters_in(Follower(settings, {source: count}, None, start).catch_up(), Decoder(settings))
+    letters = [each for each in letters if reason in (None, each.reason)]
+    sources = {each.source_topic for each in letters}
+    if source_topic:
+        letters = [each for each in letters if each.source_topic == source_topic]
+        if sources and not letters:
+            complain(f"none came from {source_topic}, but some did from {', '.join(sorted(sources))}")
+    elif output and len(sources) > 1 and sources - {settings.names.sentences, settings.names.articles}:
+        complain("only an intake topic's records need --field; to mend them apart, give --source-topic")
     if not settings.schema_registry_url and any(framed(each.value, None) for each in letters):
         complain("some of these seem to name a schema; with --schema-registry-url they are given as JSON")
     reasons = Counter[str]()
     with output.open("wb") if output else nullcontext() as file:
-        for letter in (each for each in letters if reason in (None, each.reason)):
+        for letter in letters:
             reasons[letter.reason] += 1
             if file:
                 file.write(letter.as_line(letter.source_topic == settings.names.sentences))

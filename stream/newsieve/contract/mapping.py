@@ -9,11 +9,13 @@ import jmespath
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
 from jmespath.parser import ParsedResult
 
-from newsieve.contract.events import as_object
+from newsieve.contract.events import ERASING, as_object
 from newsieve.contract.names import FIELD_NAMES, field_called, in_own_names, language_tag
+from newsieve.contract.times import unusable
 from newsieve.errors import ConfigurationError, EventError
 
 _NEXT_RULE = re.compile(r"[,;\n]\s*(?=\w+\s*=(?!=))")  # JMESPath has no lone `=`
+_IN_MOST_ARTICLES = "title", "body", "doc_id", "time", "source", "url"
 
 
 class FieldMap:
@@ -39,6 +41,9 @@ class FieldMap:
         # An event has `text` or `body`, so the one that is mapped displaces the other.
         self._displaced = {*self._expressions, *({"text", "body"} if {"text", "body"} & {*mapped} else ())}
         self._unmatched = mapped
+        self._misses = {name: 0 for name in _IN_MOST_ARTICLES if name in mapped}  # articles in a row
+        self._doubts_topic = bool(mapped) and "topic" not in self._expressions
+        self._notices: list[str] = []
         self.records = 0
 
     def __call__(self, record: object) -> dict[str, Any]:
@@ -46,11 +51,10 @@ class FieldMap:
         record = as_object(record)
         self.records += 1
         found = self._search(record)
-        for name in found:
-            self._unmatched.pop(name, None)
         fields = in_own_names(
             found | {name: value for name, value in record.items() if self._keeps(name, value)}
         )
+        self._note({name for name in found if _is_usable(name, fields.get(name))}, fields)
         if "body" in fields or "text" in fields:
             return {name: value for name, value in fields.items() if name in FIELD_NAMES}
         return fields  # so that a text which nothing maps is noticed
@@ -61,13 +65,30 @@ class FieldMap:
         return False
 
     def notices(self) -> list[str]:
-        """Of expressions that have found nothing so far, as a misspelt one does. It tells of each once."""
-        unmatched, self._unmatched = self._unmatched, {}
-        return [
-            f"--field {name}={found.expression} has found nothing in {self.records:,} "
-            f"record{'s' * (self.records != 1)}; check its spelling and case"
+        """Of signs that the mapping is wrong, such as a rule that finds nothing. It tells of each once."""
+        unmatched, notices, self._unmatched, self._notices = self._unmatched, self._notices, {}, []
+        return notices + [
+            f"--field {name}={found.expression} has found nothing usable in {self.records:,} "
+            f"record{'s' * (self.records != 1)}; check its spelling, its case and the type of its value"
             for name, found in unmatched.items()
         ]
+
+    def missing(self, articles: int) -> list[str]:
+        """Mapped fields that the last so many articles all lacked, as they do once a schema renames one."""
+        return [name for name, misses in self._misses.items() if misses >= articles]
+
+    def _note(self, usable: set[str], fields: dict[str, Any]) -> None:
+        for name in usable:
+            self._unmatched.pop(name, None)
+        if "text" in fields or fields.get("op") in ERASING:
+            return
+        self._misses = {name: 0 if name in usable else n + 1 for name, n in self._misses.items()}
+        if self._doubts_topic and "topic" in fields:
+            self._doubts_topic = False
+            self._notices.append(
+                f"all articles whose `topic` is {str(fields['topic'])[:40]!r} are judged as one story; if it "
+                "is a section, give --field topic= to ignore it, and otherwise --field topic=topic"
+            )
 
     def _keeps(self, name: str, value: object) -> bool:
         if value is None or value == "" or name in self._renamed or name in self._displaced:
@@ -88,6 +109,13 @@ class FieldMap:
             if value is not None and value != "":
                 found[name] = value
         return found
+
+
+def _is_usable(name: str, value: object) -> bool:
+    """An odd label or time costs no event, so nothing else would tell of it."""
+    if name == "time" and isinstance(value, str | int | float):
+        return not unusable(value)
+    return name not in ("source", "url", "outlet") or isinstance(value, str)
 
 
 def _parse(rule: str) -> tuple[str, ParsedResult | None]:

@@ -86,7 +86,7 @@ class UnreadFields:
         for name in filter(None, names):
             if name not in self._told and len(self._told) < _MOST_NOTICES:
                 self._told.add(name)
-                yield f"the text in {name!r} is ignored; to have it read, send it as `body`"
+                yield f"the text in {name!r} is ignored; to have it read, send or map it as `body`"
 
 
 def language_tag(declared: object) -> str | None:

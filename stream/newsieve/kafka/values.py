@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from newsieve.contract.events import decode_any_json
-from newsieve.errors import ConfigurationError, EventError
+from newsieve.errors import ConfigurationError, NoRegistryError
 from newsieve.kafka.registry.settings import RegistrySettings
 from newsieve.runtime.broker import Headers
 from newsieve.runtime.headers import SCHEMA_ID
@@ -39,7 +39,7 @@ class Decoder:
         if (with_id := framed(value, headers)) is None:
             return decode_any_json(value)
         if not self.registry:
-            raise EventError(
+            raise NoRegistryError(
                 "it is not JSON, and seems to name a schema; set --schema-registry-url", "undecodable"
             )
         return self._by_schema(with_id)

@@ -1,5 +1,6 @@
 """Reading dead letters back."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -33,6 +34,8 @@ class DeadLetter(NamedTuple):
 
     def as_line(self, key_is_topic: bool) -> bytes:
         """Its own bytes, on one line. A file has no keys, so a `topic` that the key stood for is added."""
+        if self.reason == "undecodable" and not self.value.startswith(b"{"):  # no editor could mend it
+            return orjson.dumps({"undecodable_base64": b64encode(self.value).decode()}) + b"\n"
         value = self.value.strip().replace(b"\r", b" ").replace(b"\n", b" ") or b"{}"
         try:
             fields = orjson.loads(value)

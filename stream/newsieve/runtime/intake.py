@@ -11,7 +11,14 @@ from collections.abc import Callable, Collection
 
 from newsieve.contract.events import MAX_EVENT_BYTES, check_event
 from newsieve.contract.mapping import FieldMap
-from newsieve.errors import BrokerAwayError, EventError, JournalError, RegistryAwayError
+from newsieve.errors import (
+    BrokerAwayError,
+    ConfigurationError,
+    EventError,
+    JournalError,
+    NoRegistryError,
+    RegistryAwayError,
+)
 from newsieve.runtime.broker import Broker, Commit, Decode, Gap, Outgoing, Record
 from newsieve.runtime.forwarding import Forwards, home_partition, neighbouring_origin
 from newsieve.runtime.headers import ENCODING_HEADERS, carried_headers
@@ -22,6 +29,7 @@ from newsieve.runtime.partition import Outcome
 log = logging.getLogger(__name__)
 Batch = dict[int, deque[Record | Gap]]  # by partition
 _RETRY = 1.0
+_MORE_THAN_JUNK = 3  # records
 _NOTE = re.compile(r"intake of (\S+) \.")
 
 
@@ -42,6 +50,7 @@ class Intake:
         self._decode, self._fields = decode, fields
         self._reader = broker.reader(layout.topic)
         self._unplaced: set[int] = set()  # assigned, at an offset that is not known yet
+        self._untried: set[int] = set()  # from which no worker has taken anything
         self._paused: set[int] = set()
         self._fetched: Batch = {}
         self._retry_at = 0.0
@@ -92,6 +101,7 @@ class Intake:
             self.acknowledged.pop(number, None)
             self.waiting.pop(number, None)
         self._unplaced.difference_update(partitions)
+        self._untried.difference_update(partitions)
         self._paused.difference_update(partitions)
 
     def _place(self) -> None:
@@ -112,6 +122,8 @@ class Intake:
                 offset = starts[number]  # the commit is of an earlier Kafka topic with this name
             elif noted and offset > ends[number]:
                 raise JournalError(intake_cut_short(topic))
+            if not noted or offset <= starts[number]:
+                self._untried.add(number)
             self.acknowledged[number] = min(offset, ends[number])
             self._reader.start(number, self.acknowledged[number])
         self._unplaced.clear()
@@ -121,6 +133,7 @@ class Intake:
         """Returns the offset after the last record taken."""
         layout, end = self._layout, self.acknowledged[number]
         forwards = Forwards(neighbouring_origin(layout.origin, number))
+        size, for_a_registry = len(records), 0
         while records:
             record = records.popleft()
             if isinstance(record, Gap):
@@ -134,11 +147,16 @@ class Intake:
                     outcome.counts["passed"] += 1
                 except EventError as error:
                     outcome.refuse(record, error, layout.topic, layout.novelty)
+                    for_a_registry += isinstance(error, NoRegistryError)
                 except RegistryAwayError as error:
                     records.clear()
                     self._pause(number, str(error))
                     return end
             end = record.offset + 1
+        # Only at first: later, one stray producer could keep every worker down.
+        if number in self._untried and for_a_registry >= max(_MORE_THAN_JUNK, size / 2):
+            raise ConfigurationError(f"the records of {layout.topic} name schemas; set --schema-registry-url")
+        self._untried.discard(number)
         self.waiting.pop(number, None)
         return end
 

@@ -4,7 +4,6 @@ import logging
 from time import time
 
 from newsieve.contract.mapping import FieldMap
-from newsieve.kafka.reminders import Reminders
 from newsieve.novelty.stage import NoveltyStage
 from newsieve.runtime.broker import Broker
 from newsieve.runtime.intake import Intake
@@ -27,6 +26,15 @@ class StageMonitor(Monitor):
         super().__init__(broker, layout.input, metrics, health)
         self._owned, self._layout = runtime.owned, layout
         runtime.owned.on_progress = lambda: health.progressed(layout.input)
+
+    def count(self, outcome: Outcome) -> None:
+        super().count(outcome)
+        if outcome.counts["duplicate forward"] and self._reminders.is_due("duplicates"):
+            log.warning(
+                "dropping events on %s that were passed on before. That is right after a crash or a "
+                "rebalance; to have an intake topic count again, give a new --intake-group, not a rewind",
+                self._input,
+            )
 
     def look(self) -> None:
         super().look()
@@ -131,7 +139,7 @@ class IntakeMonitor(Monitor):
     ) -> None:
         super().__init__(broker, topic, metrics, health)
         self._intake, self._fields = intake, fields
-        self._reminders = Reminders()
+        self._was_waiting = False
 
     def count(self, outcome: Outcome) -> None:
         super().count(outcome)
@@ -142,9 +150,15 @@ class IntakeMonitor(Monitor):
                 self._input,
                 outcome.refusal,
             )
-        if self._fields.records >= _RECORDS_TO_MATCH:
-            for notice in self._fields.notices():
-                log.warning("on %s, %s", self._input, notice)
+        notices = self._fields.notices() if self._fields.records >= _RECORDS_TO_MATCH else []
+        self._metrics.missing_fields.set(len(missing := self._fields.missing(_RECORDS_TO_MATCH)))
+        if missing and self._reminders.is_due("missing") and not notices:
+            notices.append(
+                f"--field has found no {' or '.join(missing)} in the last {_RECORDS_TO_MATCH} articles; "
+                "if their schema has changed, map both names with ||"
+            )
+        for notice in notices:
+            log.warning("on %s, %s", self._input, notice)
 
     def look(self) -> None:
         super().look()
@@ -152,6 +166,9 @@ class IntakeMonitor(Monitor):
         self._metrics.registry_wait.set(bool(cause))
         if cause and self._reminders.is_due("registry"):
             log.warning("%s; records of %s wait for it", cause, self._input)
+        if self._was_waiting and not cause:
+            log.info("no record of %s waits for the schema registry now", self._input)
+        self._was_waiting = bool(cause)
 
     def _positions(self) -> dict[int, int]:
         return self._intake.acknowledged.copy()

@@ -149,6 +149,9 @@ class Metrics:
         self.intake_lag = gauge(
             "intake_lag_records", "Records of the intake topic not yet passed on, likewise.", "partition"
         )
+        self.missing_fields = gauge(
+            "intake_missing_fields", "Mapped fields that its last 100 articles all lacked."
+        )
         self.registry_wait = gauge("waiting_for_registry", "1 while work waits for the schema registry.")
         self.corrupt = gauge(
             "corrupt_partitions", "Partitions that wait at a corrupt batch of records.", "input"

@@ -9,6 +9,7 @@ from prometheus_client import Gauge
 from newsieve.compiled.functions import COMPILER
 from newsieve.contract.names import UnreadFields
 from newsieve.errors import BrokerAwayError, JournalError
+from newsieve.kafka.reminders import Reminders
 from newsieve.runtime.broker import Broker
 from newsieve.runtime.partition import Outcome
 from newsieve.worker.health import Health
@@ -27,7 +28,7 @@ class Monitor(ABC):
     def __init__(self, broker: Broker, topic: str, metrics: Metrics, health: Health) -> None:
         self._broker, self._input, self._metrics, self._health = broker, topic, metrics, health
         self._ends: dict[int, int] = {}  # of the input's partitions, when the broker last answered
-        self._unread = UnreadFields()
+        self._unread, self._reminders = UnreadFields(), Reminders()
         self._lost = self._short_answers = 0
         self._stalled_since: float | None = None
         self._lagging: set[int] = set()

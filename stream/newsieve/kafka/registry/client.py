@@ -14,6 +14,7 @@ from newsieve.kafka.registry.settings import RegistrySettings
 _PATIENCE = {"timeout": 5.0, "max.retries": 0}  # by default it has no timeout, and sleeps between tries
 _REST_SECONDS = 2.0  # after a failure, so that many partitions do not each wait for a timeout
 _NO_SUBJECT, _NO_VERSION, _NO_SCHEMA = 40401, 40402, 40403
+_NOT_TLS = "WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"  # by OpenSSL's version
 
 
 class RefusedError(RegistryAwayError):
@@ -122,6 +123,8 @@ class Registry:
         cause: BaseException | None = error
         while cause and not isinstance(cause, ssl.SSLError):
             cause = cause.__cause__ or cause.__context__
+        if cause and getattr(cause, "reason", None) in _NOT_TLS:
+            return RefusedError(f"{self.name} does not speak TLS; check its port, or use http://")
         if cause and not isinstance(cause, ssl.SSLEOFError | ssl.SSLWantReadError):
             return RefusedError(
                 f"TLS with {self.name} failed ({cause}); check NEWSIEVE_SCHEMA_REGISTRY_CA_FILE, the host's "
