@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks import library, reads, service, serving, stories, text
-from benchmarks.turns import Contestant, Play, in_a_process, side_by_side, taking_turns
+from benchmarks.turns import Contestant, Play, in_a_process, taking_turns
 from benchmarks.workload import Event, article_events, many_topics, repeated, sentence_events
 from newsieve.contract.events import parse_event
 from newsieve.sources.files import read_lines
@@ -37,13 +37,15 @@ def medians(repeats: int, *measures: Callable[[], float]) -> list[float]:
 
 
 def median_rates(repeats: int, *contestants: Contestant) -> list[float]:
-    runs = [side_by_side(*contestants) for _ in range(repeats)]
-    return [median(rates) for rates in zip(*runs, strict=True)]
+    """Sentences per CPU-second, each in a new process so that no cache starts warm."""
+    return median_turns(repeats, *(partial(in_a_process, each) for each in contestants), at_once=1)
 
 
-def median_turns(repeats: int, *players: Callable[[], AbstractContextManager[Play]]) -> list[float]:
-    """In longer turns, so that a worker has a backlog of some depth."""
-    runs = [taking_turns(*(player() for player in players), at_once=4) for _ in range(repeats)]
+def median_turns(
+    repeats: int, *players: Callable[[], AbstractContextManager[Play]], at_once: int = 4
+) -> list[float]:
+    """By default in longer turns, so that a worker has a backlog of some depth."""
+    runs = [taking_turns(*(player() for player in players), at_once=at_once) for _ in range(repeats)]
     return [median(rates) for rates in zip(*runs, strict=True)]
 
 

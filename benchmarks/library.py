@@ -1,4 +1,4 @@
-"""newsieve and its peers with no broker, each as a contestant for `side_by_side`."""
+"""newsieve and its peers with no broker, each as a `Contestant`."""
 
 import re
 from collections import defaultdict

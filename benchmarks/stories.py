@@ -1,4 +1,4 @@
-"""Story assignment alone, from an article's JSON fields to its stored entries. For `side_by_side`."""
+"""Story assignment alone, from an article's JSON fields to its stored entries, as a `Contestant`."""
 
 import os
 from collections.abc import Iterator

@@ -21,12 +21,7 @@ def in_turns(count: int, start: int = 0) -> Iterator[range]:
         yield range(start + (count - start) * turn // TURNS, start + (count - start) * (turn + 1) // TURNS)
 
 
-def side_by_side(*contestants: Contestant) -> list[float]:
-    """Sentences per CPU-second. They take turns, each in a new process so that no cache starts warm."""
-    return taking_turns(*map(in_a_process, contestants))
-
-
-def taking_turns(*players: AbstractContextManager[Play], at_once: int = 1) -> list[float]:
+def taking_turns(*players: AbstractContextManager[Play], at_once: int) -> list[float]:
     """What each does per CPU-second."""
     with ExitStack() as stack:
         plays = [stack.enter_context(player) for player in players]

@@ -13,9 +13,9 @@ import trustme
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
 from cryptography.hazmat.primitives import serialization
-from filelock import FileLock
 
-from tests.rig.basics import ROOT, free_port, require, wait_for
+from tests.rig.basics import free_port, wait_for
+from tests.rig.maven import fetched
 
 PASSWORD = "correct-horse-battery"
 _PROTOCOLS = {
@@ -29,17 +29,9 @@ _PROTOCOLS = {
 
 
 def broker_jars():
-    how = "Apache Kafka needs Java 17 or later and Maven (Debian: apt-get install default-jre-headless maven)"
-    require("java", how)
     pom = Path(__file__).with_name("pom.xml")
-    folder = ROOT / ".cache" / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:8]}"
-    folder.parent.mkdir(exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):  # tests run in several processes
-        if not (folder / "complete").exists():
-            command = [require("mvn", how), "-q", "-B", "-f", pom, "dependency:copy-dependencies"]
-            subprocess.run([*command, f"-DoutputDirectory={folder}"], check=True)
-            (folder / "complete").touch()
-    return folder
+    name = f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:8]}"
+    return fetched("Apache Kafka", name, "-f", pom, "dependency:copy-dependencies")
 
 
 class Kafka:

@@ -1,7 +1,6 @@
 """Apicurio Registry, in memory and on loopback, and records as a team's own producers would write them."""
 
 import json
-import shutil
 import ssl
 import subprocess
 import urllib.error
@@ -15,9 +14,9 @@ from threading import Thread
 from confluent_kafka.schema_registry import Schema, SchemaRegistryClient, topic_subject_name_strategy
 from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
-from filelock import FileLock
 
-from tests.rig.basics import ROOT, free_port, require, wait_for
+from tests.rig.basics import free_port, wait_for
+from tests.rig.maven import fetched
 
 _VERSION = "2.6.13.Final"
 _PATH = "/apis/ccompat/v7"
@@ -74,18 +73,8 @@ def in_utc(event):
 
 
 def _runner():
-    how = "Apicurio needs Java 17 or later and Maven (Debian: apt-get install default-jre-headless maven)"
-    require("java", how)
-    folder = ROOT / ".cache" / f"apicurio-{_VERSION}"
-    folder.parent.mkdir(exist_ok=True)
-    with FileLock(f"{folder}.lock"):  # tests run in several processes
-        if not (folder / "complete").exists():
-            artifact = f"-Dartifact=io.apicurio:apicurio-registry-app:{_VERSION}:tar.gz:all"
-            command = [require("mvn", how), "-q", "-B", "dependency:copy", artifact]
-            subprocess.run([*command, f"-DoutputDirectory={folder}"], check=True)
-            shutil.unpack_archive(archive := next(folder.glob("*.tar.gz")), folder, filter="data")
-            archive.unlink()
-            (folder / "complete").touch()
+    artifact = f"-Dartifact=io.apicurio:apicurio-registry-app:{_VERSION}:tar.gz:all"
+    folder = fetched("Apicurio", f"apicurio-{_VERSION}", "dependency:copy", artifact)
     return next(folder.glob("*-runner.jar"))
 
 

@@ -8,14 +8,13 @@ import click
 
 from newsieve.cli.console import QuietConsole, complain
 from newsieve.cli.options import setting_options
+from newsieve.contract.outputs import STREAMS
 from newsieve.errors import BrokerError, EventError, InputError
 from newsieve.kafka.settings import OutputSettings
 from newsieve.report.escaping import json_line
 from newsieve.report.feed import Feed
 from newsieve.runtime.broker import Decode
 from newsieve.settings import load_settings
-
-_STREAMS = "scores", "stories", "documents", "probes"
 
 
 @click.command("tail")
@@ -59,7 +58,7 @@ def command(
     from newsieve.kafka.follower import Follower, outputs_in
     from newsieve.kafka.values import Decoder
 
-    chosen = {stream for stream in _STREAMS[1:] if given.pop(stream)}
+    chosen = {stream for stream in STREAMS if stream != "scores" and given.pop(stream)}
     settings = load_settings(OutputSettings, given)
     last, decode = None if from_beginning else 10, Decoder(settings)
     if intake_topic:
@@ -137,8 +136,8 @@ def _stream_of(output: dict[str, Any]) -> str:
 
 def _pointed_at(settings: OutputSettings) -> set[str]:
     """Outputs may share a Kafka topic. Where the settings say so, or leave the name as it is, only scores."""
-    named = {stream for stream in _STREAMS if f"{stream}_topic" in settings.model_fields_set}
+    named = {stream for stream in STREAMS if f"{stream}_topic" in settings.model_fields_set}
     if "scores" not in named or settings.scores_topic == OutputSettings.model_fields["scores_topic"].default:
         return {"scores"}
     shared = {stream for stream in named if getattr(settings.names, stream) == settings.names.scores}
-    return {"scores", *(set(_STREAMS) - shared)}
+    return {"scores", *(set(STREAMS) - shared)}

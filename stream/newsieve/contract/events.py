@@ -185,7 +185,7 @@ def is_assigned(topic: str) -> bool:
 
 def decode_json(raw: bytes | str) -> Any:
     if len(raw) > MAX_EVENT_BYTES:
-        raise _too_large("the event", MAX_EVENT_BYTES, "bytes")
+        raise event_too_large()
     return decode_any_json(raw)
 
 
@@ -311,6 +311,10 @@ def _refusal(error: pydantic.ValidationError) -> EventError:
     }
     out_of_range = f"must be a whole number from 0 to {MAX_COUNT:,}"  # only a count fails in other ways
     return EventError(f"{name} {wording.get(fault['type'], out_of_range)}")
+
+
+def event_too_large(limit: int = MAX_EVENT_BYTES) -> EventError:
+    return _too_large("the event", limit, "bytes")
 
 
 def _too_large(what: str, limit: int, unit: str) -> EventError:

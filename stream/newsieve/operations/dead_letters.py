@@ -57,9 +57,10 @@ def dead_letters_in(messages: Iterable[Message], decode: Decode) -> list[DeadLet
     """
     letters = {}
     for message in messages:
+        headers = headers_of(message)
         said = {
             name.removeprefix(OWN_HEADERS): value.decode(errors="replace")
-            for name, value in dict(message.headers() or ()).items()
+            for name, value in dict(headers or ()).items()
             if name.startswith(OWN_HEADERS) and isinstance(value, bytes)
         }
         try:
@@ -69,7 +70,7 @@ def dead_letters_in(messages: Iterable[Message], decode: Decode) -> list[DeadLet
             letter = DeadLetter(said["reason"], said["error"], *place, when, "truncated" in said, *record)
         except (KeyError, ValueError):
             continue
-        if framed(letter.value, headers := headers_of(message)):
+        if framed(letter.value, headers):
             with suppress(EventError):
                 letter = letter._replace(value=orjson.dumps(decode(letter.value, headers)))
         letters[*place, letter.value] = letter

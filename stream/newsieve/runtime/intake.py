@@ -9,7 +9,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Collection
 
-from newsieve.contract.events import MAX_EVENT_BYTES, check_event
+from newsieve.contract.events import MAX_EVENT_BYTES, check_event, event_too_large
 from newsieve.contract.mapping import FieldMap
 from newsieve.errors import (
     BrokerAwayError,
@@ -168,11 +168,11 @@ class Intake:
             outcome.unread.add(event.unread)
         onward = layout.novelty.names.addressed(event, event.encode())
         if event.is_for_stories:
-            stage, room = layout.stories, layout.article_room
+            stage, room = layout.stories, layout.stories.article_room
         else:
             stage, room = layout.novelty, layout.novelty.forward_room
         if len(onward.key or b"") + len(onward.value or b"") > (room := min(room, MAX_EVENT_BYTES)):
-            raise EventError(f"the event is over the limit of {room:,} bytes", "too-large")
+            raise event_too_large(room)
         headers = [header for header in carried if not header[0].startswith(ENCODING_HEADERS)]
         home = home_partition(event.topic, stage.partitions)
         return onward._replace(partition=home, headers=headers), stage.input_id

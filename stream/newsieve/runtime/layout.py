@@ -73,6 +73,7 @@ class Layout(NamedTuple):
     changelog_id: str
     forward_room: int = PRODUCER_LIMIT - MARGIN  # bytes of key and value that a record may hold
     dead_letter_room: int = PRODUCER_LIMIT - MARGIN
+    article_room: int = PRODUCER_LIMIT - MARGIN  # only the stories stage's knows it
     scoring: str = ""  # a fingerprint of the model and the settings
     onward: "Layout | None" = None  # the novelty stage's, if this is the stories stage's
     api: str = ""  # where other workers can ask this one
@@ -114,7 +115,6 @@ class IntakeLayout(NamedTuple):
     origin: int  # that of its partition 0, to the stages
     novelty: Layout
     stories: Layout
-    article_room: int = PRODUCER_LIMIT - MARGIN
 
 
 class Policy(NamedTuple):

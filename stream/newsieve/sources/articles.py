@@ -11,12 +11,12 @@ from urllib.parse import urljoin, urlsplit, urlunsplit
 
 from newsieve.contract.dates import iso, read_time
 from newsieve.contract.doc_ids import sealed
-from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS
+from newsieve.contract.events import MAX_EVENT_BYTES, MAX_NAME_CHARACTERS, event_too_large
 from newsieve.contract.names import language_tag
 from newsieve.contract.outlets import site_of
 from newsieve.sources.languages import with_languages
 from newsieve.sources.secrets import Secrets
-from newsieve.sources.source import Line, entry_line, too_large
+from newsieve.sources.source import Line, entry_line
 from newsieve.sources.tidying import tidy_body, visible, without_site
 
 _MAX_MARKUP = 8 * MAX_EVENT_BYTES  # of one body, which is mostly tags
@@ -56,7 +56,7 @@ class Feed:
 
     def _line(self, number: int, entry: Entry, bases: Sequence[str | None], secrets: Secrets) -> Line:
         if len(entry.body) > _MAX_MARKUP:
-            return Line(number, too_large(), "entry")
+            return Line(number, event_too_large(), "entry")
         # A guid such as 101 is unique only within its feed.
         scope = _without_secrets(self.name or self.title or digest(entry.link or entry.title + entry.body))
         url, source = absolute(entry.link, *bases), visible(entry.source or self.title or "")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import orjson
 
 from newsieve.contract.dates import read_time
-from newsieve.contract.events import MAX_EVENT_BYTES, Event, parse_event
+from newsieve.contract.events import MAX_EVENT_BYTES, Event, event_too_large, parse_event
 from newsieve.contract.times import is_misdated
 from newsieve.errors import EventError
 from newsieve.sources.addresses import Address
@@ -68,8 +68,4 @@ def entry_line(number: int, fields: object) -> Line:
         fits = len(orjson.dumps(fields)) <= MAX_EVENT_BYTES
     except orjson.JSONEncodeError as error:
         return Line(number, EventError(f"cannot be written as JSON: {error}"), "entry")
-    return Line(number, fields if fits else too_large(), "entry")
-
-
-def too_large() -> EventError:
-    return EventError(f"the event is over the limit of {MAX_EVENT_BYTES:,} bytes", "too-large")
+    return Line(number, fields if fits else event_too_large(), "entry")

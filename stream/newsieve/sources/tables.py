@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
+from newsieve.contract.events import MAX_EVENT_BYTES, decode_json, event_too_large
 from newsieve.contract.mapping import FieldMap
 from newsieve.contract.names import field_called, in_own_names, unread_text
 from newsieve.errors import EventError, InputError
 from newsieve.sources.cells import unguarded
-from newsieve.sources.source import NOT_UTF8, Line, too_large
+from newsieve.sources.source import NOT_UTF8, Line
 
 _COLUMNS = frozenset(
     [
@@ -136,7 +136,7 @@ def _column_names(cells: list[str]) -> list[str]:
 def _fields(header: Header, cells: list[str]) -> dict[str, Any]:
     columns, separator = header.names, header.separator
     if sum(map(len, cells)) > MAX_EVENT_BYTES:
-        raise too_large()
+        raise event_too_large()
     if any(_UNDECODED.search(cell) for cell in cells):
         raise EventError(NOT_UTF8)
     if any(cell.strip() for cell in cells[len(columns) :]):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from confluent_kafka.admin import AclOperation, AdminClient
 
 from newsieve.errors import ConfigurationError, MissingTopicError
-from newsieve.kafka.admin.topic_configs import check_configs, configs_of, message_limit, replicas_of
+from newsieve.kafka.admin.topic_configs import check_configs, replicas_of
 from newsieve.kafka.admin.topics import describe, ensure, ensure_input, partition_counts
 from newsieve.kafka.settings import KafkaSettings, OutputSettings
 from newsieve.runtime.forwarding import outside_origin
@@ -28,8 +28,8 @@ def prepare(admin: AdminClient, settings: KafkaSettings) -> tuple[Layout, Layout
             )
     _check_permission(admin, AclOperation.READ, *names.story_topics)
     _check_permission(admin, AclOperation.WRITE, names.stories_changelog, names.sentences)
-    check_configs(admin, names, names.story_topics)
-    return novelty, _stories_layout(admin, novelty)
+    room = check_configs(admin, names, names.story_topics).get(names.articles, PRODUCER_LIMIT) - MARGIN
+    return novelty, _stories_layout(admin, novelty)._replace(article_room=room)
 
 
 def find_intake(
@@ -44,7 +44,7 @@ def find_intake(
         )
     _check_permission(admin, AclOperation.READ, topic)
     _check_permission(admin, AclOperation.WRITE, stories.input)
-    topic_id, (configs, _) = str(describe(admin, topic).topic_id), configs_of(admin, [stories.input])
+    topic_id = str(describe(admin, topic).topic_id)
     return IntakeLayout(
         topic=topic,
         topic_id=topic_id,
@@ -52,7 +52,6 @@ def find_intake(
         origin=outside_origin(f"{topic} {topic_id} {group}"),  # with no namespace, so that it outlasts a move
         novelty=stories.onward,
         stories=stories,
-        article_room=message_limit(configs.get(stories.input, {})) - MARGIN,
     )
 
 

@@ -51,7 +51,7 @@ def check_configs(admin: AdminClient, names: Names, topics: Sequence[str]) -> di
             raise ConfigurationError(
                 f"{name} is compacted, which drops all but a topic's last event; set cleanup.policy=delete"
             )
-        limits[name] = message_limit(config)
+        limits[name] = min(int(config.get("max.message.bytes", PRODUCER_LIMIT)), PRODUCER_LIMIT)
         if limits[name] < SMALLEST_MESSAGE_LIMIT:
             raise ConfigurationError(
                 f"{name} takes only small records; set max.message.bytes={SMALLEST_MESSAGE_LIMIT} or more"
@@ -63,10 +63,6 @@ def check_configs(admin: AdminClient, names: Names, topics: Sequence[str]) -> di
                 name,
             )
     return limits
-
-
-def message_limit(config: Mapping[str, str]) -> int:
-    return min(int(config.get("max.message.bytes", PRODUCER_LIMIT)), PRODUCER_LIMIT)
 
 
 def replicas_of(topic: TopicDescription) -> int:
