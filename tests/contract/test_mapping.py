@@ -127,6 +127,46 @@ def test_a_column_goes_by_its_own_spelling_or_the_plain_one(tmp_path):
         assert [line.fields for line in source.lines] == EVENTS[:1]
 
 
+def saved(shape, records):
+    if shape == "csv":
+        return "\n".join([",".join(records[0]), *(",".join(record.values()) for record in records)]).encode()
+    return orjson.dumps(records) if shape == "array" else b"\n".join(map(orjson.dumps, records))
+
+
+@pytest.mark.parametrize("shape", ["lines", "array", "csv"])
+@pytest.mark.parametrize("field", ["title", "body"])
+def test_only_what_is_mapped_goes_on_and_counts_towards_the_size(shape, field, tmp_path):
+    records = [
+        {"words": "Dam leaks", "page": "x" * 600_000},
+        {"words": "é" * 300_000, "page": "x"},
+        {"words": "Dam holds", "page": "Not for anyone else to read. " * 5},
+    ]
+    (path := tmp_path / "sample").write_bytes(saved(shape, records))
+    with open_file(path, FieldMap([f"{field}=words"])) as source:
+        padded, large, private = source.lines
+    assert (padded.fields, private.fields) == ({field: "Dam leaks"}, {field: "Dam holds"})
+    assert str(large.fields) == "the event is over the limit of 524,288 bytes"
+    assert private.unread == ("page" if field == "title" else None)
+
+
+@pytest.mark.parametrize("shape", ["lines", "csv"])
+def test_a_record_too_large_to_map_costs_only_itself(shape, tmp_path):
+    records = [dict.fromkeys("abcd", "x") | {"e": "x" * size} for size in (2**24, 1)]
+    (path := tmp_path / "sample").write_bytes(saved(shape, records))
+    with open_file(path, FieldMap(["title=a"])) as source:
+        large, small = source.lines
+    assert str(large.fields) == "the event is over the limit of 16,777,216 bytes"
+    assert small.fields == {"title": "x"}
+
+
+def test_an_unmended_dead_letter_is_named_and_not_held_against_the_mapping(tmp_path):
+    path = write_events(tmp_path / "refused.jsonl", [{"undecodable_base64": "AAAAAAE="}, RECORDS[0]])
+    with open_file(path, fields := FieldMap(RULES)) as source:
+        binary, mended = source.lines
+    assert "still in Base64" in str(binary.fields)
+    assert (mended.fields, fields.records) == (EVENTS[0], 1)
+
+
 def test_score_gives_what_the_mapped_events_give_and_tells_of_a_misspelt_path(tmp_path):
     flags = [word for rule in [*RULES, "source=Publisher"] for word in ("--field", rule)]
     mapped = newsieve("score", write_events(tmp_path / "theirs.jsonl", [*RECORDS, {"uuid": 3}]), *flags)

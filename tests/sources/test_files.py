@@ -57,6 +57,7 @@ def test_files_as_people_save_them_read_like_clean_ones(tmp_path, content):
             "1: the event is over the limit",
         ),
         (b"topic,text\nt,caf\xe9\nt,Two.", "2: not valid UTF-8"),
+        ("topic,a,b,c,body\nt,1,2,3," + "x" * 600_000 + "\nt,1,2,3,Two.", "2: the event is over the limit"),
         ("topic,text\nt,One, two\nt,Two.", "2: 3 cells under 2 columns"),
         ('topic,text\nt,"Never closed\nt,Two.', "2: not valid CSV"),
         ("topic,text,meta\nt,One,{oops}\nt,Two.", "2: `meta` is not valid JSON"),

@@ -73,6 +73,9 @@ def test_avro_in_and_out_through_an_outage_of_the_registry(deployment, registry)
     assert (cut["reason"], cut["source_offset"]) == ("undecodable", len(values))
     run("dead-letters", "--source-topic", intake, "--output", refused := deployment.folder / "refused.jsonl")
     assert b64decode(json_lines(refused.read_text())[1]["undecodable_base64"]) == values[0][:9]
+    run("dead-letters", "--output", binary := deployment.folder / "binary.jsonl", url="")
+    kept = [b64decode(line["undecodable_base64"]) for line in json_lines(binary.read_text())]
+    assert kept == [values[-1], values[0][:9]]
     assert f"some did from {intake}" in run("dead-letters", "--source-topic", "articles").stderr
     doc_id = next(event["doc_id"] for event in events if "doc_id" in event)
     (receipt,) = json_lines(run("retract", doc_id, "--json").stdout)

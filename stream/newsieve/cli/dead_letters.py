@@ -49,7 +49,7 @@ def command(
     from newsieve.kafka.admin.topics import partition_counts
     from newsieve.kafka.clients import connect
     from newsieve.kafka.follower import Follower
-    from newsieve.kafka.values import Decoder, framed
+    from newsieve.kafka.values import Decoder
     from newsieve.operations.dead_letters import dead_letters_in
 
     settings = load_settings(OutputSettings, given)
@@ -70,7 +70,7 @@ def command(
             complain(f"none came from {source_topic}, but some did from {', '.join(sorted(sources))}")
     elif output and len(sources) > 1 and sources - {settings.names.sentences, settings.names.articles}:
         complain("only an intake topic's records need --field; to mend them apart, give --source-topic")
-    if not settings.schema_registry_url and any(framed(each.value, None) for each in letters):
+    if not settings.schema_registry_url and any(each.is_encoded for each in letters):
         complain("some of these seem to name a schema; with --schema-registry-url they are given as JSON")
     reasons = Counter[str]()
     with output.open("wb") if output else nullcontext() as file:

@@ -20,6 +20,7 @@ OTHER_NAMES = {
     "source": "source_name publisher",
     "lang": "language language_code",
 }
+UNDECODABLE = "undecodable_base64"  # the one field of a line that stands for a binary dead letter
 LANGUAGE_TAG = re.compile(r"^\s*[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,6}\s*$")
 
 _OWN = frozenset(FIELD_NAMES)

@@ -2,13 +2,13 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import orjson
 from confluent_kafka import Message
 
+from newsieve.contract.names import UNDECODABLE
 from newsieve.errors import EventError
 from newsieve.kafka.reader import headers_of
 from newsieve.kafka.values import framed
@@ -26,16 +26,19 @@ class DeadLetter(NamedTuple):
     truncated: bool
     key: bytes
     value: bytes
+    is_encoded: bool = False  # its value names a schema, and could not be given as JSON
 
     def fields(self) -> dict[str, Any]:
         """For JSON."""
         key, value = (part.decode(errors="backslashreplace") for part in (self.key, self.value))
-        return self._asdict() | {"key": key or None, "value": value}
+        fields = self._asdict() | {"key": key or None, "value": value}
+        del fields["is_encoded"]
+        return fields
 
     def as_line(self, key_is_topic: bool) -> bytes:
         """Its own bytes, on one line. A file has no keys, so a `topic` that the key stood for is added."""
-        if self.reason == "undecodable" and not self.value.startswith(b"{"):  # no editor could mend it
-            return orjson.dumps({"undecodable_base64": b64encode(self.value).decode()}) + b"\n"
+        if self.is_encoded and not self.value.startswith(b"{"):  # no editor could mend it
+            return orjson.dumps({UNDECODABLE: b64encode(self.value).decode()}) + b"\n"
         value = self.value.strip().replace(b"\r", b" ").replace(b"\n", b" ") or b"{}"
         try:
             fields = orjson.loads(value)
@@ -71,7 +74,9 @@ def dead_letters_in(messages: Iterable[Message], decode: Decode) -> list[DeadLet
         except (KeyError, ValueError):
             continue
         if framed(letter.value, headers):
-            with suppress(EventError):
+            try:
                 letter = letter._replace(value=orjson.dumps(decode(letter.value, headers)))
+            except EventError:
+                letter = letter._replace(is_encoded=True)
         letters[*place, letter.value] = letter
     return [letters[identity] for identity in sorted(letters)]

@@ -12,7 +12,7 @@ from newsieve.errors import EventError, InputError
 from newsieve.sources.articles import article_fields, digest
 from newsieve.sources.json_feeds import is_json_feed, parse_json_feed
 from newsieve.sources.languages import with_languages
-from newsieve.sources.source import Line, Source, entry_line
+from newsieve.sources.source import Line, Source, entry_line, mapped_line
 from newsieve.sources.tidying import tidy_body, visible, without_site
 
 ARRAY_KEYS = "articles", "items", "results", "data", "news", "docs", "posts", "entries", "events", "records"
@@ -36,8 +36,11 @@ def read_json(name: str, content: str, address: str | None = None, mapping: Fiel
     objects = [record for record in records if isinstance(record, dict)]
     is_foreign = is_wrapped if mapping else any(map(_is_foreign, objects))
     is_listing = is_foreign and not any(o.get("topic") or o.get("op") for o in objects)
+    as_line = mapped_line if mapping else entry_line
     lines = [
-        entry_line(number, _fields(record, is_listing) if isinstance(record, dict) else record)
+        as_line(number, _fields(record, is_listing), "entry")
+        if isinstance(record, dict)
+        else entry_line(number, record)
         for number, record in enumerate(records, 1)
     ]
     if is_listing and _is_newest_first(lines, is_wrapped=is_wrapped):

@@ -20,7 +20,7 @@ from newsieve.sources.formats import find_format, kind_of_markup
 from newsieve.sources.opml import read_opml
 from newsieve.sources.pages import read_page
 from newsieve.sources.source import Line, Source
-from newsieve.sources.streams import PIECE_CHARACTERS, read_stream
+from newsieve.sources.streams import piece_characters, read_stream
 
 # These are read whole. Markup takes far longer to parse.
 MAX_MARKUP_BYTES = 16 * 2**20
@@ -69,7 +69,7 @@ def read_lines(path: Path, extra: Collection[str] = ()) -> Iterator[Line]:
             file = _open(path, stack)
             if _is_wide(file):
                 raise InputError(_UTF16)
-            yield from read_stream(_pieces(_text(file, stack)), extra)
+            yield from read_stream(_pieces(_text(file, stack), None), extra)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -99,9 +99,9 @@ def _read(
     else:
         text = _text(file, stack)
         has_mark = _start(file).startswith(codecs.BOM_UTF8)
-        format, taken = find_format(_pieces(text), mapping)
+        format, taken = find_format(_pieces(text, mapping), mapping)
         if format == "stream" and not charset:
-            return Source(name, _stream(chain(taken, _pieces(text)), mapping))
+            return Source(name, _stream(chain(taken, _pieces(text, mapping)), mapping))
         limit = MAX_JSON_BYTES if format == "json" else MAX_MARKUP_BYTES
         content = "".join(["\ufeff" * has_mark, *taken, text.read(limit + 1)]).encode(
             errors="surrogateescape"
@@ -110,7 +110,8 @@ def _read(
             decoded, notice = decode(_within(content, limit), charset)
             if format == "json":
                 return read_json(name, decoded, address, mapping)._replace(notice=notice)
-            return Source(name, _stream(_pieces(io.StringIO(decoded, newline="")), mapping), notice=notice)
+            pieces = _pieces(io.StringIO(decoded, newline=""), mapping)
+            return Source(name, _stream(pieces, mapping), notice=notice)
     kind = kind_of_markup(_within(content, MAX_MARKUP_BYTES))
     if kind is None:
         raise InputError("is XML, but not an RSS or Atom feed, or OPML")
@@ -143,8 +144,9 @@ def _text(file: BinaryIO, stack: ExitStack) -> io.TextIOWrapper:
     return text
 
 
-def _pieces(text: TextIO) -> Iterator[str]:
-    return iter(lambda: text.readline(PIECE_CHARACTERS), "")
+def _pieces(text: TextIO, mapping: FieldMap | None) -> Iterator[str]:
+    size = piece_characters(mapping)
+    return iter(lambda: text.readline(size), "")
 
 
 def _within(content: bytes, limit: int) -> bytes:

@@ -9,6 +9,8 @@ import orjson
 
 from newsieve.contract.dates import read_time
 from newsieve.contract.events import MAX_EVENT_BYTES, Event, event_too_large, parse_event
+from newsieve.contract.mapping import FieldMap
+from newsieve.contract.names import FIELD_NAMES, unread_text
 from newsieve.contract.times import is_misdated
 from newsieve.errors import EventError
 from newsieve.sources.addresses import Address
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from newsieve.state.store.polled import Mark
 
 NOT_UTF8 = "not valid UTF-8; save the file as UTF-8"
+MAX_RECORD_BYTES = 16 * 2**20  # before it is mapped
 
 
 class Line(NamedTuple):
@@ -26,7 +29,7 @@ class Line(NamedTuple):
     fields: Any
     unit: str = "line"  # what `number` counts
     lang: str | None = None  # that of the listing around it, if it declares none and is too short to show it
-    unread: str | None = None  # a column that holds a long text, and is not among the fields
+    unread: str | None = None  # a column or a field that holds a long text, and is not among the fields
     mark: "Mark | None" = None  # where what has been seen is stored
 
     @property
@@ -60,12 +63,23 @@ def possible_time(written: object) -> datetime | None:
     return None if read is None or is_misdated(read.timestamp(), 1000 * time()) else read
 
 
-def entry_line(number: int, fields: object) -> Line:
-    """An event that was part of a larger document, held to the size that a line may have."""
+def line_limit(mapping: FieldMap | None) -> int:
+    """A record to be mapped may hold much more than its event, such as the page that it came from."""
+    return MAX_RECORD_BYTES if mapping else MAX_EVENT_BYTES
+
+
+def mapped_line(number: int, mapped: dict[str, Any], unit: str = "line") -> Line:
+    """Only the event's fields go on, and count towards its size, as at a worker's intake."""
+    own = {name: value for name, value in mapped.items() if name in FIELD_NAMES}
+    return entry_line(number, own, unit)._replace(unread=unread_text(mapped))
+
+
+def entry_line(number: int, fields: object, unit: str = "entry") -> Line:
+    """An event that was part of something larger, held to the size that an event may have."""
     if isinstance(fields, EventError):
-        return Line(number, fields, "entry")
+        return Line(number, fields, unit)
     try:
         fits = len(orjson.dumps(fields)) <= MAX_EVENT_BYTES
     except orjson.JSONEncodeError as error:
-        return Line(number, EventError(f"cannot be written as JSON: {error}"), "entry")
-    return Line(number, fields if fits else event_too_large(), "entry")
+        return Line(number, EventError(f"cannot be written as JSON: {error}"), unit)
+    return Line(number, fields if fits else event_too_large(), unit)

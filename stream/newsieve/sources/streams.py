@@ -1,26 +1,29 @@
 """JSON Lines and CSV, read as they come and never held whole."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
-from typing import Any
 
-from newsieve.contract.events import MAX_EVENT_BYTES, decode_json
+from newsieve.contract.events import decode_any_json, event_too_large
 from newsieve.contract.mapping import FieldMap
-from newsieve.contract.names import in_own_names
+from newsieve.contract.names import UNDECODABLE, in_own_names
 from newsieve.errors import EventError, InputError
-from newsieve.sources.source import NOT_UTF8, Line
+from newsieve.sources.source import NOT_UTF8, Line, line_limit, mapped_line
 from newsieve.sources.tables import Header, find_header, read_rows
 
-PIECE_CHARACTERS = MAX_EVENT_BYTES + 3  # a longer line is read in several pieces
 PREAMBLE_LINES = 20
 # With no event among them. A small gzip can hold far more, and a spreadsheet's empty rows are fewer.
 _IDLE_LINES, _IDLE_CHARACTERS = 1_100_000, 200_000_000
 
 
+def piece_characters(mapping: FieldMap | None) -> int:
+    """A longer line is read in several pieces."""
+    return line_limit(mapping) + 3
+
+
 def read_stream(
     pieces: Iterator[str], extra: Collection[str] = (), mapping: FieldMap | None = None
 ) -> Iterator[Line]:
-    lines = _Lines(pieces)
+    lines = _Lines(pieces, piece_characters(mapping))
     for line in _events(iter(lines), extra, mapping):
         lines.found_event()
         yield line
@@ -29,7 +32,7 @@ def read_stream(
 def json_object(line: str) -> dict[str, object] | None:
     """The line's object, if that is all that it holds."""
     try:
-        value = decode_json(line)
+        value = decode_any_json(line)
     except EventError:
         return None
     return value if isinstance(value, dict) else None
@@ -38,14 +41,14 @@ def json_object(line: str) -> dict[str, object] | None:
 class _Lines:
     """Lines, each cut just past the size limit so that an endless one is never held whole."""
 
-    def __init__(self, pieces: Iterator[str]) -> None:
-        self._pieces = pieces
+    def __init__(self, pieces: Iterator[str], piece_size: int) -> None:
+        self._pieces, self._piece_size = pieces, piece_size
         self._number = self._number_at_event = self._characters = 0
 
     def __iter__(self) -> Iterator[str]:
         while line := self._read():
             rest = line
-            while len(rest) == PIECE_CHARACTERS and not rest.endswith(("\n", "\r")):
+            while len(rest) == self._piece_size and not rest.endswith(("\n", "\r")):
                 rest = self._read()
             self._number += 1
             yield line
@@ -79,7 +82,7 @@ def _events(lines: Iterator[str], extra: Collection[str], mapping: FieldMap | No
         if line.lstrip().startswith("{") and (not candidates or json_object(line)):
             if line.strip() == "{" or "".join(seen).lstrip().startswith("[\n") or seen[0].strip() == "[":
                 break
-            return _json_lines(chain(seen, lines), mapping or in_own_names)
+            return _json_lines(chain(seen, lines), mapping)
         if header := find_header(line, mapping):
             if header.has_topic:
                 return read_rows(lines, header, len(seen), extra)
@@ -99,13 +102,22 @@ def _events(lines: Iterator[str], extra: Collection[str], mapping: FieldMap | No
     return iter(())
 
 
-def _json_lines(lines: Iterator[str], renamed: Callable[[dict[str, Any]], dict[str, Any]]) -> Iterator[Line]:
+def _json_lines(lines: Iterator[str], mapping: FieldMap | None) -> Iterator[Line]:
     for number, line in enumerate(lines, 1):
         if content := line.lstrip("\ufeff").strip():  # joined files carry a mark at each seam
             try:
-                fields = decode_json(content.encode())
-                yield Line(number, renamed(fields) if isinstance(fields, dict) else fields)
+                yield _json_line(number, content.encode(), mapping)
             except UnicodeEncodeError:
                 yield Line(number, EventError(NOT_UTF8, "invalid-json"))
             except EventError as error:
                 yield Line(number, error)
+
+
+def _json_line(number: int, content: bytes, mapping: FieldMap | None) -> Line:
+    if len(content) > (limit := line_limit(mapping)):
+        raise event_too_large(limit)
+    if not isinstance(fields := decode_any_json(content), dict):
+        return Line(number, fields)
+    if fields.keys() == {UNDECODABLE}:
+        raise EventError("a dead letter that is still in Base64; write its event in its place, or delete it")
+    return mapped_line(number, mapping(fields)) if mapping else Line(number, in_own_names(fields))

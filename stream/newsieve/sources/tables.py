@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from newsieve.contract.events import MAX_EVENT_BYTES, decode_json, event_too_large
+from newsieve.contract.events import decode_json, event_too_large
 from newsieve.contract.mapping import FieldMap
 from newsieve.contract.names import field_called, in_own_names, unread_text
 from newsieve.errors import EventError, InputError
 from newsieve.sources.cells import unguarded
-from newsieve.sources.source import NOT_UTF8, Line
+from newsieve.sources.source import NOT_UTF8, Line, line_limit, mapped_line
 
 _COLUMNS = frozenset(
     [
@@ -91,8 +91,8 @@ def read_rows(
         if header.names.count(name) > 1:
             raise InputError(f"line {header_line}: two columns are named `{name}`; rename one")
     columns, separator = header.names, header.separator
-    wanted = _READ_COLUMNS.union(extra)
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_EVENT_BYTES))
+    wanted, limit = _READ_COLUMNS.union(extra), line_limit(header.mapping)
+    csv.field_size_limit(max(csv.field_size_limit(), limit))
     taken: list[str] = []  # the lines of the row being read
     again: list[str] = []  # lines to read once more, last first
 
@@ -108,17 +108,22 @@ def read_rows(
             cells = next(csv.reader(source(), delimiter=separator, strict=True, skipinitialspace=True), None)
             if cells is None:
                 return
+            if len("".join(taken).rstrip("\r\n")) > limit:  # as is any line that was cut
+                raise event_too_large(limit)
             if any(cell.strip() for cell in cells) and _column_names(cells[: len(columns)]) != header.names:
                 fields = _fields(header, cells)
-                read = {name: value for name, value in fields.items() if name in wanted}
-                yield Line(number, read, unread=unread_text(fields))
+                if header.mapping:
+                    yield mapped_line(number, fields)
+                else:
+                    read = {name: value for name, value in fields.items() if name in wanted}
+                    yield Line(number, read, unread=unread_text(fields))
         except csv.Error as error:
             # A stray quote swallows the lines after it. Give them back, so that it costs one row.
             again += reversed(taken[1:])
             del taken[1:]
             cure = "quote the whole cell and double the quotes inside it"
             if "limit" in str(error):
-                cure = f"a cell may hold {MAX_EVENT_BYTES:,} characters"
+                cure = f"a cell may hold {limit:,} characters"
             yield Line(number, EventError(f"not valid CSV: {error}; {cure}"))
         except EventError as error:
             yield Line(number, error)
@@ -135,8 +140,6 @@ def _column_names(cells: list[str]) -> list[str]:
 
 def _fields(header: Header, cells: list[str]) -> dict[str, Any]:
     columns, separator = header.names, header.separator
-    if sum(map(len, cells)) > MAX_EVENT_BYTES:
-        raise event_too_large()
     if any(_UNDECODED.search(cell) for cell in cells):
         raise EventError(NOT_UTF8)
     if any(cell.strip() for cell in cells[len(columns) :]):
