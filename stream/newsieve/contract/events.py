@@ -183,9 +183,9 @@ def is_assigned(topic: str) -> bool:
     return topic.startswith(STORY_PREFIX) and bool(_ASSIGNED.fullmatch(topic))
 
 
-def decode_json(raw: bytes | str) -> Any:
-    if len(raw) > MAX_EVENT_BYTES:
-        raise event_too_large()
+def decode_json(raw: bytes | str, limit: int = MAX_EVENT_BYTES) -> Any:
+    if len(raw) > limit:
+        raise event_too_large(limit)
     return decode_any_json(raw)
 
 

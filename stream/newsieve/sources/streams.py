@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from newsieve.contract.events import decode_any_json, event_too_large
+from newsieve.contract.events import decode_any_json, decode_json
 from newsieve.contract.mapping import FieldMap
 from newsieve.contract.names import UNDECODABLE, in_own_names
 from newsieve.errors import EventError, InputError
@@ -114,9 +114,7 @@ def _json_lines(lines: Iterator[str], mapping: FieldMap | None) -> Iterator[Line
 
 
 def _json_line(number: int, content: bytes, mapping: FieldMap | None) -> Line:
-    if len(content) > (limit := line_limit(mapping)):
-        raise event_too_large(limit)
-    if not isinstance(fields := decode_any_json(content), dict):
+    if not isinstance(fields := decode_json(content, line_limit(mapping)), dict):
         return Line(number, fields)
     if fields.keys() == {UNDECODABLE}:
         raise EventError("a dead letter that is still in Base64; write its event in its place, or delete it")
